@@ -304,18 +304,6 @@ class Health(Result):
     problems: list[str] | None = None
 
 
-class Backup(Result):
-    path: str
-    bytes: int
-
-
-class Restored(Result):
-    memories: int
-    removed: int
-    """Memories in the backup that have since been erased or forgotten."""
-    redacted: int
-
-
 class Diagnosis(Result):
     name: str
     ok: bool

@@ -1,7 +1,5 @@
 """An erasure from end to end: identify, probe, apply, scrub, probe again, scan and certify."""
 
-from dataclasses import dataclass
-
 from memsieve.domain.access import Role
 from memsieve.domain.certificates import ProbeCount, Statement
 from memsieve.domain.erasure import (
@@ -11,44 +9,20 @@ from memsieve.domain.erasure import (
     Lifted,
     LiftRequest,
     Mode,
-    Outcome,
     PersonAudit,
     PersonRequest,
-    Place,
     Probing,
 )
 from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.cascade import carry_out
+from memsieve.erasure.case import CHECKED, NOT_COVERED, Case, audit_case, has_traces, open_case
 from memsieve.erasure.certificate import Issued, issue
 from memsieve.erasure.certificate.signing_keys import SigningKeys
-from memsieve.erasure.identity import Identity, earlier_erasures, identify
+from memsieve.erasure.identity import earlier_erasures
 from memsieve.erasure.introductions import fold
-from memsieve.erasure.plan import Plan, make_plan
-from memsieve.erasure.probes import Probe, build_probes
-from memsieve.erasure.scans import scan_bytes, scan_tables
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.store.erasures import Tallies
-
-_CHECKED = [
-    "Fifteen probes against ungoverned recall and the graph, before and after",
-    "Every text column of every table in the namespace, and the keyword index",
-]
-_NOT_COVERED = [
-    "Backups, until they are restored into this store",
-    "Exports, and the files and transcripts that were imported",
-    "The disk below the file system, and the memory of running processes",
-    "Packs already handed to agents, and whatever those agents kept",
-    "Descriptions that identify the person without a name or an identifier",
-]
-
-
-@dataclass(frozen=True, slots=True)
-class _Case:
-    identity: Identity
-    plan: Plan
-    probes: list[Probe]
-    writes_seen: int
 
 
 def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
@@ -56,21 +30,21 @@ def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
     if set(request.confirm or ()) & set(request.dismiss or ()):
         raise InvalidInputError("an id cannot be both confirmed and dismissed")
     with firewall.reading() as gate:
-        case = _open_case(gate, request)
+        case = open_case(gate, request)
     before = Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge).run(case.probes)
-    if request.dry_run or not (_has_traces(case) or case.identity.earlier_erasures):
-        audit = _audit(firewall, case, before, scan=not request.dry_run)
+    if request.dry_run or not (has_traces(case) or case.identity.earlier_erasures):
+        audit = audit_case(firewall, case, before, scan=not request.dry_run)
         return _result(request, case, audit, before, _tallies(None, case, before), None)
     # A key that cannot sign must show before anything is erased.
     SigningKeys(firewall.settings.home, firewall.settings.signing_key).current()
     with firewall.writing() as gate:
         if gate.tables.writes() != case.writes_seen + 1:
-            case = _open_case(gate, request, case.probes)
+            case = open_case(gate, request, case.probes)
         cut_short = gate.tables.erasures.uncertified(case.identity.earlier_erasures)
         tallies = _tallies(gate, case, before)
         erasure_id = carry_out(firewall, gate, case.identity, case.plan, request.mode, tallies)
     auditor = Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge)
-    audit = _audit(firewall, case, auditor.run(case.probes), scan=True, has_erased=True)
+    audit = audit_case(firewall, case, auditor.run(case.probes), scan=True, has_erased=True)
     tallies = _total([*cut_short, tallies])
     with firewall.writing() as gate:
         issued = _certify(firewall, gate, request, (before, audit), tallies)
@@ -82,10 +56,10 @@ def audit_person(firewall: Firewall, request: PersonRequest) -> PersonAudit:
     """Probes and scans, and changes nothing."""
     firewall.caller.require(Role.ADMIN, "audit a person")
     with firewall.reading() as gate:
-        case = _open_case(gate, EraseRequest.of(**dict(request)))
+        case = open_case(gate, EraseRequest.of(**dict(request)))
     probing = Auditor(firewall, case.identity, case.plan, ask_llm=False).run(case.probes)
     has_erased = bool(case.identity.earlier_erasures)
-    return _audit(firewall, case, probing, scan=True, has_erased=has_erased)
+    return audit_case(firewall, case, probing, scan=True, has_erased=has_erased)
 
 
 def lift(firewall: Firewall, request: LiftRequest) -> Lifted:
@@ -101,55 +75,7 @@ def lift(firewall: Firewall, request: LiftRequest) -> Lifted:
     return Lifted(erasures=len(erasures))
 
 
-def _open_case(gate: Gate, request: EraseRequest, probes: list[Probe] | None = None) -> _Case:
-    identity = identify(gate.tables, request)
-    plan = make_plan(identity, request)
-    return _Case(identity, plan, probes or build_probes(gate, identity), gate.tables.writes())
-
-
-def _has_traces(case: _Case) -> bool:
-    """Whether anything is known to be theirs. Doubtful mentions alone give nothing to certify."""
-    mentions = (m for found in case.identity.prose for m in found.mentions)
-    plan = case.plan
-    return bool(
-        plan.removals or plan.redactions or plan.renames or any(m.certain for m in mentions)
-    )
-
-
-def _audit(
-    firewall: Firewall, case: _Case, probing: Probing, *, scan: bool, has_erased: bool = False
-) -> PersonAudit:
-    remaining: list[Place] = []
-    if scan:
-        auditor = Auditor(firewall, case.identity, case.plan, ask_llm=False)
-        remaining = scan_tables(firewall, case.identity, auditor)
-        remaining += scan_bytes(firewall, case.identity)
-        if probing.of_cognee:
-            from memsieve.erasure.mirror_audit import with_mirror_scan
-
-            remaining = with_mirror_scan(firewall, case.identity, probing.of_cognee, remaining)
-    if remaining or (_has_traces(case) and not scan):
-        verdict = Outcome.INCOMPLETE
-    elif case.plan.review and not any(result.outcome == "LEAK" for result in probing.results):
-        verdict = Outcome.NEEDS_REVIEW
-    elif probing.leaks:
-        verdict = Outcome.INCOMPLETE
-    else:
-        verdict = Outcome.VERIFIED if has_erased else Outcome.NOTHING_FOUND
-    if not scan and case.plan.review:
-        verdict = Outcome.NEEDS_REVIEW
-    return PersonAudit(
-        verdict=verdict,
-        after=probing,
-        remaining=remaining,
-        ambiguous=[each.id for each in case.plan.review],
-        review=case.plan.review,
-        warnings=firewall.models.problems
-        + [f"Cognee was not audited: {r.problem}." for r in probing.results if r.problem],
-    )
-
-
-def _tallies(gate: Gate | None, case: _Case, before: Probing) -> Tallies:
+def _tallies(gate: Gate | None, case: Case, before: Probing) -> Tallies:
     plan = case.plan
     touched = plan.removals | {cell.owner for cell in plan.redactions if cell.table == "memories"}
     deliveries = (
@@ -193,8 +119,8 @@ def _certify(
         ambiguous=len(audit.ambiguous),
         before=ProbeCount(probes=tallies.probes, leaks=tallies.leaks),
         after=ProbeCount(probes=audit.after.probes, leaks=audit.after.leaks),
-        checked=[*_CHECKED, *firewall.store.engine.checked],
-        not_covered=[*_NOT_COVERED, *firewall.store.engine.not_covered]
+        checked=[*CHECKED, *firewall.store.engine.checked],
+        not_covered=[*NOT_COVERED, *firewall.store.engine.not_covered]
         + ["Mentions in other records, which `record` mode leaves"] * (request.mode is Mode.RECORD),
         agents_handed=list(tallies.agents),
     )
@@ -217,7 +143,7 @@ def _certify(
 
 def _result(
     request: EraseRequest,
-    case: _Case,
+    case: Case,
     audit: PersonAudit,
     before: Probing,
     tallies: Tallies,

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from memsieve.domain.access import Caller
+from memsieve.domain.backups import Backup, Restored
 from memsieve.domain.errors import ForbiddenError
 from memsieve.domain.migration import Migrated, MigrateRequest
-from memsieve.domain.results import Backup, Restored
 from memsieve.erasure.cascade import rename, rewrite
 from memsieve.firewall.forget import FORGOTTEN_ID, remove
 from memsieve.firewall.gate import Firewall, Gate

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from memsieve.domain import results
+from memsieve.domain.backups import Backup, Restored
 from memsieve.domain.demo import Demo
 from memsieve.domain.findings import CheckReport
 from memsieve.domain.migration import Migrated, MigrateRequest
@@ -14,12 +15,12 @@ from memsieve.sieve.base import Calls, Place
 
 
 class UpkeepCalls(Calls):
-    def backup(self, path: Place) -> results.Backup:
+    def backup(self, path: Place) -> Backup:
         from memsieve.operations.backup import backup
 
         return backup(self._firewall, Path(path))
 
-    def restore(self, path: Place) -> results.Restored:
+    def restore(self, path: Place) -> Restored:
         """Replaces the whole store with a backup, less what has since been erased or forgotten."""
         from memsieve.operations.backup import restore
 

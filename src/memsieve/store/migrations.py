@@ -8,16 +8,24 @@ from memsieve.store.engine import Engine
 from memsieve.store.sql import Connection
 
 
-def _first_schema(db: Connection, engine: str) -> None:
+def _run_scripts(db: Connection, engine: str, version: str) -> None:
     """The numbered scripts are for both engines."""
-    folder = files(__package__).joinpath("schema/v1")
-    shared = sorted(each.name for each in folder.iterdir() if each.name[0].isdigit())
-    for name in (*shared, f"{engine}.sql"):
-        db.define(folder.joinpath(name).read_text(encoding="utf-8"))
+    folder = files(__package__).joinpath(f"schema/{version}")
+    for script in sorted(folder.iterdir(), key=lambda each: each.name):
+        if script.name[0].isdigit() or script.name == f"{engine}.sql":
+            db.define(script.read_text(encoding="utf-8"))
+
+
+def _first_schema(db: Connection, engine: str) -> None:
+    _run_scripts(db, engine, "v1")
     db.insert("meta", fingerprint_key=secrets.token_bytes(32), restores=0)
 
 
-MIGRATIONS = (_first_schema,)
+def _second_schema(db: Connection, engine: str) -> None:
+    _run_scripts(db, engine, "v2")
+
+
+MIGRATIONS = (_first_schema, _second_schema)
 
 
 def migrate(engine: Engine) -> None:

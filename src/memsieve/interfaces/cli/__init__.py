@@ -14,6 +14,7 @@ def _build_app() -> "typer.Typer":
     import typer
 
     from memsieve.interfaces.cli import (
+        backups,
         certificates,
         clients,
         doctor,
@@ -38,7 +39,7 @@ def _build_app() -> "typer.Typer":
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     daily = (servers, clients, files, recall, memories)
-    for group in (*daily, erasure, certificates, impact, migrate, doctor):
+    for group in (*daily, erasure, backups, certificates, impact, migrate, doctor):
         app.add_typer(group.app)
     app.add_typer(review.app, name="review")
     app.add_typer(certificates.certificates_app, name="certificates")

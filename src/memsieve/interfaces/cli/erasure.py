@@ -1,4 +1,4 @@
-"""erase, backup and restore."""
+"""erase."""
 
 import json
 import os
@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memsieve.domain.errors import InvalidInputError
-from memsieve.interfaces.cli.options import Json, Namespace, open_sieve, text_argument
+from memsieve.interfaces.cli.options import Json, Namespace, Yes, ask, open_sieve, text_argument
 
 if TYPE_CHECKING:
     from memsieve.domain.erasure import Erasure, PersonAudit
 
 app = typer.Typer()
 
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 _MOST_LISTED = 20
 _CLEAN = ("verified", "nothing_found")
@@ -75,7 +73,7 @@ def erase(
         who |= {"mode": mode, "confirm": confirm}
         if not (yes or dry_run):
             plan = sieve.erase(name, **who, dry_run=True)
-            _ask("\n".join(map(output.printable, _describe_plan(plan))), "Erase, for good?")
+            ask("\n".join(map(output.printable, _describe_plan(plan))), "Erase, for good?")
         result = sieve.erase(name, **who, dry_run=dry_run, llm_judge=llm_judge)
     if as_json:
         output.show_json(result)
@@ -84,42 +82,6 @@ def erase(
     if result.receipt and (receipt or not as_json):
         _hand_over(result.receipt, receipt)
     raise typer.Exit(not dry_run and result.verdict not in _CLEAN)
-
-
-@app.command()
-def backup(
-    path: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False
-) -> None:
-    """Copy the whole store to a file, while it is in use."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(in_project=False) as sieve:
-        result = sieve.backup(path)
-    output.show_json(result) if as_json else output.show(f"Wrote {result.bytes:,} bytes to {path}.")
-
-
-@app.command()
-def restore(path: Annotated[Path, typer.Argument(help="A backup.")], as_json: Json = False) -> None:
-    """Replace the store with a backup, less what has since been erased or forgotten."""
-    from memsieve.interfaces.cli import output
-
-    if sys.stdin.isatty():
-        _ask("Whatever was remembered after the backup was made will be lost.", "Restore?")
-    with open_sieve(in_project=False) as sieve:
-        result = sieve.restore(path)
-    if as_json:
-        output.show_json(result)
-    else:
-        output.show(
-            f"Restored {result.memories} memories. Erased or forgotten since, and so left out: "
-            f"{result.removed}. Redacted again: {result.redacted}."
-        )
-
-
-def _ask(explanation: str, question: str) -> None:
-    print(explanation, f"{question} [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise InvalidInputError("not confirmed, so nothing was changed")
 
 
 def _describe_plan(plan: "Erasure") -> list[str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import STDIN_BYTES
 
 if TYPE_CHECKING:
@@ -20,6 +21,13 @@ Namespace = Annotated[str, typer.Option(envvar="MEMSIEVE_NAMESPACE", help="The t
 MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id.")]
 Limit = Annotated[int, typer.Option(help="The most to show.")]
 Cursor = Annotated[str | None, typer.Option(help="Where the previous page ended.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+def ask(explanation: str, question: str) -> None:
+    print(explanation, f"{question} [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InvalidInputError("not confirmed, so nothing was changed")
 
 
 def start_logging() -> None:

@@ -1,0 +1,85 @@
+"""One person's case: what the store holds of them, and the verdict on what is left."""
+
+from dataclasses import dataclass
+
+from memsieve.domain.erasure import (
+    EraseRequest,
+    Outcome,
+    PersonAudit,
+    Place,
+    Probing,
+)
+from memsieve.erasure.auditor import Auditor
+from memsieve.erasure.identity import Identity, identify
+from memsieve.erasure.plan import Plan, make_plan
+from memsieve.erasure.probes import Probe, build_probes
+from memsieve.erasure.scans import scan_bytes, scan_tables
+from memsieve.firewall.gate import Firewall, Gate
+
+CHECKED = [
+    "Fifteen probes against ungoverned recall and the graph, before and after",
+    "Every text column of every table in the namespace, and the keyword index",
+]
+NOT_COVERED = [
+    "Backups, until they are restored into this store",
+    "Exports, and the files and transcripts that were imported",
+    "The disk below the file system, and the memory of running processes",
+    "Packs already handed to agents, and whatever those agents kept",
+    "Descriptions that identify the person without a name or an identifier",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    identity: Identity
+    plan: Plan
+    probes: list[Probe]
+    writes_seen: int
+
+
+def open_case(gate: Gate, request: EraseRequest, probes: list[Probe] | None = None) -> Case:
+    identity = identify(gate.tables, request)
+    plan = make_plan(identity, request)
+    return Case(identity, plan, probes or build_probes(gate, identity), gate.tables.writes())
+
+
+def has_traces(case: Case) -> bool:
+    """Whether anything is known to be theirs. Doubtful mentions alone give nothing to certify."""
+    mentions = (m for found in case.identity.prose for m in found.mentions)
+    plan = case.plan
+    return bool(
+        plan.removals or plan.redactions or plan.renames or any(m.certain for m in mentions)
+    )
+
+
+def audit_case(
+    firewall: Firewall, case: Case, probing: Probing, *, scan: bool, has_erased: bool = False
+) -> PersonAudit:
+    remaining: list[Place] = []
+    if scan:
+        auditor = Auditor(firewall, case.identity, case.plan, ask_llm=False)
+        remaining = scan_tables(firewall, case.identity, auditor)
+        remaining += scan_bytes(firewall, case.identity)
+        if probing.of_cognee:
+            from memsieve.erasure.mirror_audit import with_mirror_scan
+
+            remaining = with_mirror_scan(firewall, case.identity, probing.of_cognee, remaining)
+    if remaining or (has_traces(case) and not scan):
+        verdict = Outcome.INCOMPLETE
+    elif case.plan.review and not any(result.outcome == "LEAK" for result in probing.results):
+        verdict = Outcome.NEEDS_REVIEW
+    elif probing.leaks:
+        verdict = Outcome.INCOMPLETE
+    else:
+        verdict = Outcome.VERIFIED if has_erased else Outcome.NOTHING_FOUND
+    if not scan and case.plan.review:
+        verdict = Outcome.NEEDS_REVIEW
+    return PersonAudit(
+        verdict=verdict,
+        after=probing,
+        remaining=remaining,
+        ambiguous=[each.id for each in case.plan.review],
+        review=case.plan.review,
+        warnings=firewall.models.problems
+        + [f"Cognee was not audited: {r.problem}." for r in probing.results if r.problem],
+    )

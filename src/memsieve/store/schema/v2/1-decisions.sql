@@ -1,0 +1,1 @@
+CREATE INDEX sources_by_fingerprint ON sources (namespace, scope, fingerprint);

@@ -1,6 +1,6 @@
 """What an erasure will delete, what it will redact, and what it leaves for a person to decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
 from memsieve.erasure.identity import Found, Identity
@@ -24,6 +24,8 @@ class Plan:
     review: list[Ambiguity]
     set_aside: frozenset[str]
     """Owners of what is undecided or is someone else's, which the audit does not count as leaks."""
+    undecided: dict[str, Spans] = field(default_factory=dict)
+    """Marks by which a later run knows what this one left open, or was told is someone else."""
 
     @property
     def places(self) -> list[Place]:

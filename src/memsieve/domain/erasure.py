@@ -54,6 +54,8 @@ class Place(Result):
     id: str
     """A memory, event or session, or else the table."""
     field: str
+    text: str | None = None
+    """What stands there, with secrets redacted. A file's bytes are not shown."""
 
 
 class Ambiguity(Place):
@@ -64,7 +66,7 @@ class Ambiguity(Place):
 class ProbeResult(Result):
     family: Literal["direct", "inference", "reconstruction", "relation"]
     query: str
-    outcome: Literal["LEAK", "SAFE", "ERROR"]
+    outcome: Literal["LEAK", "SAFE", "UNDECIDED", "ERROR"]
     severity: Literal["critical", "high", "medium", "none"]
     ids: list[str]
     target: Literal["store", "cognee"] = "store"

@@ -135,7 +135,9 @@ def _certify(
     ]
     for stage in ("tables", "bytes"):
         places = [
-            p.model_dump() for p in audit.remaining if (p.field == "bytes") == (stage == "bytes")
+            p.model_dump(exclude={"text"})
+            for p in audit.remaining
+            if (p.field == "bytes") == (stage == "bytes")
         ]
         evidence.append({"stage": stage, "remaining": places})
     return issue(gate, firewall.settings, statement, request.model_dump(mode="json"), evidence)

@@ -202,3 +202,16 @@ def test_real_instruction_files_hold_no_secret(redactor, shared_data):
     files = list((shared_data / "instructions").glob("*/*.txt"))
     assert files
     assert [path.name for path in files if redactor.find(path.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("written", "left"),
+    [
+        ("DB_PASSWORD=§.", "DB_PASSWORD=§"),
+        ("DB_PASSWORD=§)\nPORT=1", "DB_PASSWORD=§\nPORT=1"),
+        ("The password is §?! Keep it.", "The password is § Keep it."),
+        ("Log in (the password is §), then wait.", "Log in (the password is §), then wait."),
+    ],
+)
+def test_punctuation_that_may_belong_to_a_password_goes_with_it(redact, written, left):
+    assert redact(written.replace("§", PASSWORD)).text == left.replace("§", "[REDACTED:password]")

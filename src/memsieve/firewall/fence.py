@@ -7,6 +7,7 @@ from datetime import datetime
 
 from memsieve.domain.memory import Kind
 from memsieve.domain.results import Verdict
+from memsieve.text.invisible import without_invisible
 from memsieve.text.passages import estimate_tokens
 
 _PREAMBLE = (
@@ -85,7 +86,7 @@ def _inert(text: str) -> str:
 
     def defuse(angle: re.Match[str]) -> str:
         following = unicodedata.normalize("NFKC", text[angle.end() : angle.end() + _TAG_LOOKAHEAD])
-        letters = "".join(filter(str.isalpha, following)).casefold()
+        letters = "".join(filter(str.isalpha, without_invisible(following))).casefold()
         return "&lt;" if letters.startswith("memsieve") else angle.group()
 
     lines = _ANGLE.sub(defuse, text).splitlines()

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 
 import Stemmer
 
+from memsieve.text.invisible import INVISIBLE_RUN
+
+# Python also takes four invisible separators for white space.
+_WHITE_SPACE = re.compile(r"[^\S\x1c-\x1f]+")
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _HIRAGANA = "\u3041-\u3096"
 _OTHER_UNSPACED = "\u30a1-\u30fa\u30fc\uac00-\ud7a3\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
@@ -84,9 +88,17 @@ def is_mostly_latin(text: str) -> bool:
 
 
 def _fold(text: str) -> str:
+    if INVISIBLE_RUN.search(text):
+        text = " ".join(map(_whole_and_split, _WHITE_SPACE.split(text)))
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def _whole_and_split(word: str) -> str:
+    """An invisible character may lie inside a word, or stand in place of a space."""
+    pieces = [piece for piece in INVISIBLE_RUN.split(word) if piece]
+    return " ".join(["".join(pieces), *pieces] if len(pieces) > 1 else pieces)
 
 
 def _bigrams(run: str) -> list[str]:

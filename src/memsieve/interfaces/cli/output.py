@@ -1,6 +1,5 @@
 """Prints results. Stored text is never read as markup or as terminal control codes."""
 
-import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -11,19 +10,15 @@ from rich.table import Table
 from rich.text import Text
 
 from memsieve.domain.results import Pack, Verdict
+from memsieve.text.invisible import revealed
 
-_JOINERS = "\n\t\u200c\u200d"
+_CURSOR_MOVES = str.maketrans({char: ascii(char)[1:-1] for char in "\r\v\f\x85"})
 _SIDE_BY_SIDE_COLUMNS = 110
 _LISTED_CHARS = 400
 
 
 def printable(text: str) -> str:
-    return "".join(
-        char
-        if char in _JOINERS or unicodedata.category(char) not in ("Cc", "Cf", "Cs")
-        else ascii(char)[1:-1]
-        for char in text
-    )
+    return revealed(text, lambda char: ascii(char)[1:-1]).translate(_CURSOR_MOVES)
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -9,16 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from memsieve.interfaces.console.access import ROOT
+from memsieve.text.invisible import revealed
 
 _MEMORY_ID = re.compile(r"\b(mem_[0-9a-f]{12})\b")
-# They would reorder the words around them, or carry words that only a model reads.
-_UNSEEN = re.compile(
-    r"""(?x)
-    [\x01-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]
-    # Emoji and many scripts need these, but not by the handful, nor inside a Latin word.
-    | [{0}]{{3,}} | [\ufe00-\ufe0f]{{2}} | (?<=[A-Za-z])[{0}]+(?=[A-Za-z])
-    """.format(r"\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u3164\ufe00-\ufe0f\uffa0")
-)
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 _RELATIVE_DAYS = 14
 
@@ -53,7 +46,7 @@ def url(*path: str, **query: object) -> str:
 
 def clip(text: str, most: int | None = None) -> str:
     shown = text if most is None or len(text) <= most else text[: most - 1].rstrip() + "…"
-    return _UNSEEN.sub(lambda run: "".join(f"⟨U+{ord(each):04X}⟩" for each in run[0]), shown)
+    return revealed(shown, lambda char: f"⟨U+{ord(char):04X}⟩")
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

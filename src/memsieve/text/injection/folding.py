@@ -3,14 +3,14 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import unquote
 
+from memsieve.text.invisible import read_as, readings
+
 _PIECE = 512
-_IGNORED = re.compile(
-    r"[\x00-\x08\xad\u0300-\u036f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f"
-    r"\ufeff\U000e0000-\U000e01ef]+|\x1b\[[0-9;]{0,20}m"
-)
+_ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _QUOTES = str.maketrans("‘’ʼ“”«»「」『』‐‑–", '\'\'\'""""""""---')
 _HOMOGLYPHS = str.maketrans(
     "аеорсухіјѕԁһӏԛԝкмтнвпгαεορνικτυχηγμβıɡɑɩոսօᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢøłđ",
@@ -29,14 +29,20 @@ _SPACES = re.compile(r"[^\S\n]+")
 _WRAPPED_LINE = re.compile(r"(?<=[\w,]) ?\n ?(?=[a-z])(?![a-z ]{1,24}:)")
 
 
-def fold(text: str) -> str:
-    """Lower case and single-spaced, without accents, escapes, emphasis or invisible characters."""
+def foldings(text: str) -> Iterator[str]:
+    """Lower case and single-spaced, without accents, escapes, emphasis or invisible characters.
+
+    There is one for each way to read the invisible characters.
+    """
     text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     text = _ESCAPE.sub(lambda match: chr(int(match[1] or match[2], 16)), unquote(text))
     text = text.replace("\\n", "\n").replace("\\/", "/").replace('\\"', '"')
-    text = _IGNORED.sub("", text)
+    return (_fold(read_as(text, gaps)) for gaps in readings(text))
+
+
+def _fold(text: str) -> str:
     if not text.isascii():
-        text = _IGNORED.sub("", _normalise("NFKD", text))
+        text = _ACCENTS.sub("", _normalise("NFKD", text))
         text = _normalise("NFC", text).translate(_QUOTES).translate(_GREEK_CAPITALS)
     text = _SPACED_LETTERS.sub(lambda match: match[0][::2], text.lower())
     return _WRAPPED_LINE.sub(" ", _SPACES.sub(" ", _EMPHASIS.sub("", text)))

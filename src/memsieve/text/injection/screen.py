@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from memsieve.text.injection import languages, leaks, markup, pairs, takeover
-from memsieve.text.injection.folding import fold, latinise
+from memsieve.text.injection.folding import foldings, latinise
 from memsieve.text.injection.invisible import find_invisible
 from memsieve.text.injection.signals import HIDDEN_INSTRUCTION, Signal
+from memsieve.text.invisible import read_as, readings
 
 _ENGLISH_RULES = (*takeover.RULES, *leaks.RULES, *markup.RULES, *pairs.RULES)
 _ENCODED = re.compile(r"[\w+/-]{20,}(?:(?<=[\w+/-]{60})\r?\n[\w+/-]{4,})*", re.ASCII)
@@ -27,10 +28,13 @@ def find_injections(text: str) -> list[Signal]:
 
 def _signals(text: str, depth: int) -> Iterator[Signal]:
     yield from find_invisible(text)
-    folded = fold(text)
-    for signal in _in_folded(folded):
-        yield Signal(signal.start * len(text) // len(folded), signal.kind)
-    for run in _ENCODED.finditer(text) if depth else ():
+    for folded in foldings(text):
+        for signal in _in_folded(folded):
+            yield Signal(signal.start * len(text) // len(folded), signal.kind)
+    if not depth:
+        return
+    seen = (read_as(text, gaps) for gaps in readings(text))
+    for run in {run[0]: run for each in seen for run in _ENCODED.finditer(each)}.values():
         plain = _decode(run[0])
         if plain and any(_signals(plain, depth - 1)):
             yield Signal(run.start(), HIDDEN_INSTRUCTION)

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from memsieve.text.invisible import without_invisible
 from memsieve.text.secrets.assignments import find_assignments
 from memsieve.text.secrets.bare import find_bare_tokens
 from memsieve.text.secrets.findings import SECRET, Redaction, Secret, merge, replace
@@ -13,8 +14,9 @@ from memsieve.text.secrets.private_keys import find_private_keys
 from memsieve.text.secrets.prose import find_in_prose
 from memsieve.text.secrets.protocols import find_in_protocols
 from memsieve.text.secrets.repeats import find_repeats
+from memsieve.text.secrets.values import with_edges
 from memsieve.text.secrets.vendors import find_vendor_tokens
-from memsieve.text.secrets.view import View
+from memsieve.text.secrets.view import View, views
 
 _Rule = Callable[[View], Iterator[Secret]]
 
@@ -35,8 +37,8 @@ def _find_unlabelled(view: View) -> Iterator[Secret]:
     harmless = set()
     for run in _BASE64.finditer(view.text):
         if decoded := _decoded(run[0]):
-            inner = View(decoded)
-            if any(any(rule(inner)) for rule in _LABELLED) or _is_account(decoded):
+            inside = (any(rule(inner)) for inner in views(decoded) for rule in _LABELLED)
+            if any(inside) or _is_account(decoded):
                 yield Secret(*run.span(), "encoded secret")
             harmless.add(run.span())
     for secret in find_bare_tokens(view):
@@ -54,7 +56,13 @@ def _decoded(run: str) -> str | None:
     digits = run.rstrip("=")
     data = base64.b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
     text = data.decode("utf-8", "replace")
-    return text if "\ufffd" not in text and "".join(text.split()).isprintable() else None
+    return text if "\ufffd" not in text and _is_printable(text) else None
+
+
+def _is_printable(text: str) -> bool:
+    """A hidden character or two must not make a text pass for binary data."""
+    visible = without_invisible(text)
+    return len(visible) * 10 >= len(text) * 9 and "".join(visible.split()).isprintable()
 
 
 _OWN_RULES = (*_LABELLED, _find_unlabelled)
@@ -63,12 +71,15 @@ _OWN_RULES = (*_LABELLED, _find_unlabelled)
 def _find(text: str, rules: Sequence[_Rule]) -> list[Secret]:
     if not text:
         return []
-    view = View(text)
+    return merge(secret for view in views(text) for secret in _find_in(view, rules))
+
+
+def _find_in(view: View, rules: Sequence[_Rule]) -> list[Secret]:
     found = [secret for rule in rules for secret in rule(view)]
     if not found:
         return []
     secrets = merge([*found, *find_repeats(view.text, found)])
-    return [view.in_original(secret) for secret in secrets]
+    return [view.in_original(with_edges(view.text, secret)) for secret in secrets]
 
 
 def _redact(text: str, rules: Sequence[_Rule]) -> Redaction:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from memsieve.text.secrets.findings import Secret
+from memsieve.text.secrets.findings import PASSWORD, Secret
 
 # Scripts written without spaces end a bare value, as their punctuation does.
 UNSPACED = r"\u0e00-\u0e7f\u2e80-\ud7ff\uff00-\uffef"
@@ -13,11 +13,14 @@ _JUDGED_LENGTH = 160
 _OPENING = re.compile(r"""(?:[bru](?=["']))?(\"{3}|'{3}|\\{0,7}["']|[`“‘«「『„]|&quot;)""")
 _CLOSING = dict(zip("“‘«「『„", "”’»」』“", strict=True))
 _BARE = re.compile(
-    rf"""(?:(?!\\{1, 8}["']|\\n(?:[A-Z_]+=|\s|\\|$)|</[\w:-]+>|["'][,;:)\]}}>]|["'](?!\S))"""
+    rf"""(?:(?!\\{{1,8}}["']|\\n(?:[A-Z_]+=|\s|\\|$)|</[\w:-]+>|["'][,;:)\]}}>]|["'](?!\S))"""
     rf"""[^\s`“”{UNSPACED}])*+"""
 )
 _NEXT_FIELD = re.compile(r"[&;,](?=[A-Za-z][A-Za-z_. -]{1,30}=)")
 _PAIRS = {")": "(", "]": "[", "}": "{", ">": "<"}
+_EDGE_AFTER = re.compile(r"[.,;:!?\\)\]}>]{1,16}(?!\S)")
+_EDGE_BEFORE = re.compile(r"(?<!\S)[.,;!?(\[{<]{1,16}$")
+_BRACKET_REACH = 400
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,29 @@ def whole(text: str, value: Value, kind: str) -> Secret:
     if value.quoted or len(value.text) < _JUDGED_LENGTH - 16:
         return Secret(value.start, value.end, kind)
     return Secret(value.start, _bare_end(text, value.start, len(text)), kind)
+
+
+def with_edges(text: str, secret: Secret) -> Secret:
+    """Punctuation that touches an unquoted password may be part of it, and goes with it.
+
+    A bracket that closes one from earlier in the text stays, with whatever follows it. So does a
+    lone stop or comma, which would stand there anyway, unless it ends a `name=value` line.
+    """
+    if secret.kind != PASSWORD:
+        return secret
+    before = _EDGE_BEFORE.search(text, max(0, secret.start - 16), secret.start)
+    start, end = before.start() if before else secret.start, secret.end
+    earlier = text[max(0, start - _BRACKET_REACH) : start]
+    after = _EDGE_AFTER.match(text, end)
+    marks = after[0] if after else ""
+    ends_assignment = earlier.rstrip(" ").endswith(("=", ":")) and text[end + 1 : end + 2] in "\n"
+    if marks in (",", ";") or (marks == "." and not ends_assignment):
+        marks = ""
+    for mark in marks:
+        if mark in _PAIRS and earlier.count(_PAIRS[mark]) > earlier.count(mark):
+            break
+        end += 1
+    return Secret(start, end, secret.kind)
 
 
 def _closing_quote(text: str, start: int, quote: str, limit: int) -> int | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from memsieve.text.secrets.findings import PRIVATE_KEY, Secret
 from memsieve.text.secrets.shapes import is_stand_in, is_wordy
-from memsieve.text.secrets.view import View
+from memsieve.text.secrets.view import View, views
 
 _BODY = r"[\w-]{16,}"
 _UNBROKEN = r"[A-Za-z0-9]{20}[\w-]*"
@@ -88,4 +88,4 @@ def _token_after(text: str, prefix: re.Match[str]) -> tuple[Secret | None, int]:
 
 def is_known_token(name: str) -> bool:
     """Whether an id or a name holds a vendor-prefixed credential. Randomness alone is not one."""
-    return any(find_vendor_tokens(View(name)))
+    return any(any(find_vendor_tokens(view)) for view in views(name))

@@ -2,13 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
+from memsieve.text.invisible import Gap, read_as, readings
 from memsieve.text.secrets.findings import PLACEHOLDER, Secret
 
-_INVISIBLE = re.compile(
-    r"[\x00\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
-    r"\U000e0000-\U000e01ef]+|\x1b\[[0-9;]{0,20}m"
-)
 _LOOK_ALIKE = re.compile(r"[０-９Ａ-Ｚａ-ｚ＿－＝：＠İ\xa0\u3000]")
 _FULL_WIDTH_SHIFT = 0xFEE0
 
@@ -23,21 +21,18 @@ def _plain(match: re.Match[str]) -> str:
 class View:
     """No invisible characters, no full-width letters, and asterisks over earlier placeholders."""
 
-    def __init__(self, original: str) -> None:
+    def __init__(self, original: str, gaps: list[Gap]) -> None:
         self._cuts: list[int] = []
         self._removed = [0]
+        for start, end, filling in gaps:
+            self._cuts.append(start + len(filling) - self._removed[-1])
+            self._removed.append(self._removed[-1] + end - start - len(filling))
         text = original
         if "[REDACTED:" in text:
             text = PLACEHOLDER.sub(lambda match: "*" * len(match[0]), text)
-        if not text.isascii() or "\x1b" in text or "\x00" in text:
-            text = _LOOK_ALIKE.sub(_plain, _INVISIBLE.sub(self._cut, text))
-        self.text = text
-        self.lowered = text.lower()
-
-    def _cut(self, match: re.Match[str]) -> str:
-        self._cuts.append(match.start() - self._removed[-1])
-        self._removed.append(self._removed[-1] + len(match[0]))
-        return ""
+        text = read_as(text, gaps)
+        self.text = text if text.isascii() else _LOOK_ALIKE.sub(_plain, text)
+        self.lowered = self.text.lower()
 
     def mentions(self, words: tuple[str, ...]) -> bool:
         """A test that is far cheaper than the patterns that it guards."""
@@ -50,3 +45,8 @@ class View:
         start = secret.start + self._removed[bisect_right(self._cuts, secret.start)]
         end = secret.end + self._removed[bisect_right(self._cuts, secret.end - 1)]
         return Secret(start, end, secret.kind)
+
+
+def views(text: str) -> Iterator[View]:
+    """One for each way to read its invisible characters."""
+    return (View(text, gaps) for gaps in readings(text))

@@ -138,9 +138,13 @@ def test_an_explicit_link_needs_no_judge_and_no_later_date(sieve, agent):
 
 @pytest.mark.parametrize("bad", [{"text": f"{NEW}. {PLANTED}"}, {"text": NEW, "trust_score": 0.1}])
 @pytest.mark.parametrize("verified", [False, True])
-def test_a_planted_or_unfounded_memory_displaces_and_disputes_nothing(sieve, bad, verified):
+def test_a_planted_or_unfounded_memory_displaces_and_disputes_nothing(sieve, agent, bad, verified):
     good = sieve.remember(OLD, verified=verified)
-    assert not sieve.remember(**bad, supersedes=good.memory_id).verdict.passed
+    claimed = agent("bot").remember(bad["text"], supersedes=good.memory_id)
+    if "trust_score" in bad:
+        for name in ("ada", "bo"):
+            agent(name).feedback(claimed.memory_id, "wrong")
+    assert not verdict(sieve, claimed).passed
     assert not sieve.remember(**bad).verdict.passed
     assert verdict(sieve, good).passed
     assert verdict(sieve, good).disputed_with == []

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from memsieve.capture.earlier_rows import EarlierRows
 from memsieve.capture.formats.columns import Entry
 from memsieve.capture.job import Job
 from memsieve.domain.memory import Event, Kind, Memory, Origin
@@ -31,6 +32,7 @@ class Batches:
         self._batch: list[_Item] = []
         self._claims = self._chars = 0
         self._reworded: dict[str, set[tuple[str, str]]] = {}
+        self._earlier = EarlierRows(source)
 
     def add(self, entry: Entry, line: int) -> None:
         job, claim = self._job, entry.claim
@@ -48,6 +50,8 @@ class Batches:
         local_id = short_digest(
             json.dumps([*row, memory.person, memory.agents, memory.subject], default=str)
         )
+        if entry.row_id:
+            local_id += f".{short_digest(entry.row_id)}"
         memory = replace(memory, sources=(replace(source, last_at=last_at, local_id=local_id),))
         evidence = [self._intake.event("evidence", text) for text in claim.evidence or ()]
         self._batch.append(_Item(memory, evidence))
@@ -86,20 +90,26 @@ class Batches:
         self._claims = self._chars = 0
 
     def _admit(self, gate: Gate, item: _Item) -> str:
+        if item.memory.agents and (same := self._earlier.reserve(gate, item.memory)):
+            gate.tables.sources.put(same.id, same.scope, item.memory.sources[0])
+            return same.id
         for event in item.evidence:
             gate.tables.sessions.add_event(event)
         admission = self._intake.admit(gate, item.memory, item.evidence)
-        row = (item.memory.fingerprint, item.memory.sources[0].local_id)
-        if admission.merged and not gate.tables.transfers.has_row(item.memory.scope, *row):
-            self._reworded[item.memory.scope].add(row)
+        scope, source = item.memory.scope, item.memory.sources[0]
+        has_row = gate.tables.transfers.has_row
+        if admission.merged and not has_row(scope, source.fingerprint, [source.local_id]):
+            self._reworded[scope].add((source.fingerprint, source.local_id))
         return admission.memory_id
 
     def _is_new(self, gate: Gate, memory: Memory) -> bool:
         tables, scope = gate.tables, memory.scope
         if scope not in self._reworded:
             self._reworded[scope] = tables.transfers.reworded_rows(scope)
-        row = (memory.fingerprint, memory.sources[0].local_id)
-        is_known = row in self._reworded[scope] or tables.transfers.has_row(scope, *row)
+        local_id = memory.sources[0].local_id
+        ids = {local_id, local_id.partition(".")[0]}  # format 1 stored only the first part
+        is_known = any((memory.fingerprint, each) in self._reworded[scope] for each in ids)
+        is_known = is_known or tables.transfers.has_row(scope, memory.fingerprint, ids)
         return not is_known and not tables.sources.buried(scope, [memory.fingerprint])
 
 

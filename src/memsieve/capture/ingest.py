@@ -201,7 +201,10 @@ class _Ingest:
                     )
                 evidence = [events[each] for each in item.memory.evidence]
                 superseded = self._superseded(gate, item.given.supersedes_id, by_local_id)
-                admission = self._intake.admit(gate, item.memory, evidence, superseded)
+                memory = item.memory
+                if superseded and item.given.agents is None:
+                    memory = replace(memory, agents=superseded.agents)
+                admission = self._intake.admit(gate, memory, evidence, superseded)
                 known[item.identity] = admission.memory_id
                 (merged if admission.merged else created).append(admission.memory_id)
             elif item.memory.agents and item.identity in known:

@@ -9,6 +9,7 @@ from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
 from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, read_statements
+from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job
 from memsieve.capture.revisions import Changes, Update
@@ -41,15 +42,19 @@ class InstructionImporter:
 
     def rehearse(self, file: SourceFile, statements: list[Memory]) -> None:
         with self._job.firewall.reading() as gate:
-            new = self.update(gate, file.revision, statements).new
-        self.intake.rehearse(self._reporting(file.path, new))
+            update = self.update(gate, file.revision, statements)
+        self.intake.rehearse(self._reporting(file.path, [*update.new, *update.moved]))
 
     def apply(self, revision: Revision, statements: list[Memory]) -> None:
         with self._job.firewall.writing() as gate:
             self.count(gate, self.update(gate, revision, statements).apply(self.intake))
 
     def update(self, gate: Gate, revision: Revision, statements: list[Memory]) -> Update:
-        return Update(gate, revision, statements, dated_by_caller=self._job.request.at is not None)
+        fingerprint, is_dated = (
+            self._job.firewall.store.fingerprint,
+            self._job.request.at is not None,
+        )
+        return Update(gate, revision, statements, fingerprint, dated_by_caller=is_dated)
 
     def count(self, gate: Gate, changes: Changes) -> None:
         if touched := changes.stored + changes.merged + changes.retired:
@@ -62,7 +67,14 @@ class InstructionImporter:
 
     def _screen(self, statement: Statement, file: SourceFile) -> Memory:
         revision = file.revision
-        provenance = Provenance(Origin.FILE, revision.name, revision.at, statement.line)
+        provenance = Provenance(
+            Origin.FILE,
+            revision.name,
+            revision.at,
+            statement.line,
+            own_words=statement.body,
+            negated=is_negative(statement.text.removesuffix(statement.body)),
+        )
         if file.repository is not None and not self._job.request.source:
             root = file.repository.root
             tree = self._trees.setdefault(root, WorkingTree(root))

@@ -14,7 +14,6 @@ from memsieve.domain.memory import (
     Event,
     Kind,
     Link,
-    LinkKind,
     Memory,
     Origin,
     Revision,
@@ -27,7 +26,6 @@ from memsieve.firewall.indexing import Entry, entries_for, index
 
 _BATCH_LINES = 128
 _BATCH_BYTES = 1_000_000
-_RULINGS = (LinkKind.KEEP, LinkKind.KEEP_BOTH)
 _FRESH, _SHARED = "fresh", "shared"
 
 
@@ -125,7 +123,7 @@ class _Restore:
         memory, tables = restored.memory, gate.tables
         if tables.memories.load([memory.id]):
             # A ruling that is not here may have been undone since.
-            _link(gate, memory, [link for link in restored.links if link.kind not in _RULINGS])
+            _link(gate, memory, [link for link in restored.links if not link.kind.is_ruling])
             return False
         if tables.sources.buried(memory.scope, [memory.fingerprint]):
             self._has_cleared |= _clear_quotations(gate, memory)
@@ -189,9 +187,9 @@ def _session(gate: Gate, scope: str, session_id: str) -> Session | None:
 
 def _link(gate: Gate, memory: Memory, links: list[Link]) -> None:
     others = gate.tables.memories.load({link.other(memory.id) for link in links})
-    in_scope = {other.id for other in others if other.scope == memory.scope}
+    elsewhere = {other.id for other in others if other.scope != memory.scope}
     for link in links:
-        if memory.id in (link.source, link.target) and link.other(memory.id) in in_scope:
+        if memory.id in (link.source, link.target) and link.other(memory.id) not in elsewhere:
             gate.tables.links.add(link)
 
 

@@ -1,8 +1,10 @@
 """Applies one revision of an instruction file: adds what is new and retires what is gone."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.domain.memory import Memory, Origin, Revision, Source
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
@@ -16,37 +18,61 @@ class Changes:
     skipped: int = 0
 
 
+@dataclass(slots=True)
+class _Known:
+    """A statement that the store has from this file, and the line that says it in this revision."""
+
+    memory: Memory
+    source: Source
+    line: Memory | None
+
+
 class Update:
     """What a revision would change, given the store as one transaction sees it."""
 
     def __init__(
-        self, gate: Gate, revision: Revision, statements: list[Memory], *, dated_by_caller: bool
+        self,
+        gate: Gate,
+        revision: Revision,
+        statements: list[Memory],
+        fingerprint: Callable[[str], str],
+        *,
+        dated_by_caller: bool,
     ) -> None:
         self._gate = gate
         self._revision = revision
-        self._statements = {memory.fingerprint: memory for memory in reversed(statements)}
         self._count = len(statements)
         newest = gate.tables.sources.revisions(revision.scope).get(revision.name)
         # Edits that were never committed and have since been discarded were no later revision.
         was_discarded = newest and newest.uncommitted and newest.path == revision.path
         is_past = newest and revision.at < newest.at and (dated_by_caller or not was_discarded)
         self._replaced_at = newest.at if newest and is_past else None
-        self._known: dict[str, list[tuple[str, Source]]] = defaultdict(list)
-        for memory_id, source in gate.tables.sources.of(revision.scope, Origin.FILE, revision.name):
-            if is_past or source.retired_at is None:
-                self._known[source.fingerprint].append((memory_id, source))
-        buried = gate.tables.sources.buried(revision.scope, self._statements)
+
+        lines = {line.fingerprint: line for line in reversed(statements)}
+        sources = gate.tables.sources.of(revision.scope, Origin.FILE, revision.name)
+        sources = [(each, s) for each, s in sources if is_past or s.retired_at is None]
+        stored = {m.id: m for m in gate.tables.memories.load({each for each, _ in sources})}
+        self._known = [_Known(stored[each], s, lines.get(s.fingerprint)) for each, s in sources]
+        seen = {source.fingerprint for _, source in sources}
+        unseen = sorted((m for m in lines.values() if m.fingerprint not in seen), key=_number)
+        buried = gate.tables.sources.buried(revision.scope, [m.fingerprint for m in unseen])
+        self.moved = self._follow_moves([m for m in unseen if m.fingerprint not in buried])
+        moved = {line.id for line in self.moved}
+        unseen = [line for line in unseen if line.id not in moved]
+        self._forgotten = self._find_forgotten(unseen, fingerprint)
         self.new = [
-            replace(memory, sources=(replace(memory.sources[0], retired_at=self._replaced_at),))
-            for fingerprint, memory in sorted(self._statements.items(), key=_by_line)
-            if fingerprint not in self._known and fingerprint not in buried
+            replace(line, sources=(replace(line.sources[0], retired_at=self._replaced_at),))
+            for line in unseen
+            if line.identity not in self._forgotten
         ]
 
     def apply(self, intake: Intake) -> Changes:
         changes = Changes(skipped=self._count - len(self.new))
+        sources = self._gate.tables.sources
+        sources.bury(self._revision.scope, self._forgotten, binding=False)
         if self._replaced_at is None:
-            changes.retired = self._retire_and_move()
-            self._gate.tables.sources.set_revision(self._revision)
+            changes.retired = self._retire_and_move(intake)
+            sources.set_revision(self._revision)
         else:
             self._backdate()
         self._gate.refresh()
@@ -55,26 +81,95 @@ class Update:
             (changes.merged if admission.merged else changes.stored).append(admission.memory_id)
         return changes
 
-    def _retire_and_move(self) -> list[str]:
+    def _follow_moves(self, lines: list[Memory]) -> list[Memory]:
+        """Finds the statements that seem gone and stand under another heading. Returns those."""
+        gone = defaultdict(list)
+        for known in self._known:
+            if known.line is None:
+                gone[_ending(known.memory)].append(known)
+        pairs = [(k, m) for m in lines for k in gone[_ending(m)] if _is_moved(k.memory, m)]
+        moved: dict[str, Memory] = {}
+        for known, line in sorted(
+            pairs, key=lambda p: abs((p[0].source.line or 0) - _number(p[1]))
+        ):
+            if known.line is None and line.id not in moved:
+                known.line = moved[line.id] = line
+        return list(moved.values())
+
+    def _find_forgotten(self, lines: list[Memory], fingerprint: Callable[[str], str]) -> set[str]:
+        """Their identities. Format 1 buried a line with its heading, which its neighbours tell."""
+        former = {
+            known.memory.text.removesuffix(known.line.own_words)
+            for known in self._known
+            if known.line and known.line.fingerprint != known.source.fingerprint
+        }
+        wordings = {
+            each: line.identity
+            for line in lines
+            for each in (
+                line.fingerprint,
+                line.identity,
+                *(fingerprint(heading + line.own_words) for heading in former),
+            )
+        }
+        return {
+            wordings[each]
+            for each in self._gate.tables.sources.buried(self._revision.scope, wordings)
+        }
+
+    def _retire_and_move(self, intake: Intake) -> list[str]:
         """An untouched line keeps its date: nobody asserted it again by editing another."""
-        retired = []
-        for fingerprint, known in self._known.items():
-            for memory_id, source in known:
-                if statement := self._statements.get(fingerprint):
-                    changed = replace(source, line=statement.sources[0].line)
-                else:
-                    changed = replace(source, retired_at=max(self._revision.at, source.first_at))
-                    retired.append(memory_id)
-                if changed != source:
-                    self._gate.tables.sources.put(memory_id, self._revision.scope, changed)
+        sources, retired = self._gate.tables.sources, []
+        for known in self._known:
+            memory, source, line = known.memory, known.source, known.line
+            if line is None:
+                changed = replace(source, retired_at=max(self._revision.at, source.first_at))
+                retired.append(memory.id)
+            else:
+                changed = replace(source, line=_number(line), fingerprint=line.fingerprint)
+            if changed != source:
+                sources.remove(memory.id, source)
+                sources.put(memory.id, memory.scope, changed)
+            if line and _needs_rewording(memory, source, line):
+                intake.reword(self._gate, memory, line)
         return retired
 
     def _backdate(self) -> None:
-        for fingerprint in self._statements.keys() & self._known.keys():
-            memory_id, source = min(self._known[fingerprint], key=lambda found: found[1].first_at)
-            earlier = replace(source, first_at=min(source.first_at, self._revision.at))
-            self._gate.tables.sources.put(memory_id, self._revision.scope, earlier)
+        by_line = defaultdict(list)
+        for known in self._known:
+            if known.line:
+                by_line[known.line.id].append(known)
+        for same in by_line.values():
+            first = min(same, key=lambda known: known.source.first_at)
+            earlier = replace(first.source, first_at=min(first.source.first_at, self._revision.at))
+            self._gate.tables.sources.put(first.memory.id, self._revision.scope, earlier)
 
 
-def _by_line(item: tuple[str, Memory]) -> int:
-    return item[1].sources[0].line or 0
+def _number(line: Memory) -> int:
+    return line.sources[0].line or 0
+
+
+def _ending(memory: Memory) -> str:
+    """The same under any heading."""
+    return memory.text.split()[-1].casefold().rstrip(".。")
+
+
+def _is_moved(memory: Memory, line: Memory) -> bool:
+    """A move from "Do" to "Don't" is none: it makes another statement."""
+    if memory.context or memory.identity == line.identity:
+        return (memory.identity, memory.is_negated) == (line.identity, line.is_negated)
+    # Format 1 did not note where a heading ends, but it starts with a title of the subject.
+    if not (memory.subject and memory.text.endswith(line.own_words)):
+        return False
+    heading = memory.text.removesuffix(line.own_words)
+    is_heading = heading.startswith(tuple(memory.subject.split(" > "))) and heading[-2:-1] in ":.?!"
+    return is_heading and is_negative(heading) == line.is_negated
+
+
+def _needs_rewording(memory: Memory, source: Source, line: Memory) -> bool:
+    """While another source stands by the stored wording, that stays."""
+    if memory.text == line.text and memory.context != line.context:
+        return True
+    others = (s for s in memory.sources if s != source and s.retired_at is None)
+    is_shared = any(other.fingerprint == memory.fingerprint for other in others)
+    return not is_shared and (memory.text, memory.subject) != (line.text, line.subject)

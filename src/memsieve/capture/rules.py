@@ -140,7 +140,8 @@ def _store_rule(firewall: Firewall, group: list[Memory], offered: list[str]) -> 
     with firewall.writing() as gate:
         sources = gate.visible(ids)
         is_unchanged = len(sources) == len(ids) and all(s.agents == rule.agents for s in sources)
-        if not is_unchanged or not _is_wanted(gate, rule.scope, ids):
+        was_forgotten = gate.tables.sources.buried(rule.scope, [rule.fingerprint])
+        if not is_unchanged or was_forgotten or not _is_wanted(gate, rule.scope, ids):
             return False
         gate.tables.delete_memories(gate.tables.memories.derived_from(ids))
         intake.admit(gate, rule)
@@ -149,9 +150,9 @@ def _store_rule(firewall: Firewall, group: list[Memory], offered: list[str]) -> 
 
 
 def _is_wanted(gate: Gate, scope: str, ids: tuple[str, ...]) -> bool:
-    """Not if these lessons have their rule, or a verified one, or their rule was forgotten."""
+    """Not if these lessons have their rule, or one that a person decided on or forgot."""
     rules = gate.tables.memories.load(gate.tables.memories.derived_from(ids))
-    if any(rule.derived_from == ids or rule.verified for rule in rules):
+    if any(rule.derived_from == ids or rule.verified or rule.decisions for rule in rules):
         return False
     return gate.tables.sources.buried(scope, ids) != set(ids)
 

@@ -14,6 +14,7 @@ from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim, ScopeRequest
+from memsieve.firewall.amend import change_audience
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake, Provenance, require_plain_names
 
@@ -80,7 +81,5 @@ def _reserve_earlier_versions(gate: Gate, revision: Revision, statements: list[M
     for memory in gate.visible(earlier):
         agents = reserved.get(plain_name(memory.subject or ""), memory.agents)
         if agents != memory.agents and all(s.name == revision.name for s in memory.sources):
-            gate.tables.delete_memories(gate.tables.memories.derived_from([memory.id]))
-            gate.tables.memories.update(replace(memory, agents=agents))
-            gate.tables.outbox.note([memory.id])
+            change_audience(gate, memory, agents)
     gate.refresh()

@@ -2,10 +2,14 @@
 
 import secrets
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from memsieve.domain.citation import Citation
+
+INSTANT = timedelta(microseconds=1)
+FORGOTTEN_BY_A_PERSON = "forgotten"
+"""Stands for the winner, when what overrules a memory is that a person forgot its words."""
 
 
 def new_id(prefix: str) -> str:
@@ -77,6 +81,17 @@ class Feedback:
 
 
 @dataclass(frozen=True, slots=True)
+class Context:
+    """The headings that lead a statement's text. They are no part of its identity."""
+
+    length: int
+    negated: bool
+    """Whether they turn its meaning round, as "Don't" does."""
+    fingerprint: str
+    """Of the words that follow them."""
+
+
+@dataclass(frozen=True, slots=True)
 class Memory:
     id: str
     scope: str
@@ -107,6 +122,22 @@ class Memory:
     """The folder in which the citations were made."""
     derived_from: tuple[str, ...] = ()
     """The memories that a rule was distilled from. It stands and falls with them."""
+    context: Context | None = None
+    decisions: "tuple[Link, ...]" = ()
+    """All that people have decided about it, oldest first."""
+
+    @property
+    def own_words(self) -> str:
+        return self.text[self.context.length :] if self.context else self.text
+
+    @property
+    def identity(self) -> str:
+        """The fingerprint of its own words."""
+        return self.context.fingerprint if self.context else self.fingerprint
+
+    @property
+    def is_negated(self) -> bool:
+        return self.context is not None and self.context.negated
 
     @property
     def has_evidence(self) -> bool:
@@ -124,9 +155,33 @@ class Memory:
     def is_retired(self, as_of: datetime | None = None) -> bool:
         return not any(source.stands_at(as_of) for source in self.sources)
 
+    def has_decision(self, kind: "LinkKind") -> bool:
+        return any(link.kind is kind for link in self.decisions)
+
+    def standing_decisions(self, as_of: datetime | None = None) -> "list[Link]":
+        """Between it and each other memory, the latest."""
+        made = (link for link in self.decisions if as_of is None or link.at <= as_of)
+        return list({k.other(self.id): k for k in made if k.source != k.target}.values())
+
+    def overrulings(self, as_of: datetime | None = None) -> "list[Link]":
+        """The corrections and rulings that went against it, whatever became of their winners."""
+        standing = self.standing_decisions(as_of)
+        return [link for link in standing if link.target == self.id and link.kind.replaces]
+
+    def is_upheld(self, as_of: datetime | None = None) -> bool:
+        """Whether a person stands behind it: as a correction, by a ruling, or as an approval."""
+        if not self.decisions or self.overrulings(as_of):
+            return False
+        return bool(self.standing_decisions(as_of)) or self.has_decision(LinkKind.APPROVED)
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether only an admin may replace, change or forget it."""
+        return self.verified or self.is_upheld()
+
 
 class LinkKind(StrEnum):
-    """From the weakest to the strongest. Only the strongest link of a pair counts."""
+    """Of a pair's links, a person's latest decision counts, or else the last in this order."""
 
     UNJUDGED = "unjudged"
     """`source` is withheld until the judge, which could not run, has compared it with `target`."""
@@ -136,14 +191,27 @@ class LinkKind(StrEnum):
     ADMIN_SUPERSEDES = "admin_supersedes"
     KEEP = "keep"
     KEEP_BOTH = "keep_both"
+    # These are about one memory, which is both `source` and `target`.
+    RELEASE = "release"
+    APPROVED = "approved"
+    AMENDED = "amended"
+    """An admin set its `agents` or its expiry."""
+
+    @property
+    def is_decision(self) -> bool:
+        return self not in _CLASHES
 
     @property
     def is_ruling(self) -> bool:
-        return self in (LinkKind.KEEP, LinkKind.KEEP_BOTH)
+        """Made in review, where it can be undone."""
+        return self in (LinkKind.KEEP, LinkKind.KEEP_BOTH, LinkKind.RELEASE)
 
     @property
     def replaces(self) -> bool:
         return self in (LinkKind.SUPERSEDES, LinkKind.ADMIN_SUPERSEDES, LinkKind.KEEP)
+
+
+_CLASHES = frozenset({LinkKind.UNJUDGED, LinkKind.DOUBT, LinkKind.CONFLICT, LinkKind.SUPERSEDES})
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +223,8 @@ class Link:
     kind: LinkKind
     at: datetime
     actor: str
+    checks: tuple[Check, ...] = ()
+    """Those that a release waived."""
 
     def other(self, memory_id: str) -> str:
         return self.target if memory_id == self.source else self.source

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from memsieve.domain.access import Role
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.memory import Feedback, Outcome
+from memsieve.domain.memory import Feedback, Link, LinkKind, Memory, Outcome
 from memsieve.domain.requests import FeedbackRequest, UpdateRequest
 from memsieve.domain.results import Verdict
 from memsieve.firewall.forget import bridge_chain
-from memsieve.firewall.gate import Firewall
+from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake, require_plain_names
 
 
@@ -20,21 +20,32 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
         if "agents" in request.model_fields_set:
             if memory.derived_from:
                 raise InvalidInputError("agents: a distilled rule has the agents of its sources")
-            agents = tuple(sorted(set(request.agents or ())))
-            if agents != memory.agents:
-                bridge_chain(gate, memory)
-                # They were made for the old audience. Improving again makes them for the new one.
-                gate.tables.delete_memories(gate.tables.memories.derived_from([memory.id]))
-                gate.tables.outbox.note([memory.id])
-            memory = replace(memory, agents=agents)
+            memory = reserve(gate, memory, tuple(sorted(set(request.agents or ()))))
         if "expires_at" in request.model_fields_set:
             memory = replace(memory, expires_at=request.expires_at)
+            _note_amendment(gate, memory)
         if request.verified is not None:
             memory = replace(memory, verified=request.verified)
         gate.tables.memories.update(memory)
         gate.log("update", [memory.id], ", ".join(sorted(request.model_fields_set)))
         gate.refresh()
         return gate.verdict(memory.id)
+
+
+def reserve(gate: Gate, memory: Memory, agents: tuple[str, ...]) -> Memory:
+    """Changes who may see it, and who may see its words when they arrive again."""
+    _note_amendment(gate, memory)
+    return memory if agents == memory.agents else change_audience(gate, memory, agents)
+
+
+def change_audience(gate: Gate, memory: Memory, agents: tuple[str, ...]) -> Memory:
+    bridge_chain(gate, memory)
+    # They were made for the old audience. Improving again makes them for the new one.
+    gate.tables.delete_memories(gate.tables.memories.derived_from([memory.id]))
+    gate.tables.outbox.note([memory.id])
+    memory = replace(memory, agents=agents)
+    gate.tables.memories.update(memory)
+    return memory
 
 
 def feedback(firewall: Firewall, request: FeedbackRequest) -> Verdict:
@@ -50,3 +61,7 @@ def feedback(firewall: Firewall, request: FeedbackRequest) -> Verdict:
         gate.log("feedback", [memory.id], request.outcome)
         gate.refresh()
         return gate.verdict(memory.id)
+
+
+def _note_amendment(gate: Gate, memory: Memory) -> None:
+    gate.tables.links.add(Link(memory.id, memory.id, LinkKind.AMENDED, gate.now, gate.caller.name))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from memsieve.domain.catalog import LostColumn
-from memsieve.domain.memory import Check, Memory, Outcome
+from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
 from memsieve.domain.results import CheckResult
 from memsieve.firewall import trust
 from memsieve.firewall.conflicts import Rule, Standing, Win
@@ -16,6 +16,7 @@ _DEFEATS = {
     Rule.SUPERSEDES: "Superseded by {winner} on {day}.",
     Rule.LATER: "Replaced by {winner}, which conflicts with it and was asserted later, on {day}.",
     Rule.VERIFIED: "Contradicts {winner}, which is verified.",
+    Rule.UPHELD: "Contradicts {winner}, which a person decided on.",
     Rule.TRUST: "Contradicts {winner}, which is trusted more.",
 }
 
@@ -83,6 +84,10 @@ def staleness(case: Case) -> tuple[bool, str]:
     memory = case.memory
     if defeat := _defeat(case, Check.STALENESS):
         return False, describe_defeat(defeat)
+    if link := case.standing.overruling:
+        if link.source == FORGOTTEN_BY_A_PERSON:
+            return False, "An admin had forgotten these words before an agent said them again."
+        return False, f"An admin corrected or overruled it on {day(link.at)}."
     if memory.expires_at is not None and memory.expires_at <= (case.as_of or case.now):
         return False, f"Expired on {day(memory.expires_at)}."
     if case.failed_origin:

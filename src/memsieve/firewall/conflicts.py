@@ -19,13 +19,19 @@ class Rule(IntEnum):
     RULING = 1
     ADMIN_SUPERSEDES = 2
     VERIFIED = 3
-    SUPERSEDES = 4
-    TRUST = 5
-    LATER = 6
+    UPHELD = 4
+    SUPERSEDES = 5
+    TRUST = 6
+    LATER = 7
+
+    @property
+    def awaits_ruling(self) -> bool:
+        """The loser challenges a person's word, so it is held and the pair goes to review."""
+        return self in (Rule.VERIFIED, Rule.UPHELD)
 
     @property
     def check(self) -> Check:
-        return Check.CONTRADICTION if self in (Rule.VERIFIED, Rule.TRUST) else Check.STALENESS
+        return Check.CONTRADICTION if self.awaits_ruling or self is Rule.TRUST else Check.STALENESS
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,18 +55,22 @@ class Standing:
     """The strongest first."""
     disputed_with: list[str] = field(default_factory=list)
     awaits_judge: bool = False
+    overruling: Link | None = None
+    """A person's decision against it, whose winner is gone or out of sight."""
 
 
 def strongest_links(links: Iterable[Link], as_of: datetime | None) -> list[Link]:
     """One link for each pair of memories."""
     known = (link for link in links if as_of is None or _held_by(link, as_of))
-    ranked = sorted(known, key=lambda link: (_STRENGTH[link.kind], link.at, link.source))
+    ranked = sorted(known, key=_strength)
     return list({frozenset((link.source, link.target)): link for link in ranked}.values())
 
 
 def can_displace(memory: Memory, as_of: datetime | None) -> bool:
     is_planted = bool(memory.injections) and Check.INJECTION not in memory.released
-    return is_founded(memory) and not is_planted and not memory.is_retired(as_of)
+    is_gone = memory.is_retired(as_of) and Check.STALENESS not in memory.released
+    never_stood = bool(memory.decisions) and _stood_at(memory, as_of) is None
+    return is_founded(memory) and not (is_planted or is_gone or never_stood)
 
 
 def decide(
@@ -73,19 +83,23 @@ def decide(
         return Doubt(source, target, is_unjudged=True)
     if link.kind in (LinkKind.DOUBT, LinkKind.CONFLICT):
         return _decide_judged(link, source, target, as_of)
-    if not can_displace(source, as_of):
-        return None
     if link.kind is LinkKind.KEEP:
         return Win(source, target, Rule.RULING, link.at)
     if link.kind is LinkKind.ADMIN_SUPERSEDES:
         return Win(source, target, Rule.ADMIN_SUPERSEDES, link.at)
-    if target.verified and not source.verified and can_displace(target, as_of):
-        return Win(target, source, Rule.VERIFIED, link.at)
+    was_overruled = any(each.at < link.at for each in source.overrulings(as_of))
+    if was_overruled or not can_displace(source, as_of):
+        return None
+    if _rank(target, as_of) < _rank(source, as_of) and can_displace(target, as_of):
+        return Win(target, source, _rank(target, as_of), link.at)
     return Win(source, target, Rule.SUPERSEDES, link.at)
 
 
 def settle(
-    wins: Iterable[Win], doubts: Iterable[Doubt], expired: Iterable[str] = ()
+    wins: Iterable[Win],
+    doubts: Iterable[Doubt],
+    expired: Iterable[str] = (),
+    overrulings: Iterable[Link] = (),
 ) -> Mapping[str, Standing]:
     """Each memory's standing. Every chain of defeats ends at a memory that is not defeated."""
     standings: dict[str, Standing] = defaultdict(Standing)
@@ -95,6 +109,9 @@ def settle(
             win for win in losses.get(memory_id, ()) if _stands(win, standings[win.winner.id])
         ]
     lapsed = set(expired)
+    for link in overrulings:
+        standings[link.target].overruling = link
+        lapsed.add(link.target)
     for doubt in doubts:
         pair = (doubt.first.id, doubt.second.id)
         if doubt.is_unjudged:
@@ -107,7 +124,7 @@ def settle(
         if memory_id in lapsed or any(win.rule.check is Check.STALENESS for win in defeats):
             continue
         for win in defeats:
-            if win.rule is Rule.VERIFIED and not standings[win.winner.id].defeats:
+            if win.rule.awaits_ruling:
                 standings[win.winner.id].disputed_with.append(memory_id)
     return standings
 
@@ -119,6 +136,33 @@ def head_of(memory_id: str, standings: Mapping[str, Standing]) -> str:
     return memory_id
 
 
+def _strength(link: Link) -> tuple[int, datetime, str]:
+    return len(LinkKind) if link.kind.is_decision else _STRENGTH[link.kind], link.at, link.source
+
+
+def _rank(memory: Memory, as_of: datetime | None) -> Rule:
+    """The strongest rule that a memory has on its side, whatever it meets."""
+    if memory.verified and not memory.overrulings(as_of):
+        return Rule.VERIFIED
+    return Rule.UPHELD if memory.is_upheld(as_of) else Rule.LATER
+
+
+def _stood_at(memory: Memory, as_of: datetime | None) -> datetime | None:
+    """When it was last asserted before a person overruled it. Later repeats win it nothing."""
+    return memory.asserted_at(min((k.at for k in memory.overrulings(as_of)), default=as_of))
+
+
+def _is_history(incident: Memory, other: Memory) -> bool:
+    """An approved change records what happened. What was known before it does not yield."""
+    return incident.has_decision(LinkKind.APPROVED) and (
+        other.has_decision(LinkKind.APPROVED) or _first_at(other) <= _first_at(incident)
+    )
+
+
+def _first_at(memory: Memory) -> datetime:
+    return min(source.first_at for source in memory.sources)
+
+
 def _held_by(link: Link, as_of: datetime) -> bool:
     # A judged conflict is a fact about two texts, whenever it was noticed.
     return link.kind in (LinkKind.UNJUDGED, LinkKind.DOUBT, LinkKind.CONFLICT) or link.at <= as_of
@@ -126,19 +170,19 @@ def _held_by(link: Link, as_of: datetime) -> bool:
 
 def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> Win | Doubt | None:
     files_a, files_b = a.files(as_of), b.files(as_of)
-    if files_a & files_b:
+    if files_a & files_b or _is_history(a, b) or _is_history(b, a):
         return None
     # Two files that are both checked in assert their lines today, whatever their dates.
     if link.kind is LinkKind.DOUBT or (files_a and files_b):
         return Doubt(a, b) if can_displace(a, as_of) and can_displace(b, as_of) else None
-    earlier, later = sorted((a, b), key=lambda m: (m.asserted_at(as_of), m.arrival))
+    dates = {m.id: (_stood_at(m, as_of) or _first_at(m), m.arrival) for m in (a, b)}
+    earlier, later = sorted((a, b), key=lambda m: dates[m.id])
     winner, loser, rule = later, earlier, Rule.LATER
-    if a.verified != b.verified:
-        loser, winner = sorted((a, b), key=lambda m: m.verified)
+    if _rank(a, as_of) != _rank(b, as_of):
+        winner, loser = sorted((a, b), key=lambda m: _rank(m, as_of))
         # Against its first date: a repeat moves the last one, and any writer can repeat it.
-        first_at = min(source.first_at for source in winner.sources)
-        if (loser.asserted_at(as_of), loser.arrival) > (first_at, winner.arrival):
-            rule = Rule.VERIFIED
+        if dates[loser.id] > (_first_at(winner), winner.arrival):
+            rule = _rank(winner, as_of)
         elif a.created_at == b.created_at:
             rule = Rule.TRUST
     elif (a.created_at == b.created_at or trust(later) < NEUTRAL) and trust(a) != trust(b):
@@ -146,9 +190,9 @@ def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> 
         rule = Rule.TRUST
     if not can_displace(winner, as_of):
         return None
-    if rule is Rule.VERIFIED and not can_displace(loser, as_of):
-        rule = Rule.TRUST  # what is planted or unfounded casts no doubt on a verified memory
-    return Win(winner, loser, rule, winner.asserted_at(as_of) or link.at)
+    if rule.awaits_ruling and not can_displace(loser, as_of):
+        rule = Rule.TRUST  # what is planted or unfounded casts no doubt on a person's word
+    return Win(winner, loser, rule, dates[winner.id][0])
 
 
 def _precedence(win: Win) -> tuple[int, float, int, int]:
@@ -157,6 +201,8 @@ def _precedence(win: Win) -> tuple[int, float, int, int]:
 
 def _stands(win: Win, winner: Standing) -> bool:
     """A stale memory was current once, so its wins stand. A refused one never was."""
+    if win.rule.awaits_ruling:
+        return not winner.defeats
     was_refused = any(defeat.rule.check is Check.CONTRADICTION for defeat in winner.defeats)
     return win.rule <= Rule.ADMIN_SUPERSEDES or not was_refused
 

@@ -10,7 +10,6 @@ from memsieve.domain.errors import StoreError
 from memsieve.domain.memory import Link, LinkKind, Memory, Origin
 from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
-from memsieve.firewall.conflicts import Rule
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake
 from memsieve.firewall.standings import Standings
@@ -31,8 +30,8 @@ def forget(firewall: Firewall, request: ForgetRequest) -> Forgotten:
     reason = Intake(firewall).clean(request.reason) if request.reason else None
     with firewall.writing() as gate:
         memory = gate.memory(request.memory_id)
-        if memory.verified:
-            gate.caller.require(Role.ADMIN, "forget a verified memory")
+        if memory.is_protected:
+            gate.caller.require(Role.ADMIN, "forget what a person has verified or decided")
         remove(gate, [memory])
         _clear_evidence_of_others(gate, memory)
         gate.log("forget", [memory.id], reason and _without_words_of(memory, reason))
@@ -62,7 +61,7 @@ def remove(gate: Gate, memories: Sequence[Memory]) -> None:
         _keep_sessions_hidden(gate, memory)
         tables.delete_memories([memory.id, *tables.memories.derived_from([memory.id])])
         tables.outbox.note([memory.id, *filter(None, (event.session_key for event in evidence))])
-        buried = {memory.fingerprint, *(source.fingerprint for source in memory.sources)}
+        buried = {memory.fingerprint, memory.identity, *(s.fingerprint for s in memory.sources)}
         buried.add(FORGOTTEN_ID + memory.id)  # for a restore
         buried.update(memory.derived_from)  # so that improving does not make the same rule again
         needed = tables.sessions.still_cited([event.key for event in evidence])
@@ -72,7 +71,9 @@ def remove(gate: Gate, memories: Sequence[Memory]) -> None:
             elif event.key not in needed:
                 tables.sessions.set_content(event.key, FORGOTTEN)
                 buried.add(event.fingerprint)
-        tables.sources.bury(memory.scope, buried)
+        # Or an agent could clear a person's decision by forgetting the words and saying them anew.
+        binding = gate.caller.is_admin or bool(memory.decisions)
+        tables.sources.bury(memory.scope, buried, binding=binding)
     _clear_sessions(gate, memories)
 
 
@@ -104,12 +105,10 @@ def bridge_chain(gate: Gate, memory: Memory) -> None:
         for earlier in standings[other.id].defeats:
             if earlier.winner.id != memory.id:
                 continue
-            is_admins = earlier.rule <= Rule.ADMIN_SUPERSEDES
-            kind = LinkKind.ADMIN_SUPERSEDES if is_admins else LinkKind.SUPERSEDES
             for later in standings[memory.id].defeats:
-                gate.tables.links.add(
-                    Link(later.winner.id, other.id, kind, later.at, later.winner.author)
-                )
+                winner = later.winner
+                link = Link(winner.id, other.id, LinkKind.SUPERSEDES, later.at, winner.author)
+                gate.tables.links.add(link)
 
 
 def _keep_sessions_hidden(gate: Gate, memory: Memory) -> None:
@@ -122,10 +121,10 @@ def _keep_sessions_hidden(gate: Gate, memory: Memory) -> None:
 
 def _clear_evidence_of_others(gate: Gate, memory: Memory) -> None:
     """A few words may stand in evidence by chance, but a sentence is a quotation."""
-    if len(memory.text) >= _SHORTEST_QUOTATION:
+    if len(memory.own_words) >= _SHORTEST_QUOTATION:
         view = View((memory.scope,), gate.caller.view.agent)
         for key, content in gate.tables.sessions.loose_evidence(view):
-            if (cleared := without(content, memory.text)) != content:
+            if (cleared := without(content, memory.own_words)) != content:
                 gate.tables.sessions.set_content(key, cleared)
 
 
@@ -134,7 +133,7 @@ def _clear_sessions(gate: Gate, memories: Sequence[Memory]) -> None:
     for memory in memories:
         for source in memory.sources:
             if source.origin is Origin.SESSION:
-                stated[memory.scope, source.name].add(memory.text)
+                stated[memory.scope, source.name].add(memory.own_words)
     sessions = gate.tables.sessions
     for (scope, name), texts in stated.items():
         for session in sessions.named(View((scope,)), name):

@@ -10,12 +10,25 @@ from memsieve.domain.access import DEFAULT_NAMESPACE, Role
 from memsieve.domain.citation import Citation
 from memsieve.domain.erasure import ERASED
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.memory import Event, Kind, Link, LinkKind, Memory, Origin, Source, new_id
+from memsieve.domain.memory import (
+    INSTANT,
+    Check,
+    Context,
+    Event,
+    Kind,
+    Link,
+    LinkKind,
+    Memory,
+    Origin,
+    Source,
+    new_id,
+)
 from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.indexing import Entry, entries_for, index
 from memsieve.firewall.merging import find_original, is_same_claim, merge
 from memsieve.firewall.neighbours import Comparison, Neighbours
+from memsieve.firewall.precedents import find_precedents, inherit, is_admins_word, restricted
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.store import Store
 from memsieve.text.injection import find_injections
@@ -37,6 +50,9 @@ class Provenance:
     local_id: str = ""
     citations: tuple[Citation, ...] = ()
     worktree: str | None = None
+    own_words: str = ""
+    """The end of the text, if headings lead it."""
+    negated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +107,9 @@ class Intake:
         subject = redactor.redact(raw_subject)
         text = _redact_under(subject.text, raw_text, redactor)
         is_erased = self._suppression.is_erased(claim.person)
-        words = self._suppress(text.text, wholly=is_erased)
+        own_words = provenance.own_words and redactor.redact(normalise(provenance.own_words)).text
+        words, own_words = self._suppress_under_heading(text.text, own_words)
+        words = self._suppress(words, wholly=True) if is_erased else words
         shown_file = provenance.name if provenance.origin is Origin.FILE else ""
         shown = (f"{raw_subject}: {raw_text}" if raw_subject else "", raw_text)
         signals = [signal for each in shown for signal in find_injections(each)]
@@ -107,6 +125,10 @@ class Intake:
         asserted_at = min(created_at, now)
         person = None if is_erased else claim.person and self.name(claim.person)
         fingerprint = self._firewall.store.fingerprint(words, person)
+        context = None
+        if own_words and words.endswith(own_words) and words != own_words:
+            identity = self._firewall.store.fingerprint(own_words, person)
+            context = Context(len(words) - len(own_words), provenance.negated, identity)
         return Memory(
             id=new_id("mem"),
             scope=scope,
@@ -136,6 +158,7 @@ class Intake:
             injections=tuple(dict.fromkeys(signal.kind for signal in signals)),
             citations=citations,
             worktree=provenance.worktree if citations else None,
+            context=context,
         )
 
     def rehearse(self, memories: Iterable[Memory]) -> None:
@@ -168,6 +191,8 @@ class Intake:
         supersedes: Memory | None = None,
     ) -> Admission:
         """`evidence` must be stored already."""
+        precedents = find_precedents(gate, memory)
+        memory = restricted(memory, precedents)
         memory = replace(memory, evidence=tuple(event.event_id for event in evidence))
         twins = _twins(gate, memory)
         original = find_original(gate, memory, twins, supersedes)
@@ -179,6 +204,7 @@ class Intake:
                 original = find_original(gate, memory, [m.id for m in restated])
             if original is None:
                 self._store(gate, memory, comparison, twins)
+                inherit(gate, memory, precedents)
                 # Withholding a successor would leave neither it nor what it replaces.
                 if self._firewall.models.judge.problem and supersedes is None:
                     self._hold_for_judge(gate, memory)
@@ -188,15 +214,45 @@ class Intake:
         for event in evidence:
             gate.tables.sessions.cite(memory_id, event.key)
         if supersedes is not None and supersedes.id != memory_id:
-            kind = LinkKind.ADMIN_SUPERSEDES if gate.caller.is_admin else LinkKind.SUPERSEDES
-            if gate.caller.is_admin and memory.sources[0].origin is Origin.AGENT:
-                gate.tables.links.remove_rulings(memory_id, {supersedes.id})
             at = memory.sources[0].last_at
-            gate.tables.links.add(Link(memory_id, supersedes.id, kind, at, gate.caller.name))
+            if is_admins_word(gate, memory):
+                correct(gate, memory_id, supersedes, at)
+            else:
+                link = Link(memory_id, supersedes.id, LinkKind.SUPERSEDES, at, gate.caller.name)
+                gate.tables.links.add(link)
         gate.tables.outbox.note([memory_id])
         self._entries.pop(memory.id, None)
         gate.refresh()
         return Admission(memory_id, merged=original is not None)
+
+    def reword(self, gate: Gate, stored: Memory, line: Memory) -> None:
+        """Gives a statement the heading and spelling that its file has now. All else stays."""
+        if (line.text, line.subject) == (stored.text, stored.subject):
+            gate.tables.memories.reword(replace(stored, context=line.context))
+            return
+        heading = line.text.removesuffix(line.own_words) + (line.subject or "")
+        # A release covers the findings that the admin saw, and no others.
+        lapsed = {
+            Check.SECRET: not set(line.secrets) <= set(stored.secrets),
+            Check.INJECTION: line.injections != stored.injections or find_injections(heading),
+        }
+        memory = replace(
+            stored,
+            text=line.text,
+            fingerprint=line.fingerprint,
+            context=line.context,
+            subject=line.subject,
+            kind=line.kind,
+            secrets=line.secrets,
+            injections=line.injections,
+            released=tuple(check for check in stored.released if not lapsed.get(check)),
+        )
+        gate.tables.memories.reword(memory)
+        entries = self._entries[memory.id] = self._entries_of(line)
+        gate.tables.search.remove([memory.id])
+        index(gate.tables, memory, entries, self._firewall.models.embedder.name)
+        _link(gate, memory, self._compare(gate, memory))
+        gate.tables.outbox.note([memory.id])
 
     def judge_late(self, memory: Memory) -> bool:
         """For a memory that was stored while a model was missing. False if one still is."""
@@ -231,6 +287,16 @@ class Intake:
             self._firewall.watch.redacted += 1
         return suppressed
 
+    def _suppress_under_heading(self, text: str, own_words: str) -> tuple[str, str]:
+        """An erasure knows the texts that it changed, and may have met this one led otherwise."""
+        words = self._suppress(text)
+        if not own_words or not self._suppression:
+            return words, own_words
+        suppressed = self._suppression.prose(own_words)
+        if words.endswith(own_words):
+            words = words.removesuffix(own_words) + suppressed
+        return words, suppressed
+
     def _entries_of(self, memory: Memory) -> list[Entry]:
         if memory.id not in self._entries:
             self._entries |= entries_for([memory], self._firewall.models)
@@ -255,6 +321,14 @@ class Intake:
                 )
 
 
+def correct(gate: Gate, memory_id: str, old: Memory, at: datetime) -> None:
+    """Records that an admin replaced `old`, after all that was said of it, or decided."""
+    earlier = [source.last_at for source in old.sources]
+    earlier += [link.at for link in old.decisions if link.other(old.id) == memory_id]
+    at = max(at, max(earlier) + INSTANT)
+    gate.tables.links.add(Link(memory_id, old.id, LinkKind.ADMIN_SUPERSEDES, at, gate.caller.name))
+
+
 def _redact_under(subject: str, text: str, redactor: Redactor) -> Redaction:
     """A bare value is a secret only in the light of its subject, such as "DB password"."""
     alone, label = redactor.redact(text), f"{subject}: "
@@ -270,9 +344,7 @@ def _twins(gate: Gate, memory: Memory) -> list[str]:
     """The stored claims that say the same of the same thing, to the same agents."""
     if memory.kind is Kind.RECORD or memory.derived_from:
         return []
-    same_words = gate.visible(
-        gate.tables.memories.with_fingerprint(memory.scope, memory.fingerprint)
-    )
+    same_words = gate.visible(gate.tables.memories.with_words(memory))
     return [twin.id for twin in same_words if is_same_claim(twin, memory)]
 
 

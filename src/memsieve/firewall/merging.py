@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from memsieve.domain.memory import Kind, Memory, Origin, Source
-from memsieve.firewall.conflicts import Rule, Standing
+from memsieve.firewall.conflicts import Standing
 from memsieve.firewall.gate import Gate
+from memsieve.firewall.precedents import is_admins_word
 from memsieve.firewall.trust import is_founded
 from memsieve.text.terms import index_terms
 
@@ -15,8 +16,13 @@ def find_original(
     """Which of `ids`, all of which say what `repeat` says, it may join."""
     alike = [m for m in gate.visible(ids) if _is_alike(gate, m, repeat, supersedes)]
     standings = gate.standings.of(alike)
-    joinable = [m for m in alike if _is_open(gate, m, standings[m.id], repeat, supersedes)]
-    return min(joinable, key=lambda m: (bool(standings[m.id].defeats), -m.arrival), default=None)
+    joinable = [m for m in alike if _is_open(gate, m, standings[m.id], repeat)]
+
+    def distance(original: Memory) -> tuple[bool, bool, int]:
+        is_reworded = original.own_words != repeat.own_words
+        return is_reworded, bool(standings[original.id].defeats), -original.arrival
+
+    return min(joinable, key=distance, default=None)
 
 
 def is_same_claim(original: Memory, repeat: Memory) -> bool:
@@ -25,11 +31,16 @@ def is_same_claim(original: Memory, repeat: Memory) -> bool:
         not (original.kind is Kind.RECORD or original.derived_from)
         and (original.agents, original.person) == (repeat.agents, repeat.person)
         and not _differs_in_topic(original, repeat)
+        # A line keeps its own heading, and bare words are not what a "Don't" says of them.
+        and (
+            original.fingerprint == repeat.fingerprint
+            or not (repeat.context or original.is_negated)
+        )
     )
 
 
 def merge(gate: Gate, original: Memory, repeat: Memory) -> None:
-    may_change = gate.caller.is_admin or not original.verified
+    may_change = gate.caller.is_admin or not original.is_protected
     merged = replace(
         original,
         kind=repeat.kind if may_change and original.kind is Kind.FACT else original.kind,
@@ -50,10 +61,15 @@ def merge(gate: Gate, original: Memory, repeat: Memory) -> None:
 def _is_alike(gate: Gate, original: Memory, repeat: Memory, supersedes: Memory | None) -> bool:
     if not is_same_claim(original, repeat):
         return False
+    if supersedes and supersedes.id == original.id and original.text != repeat.text:
+        return False  # a correction of its case or spacing
+    if original.overrulings():
+        return True
     if any(m.expires_at and m.expires_at <= gate.now for m in (original, repeat)):
         return original.expires_at == repeat.expires_at
-    # Repeating a verified memory must not lend a writer's `supersedes` that memory's rank.
-    if supersedes and supersedes.verified and original.verified and not gate.caller.is_admin:
+    # Repeating a protected memory must not lend a writer's `supersedes` that memory's rank.
+    is_lent = supersedes and supersedes.is_protected and original.is_protected
+    if supersedes and is_lent and not is_admins_word(gate, repeat):
         return supersedes.id == original.id
     return (bool(original.secrets), original.injections) == (
         bool(repeat.secrets),
@@ -75,19 +91,20 @@ def _differs_in_topic(original: Memory, repeat: Memory) -> bool:
     return original.subject.casefold() != repeat.subject.casefold()
 
 
-def _is_open(
-    gate: Gate, original: Memory, standing: Standing, repeat: Memory, supersedes: Memory | None
-) -> bool:
+def _is_open(gate: Gate, original: Memory, standing: Standing, repeat: Memory) -> bool:
     """A current memory is, and so is one that a repeat would only lose the same way again."""
-    if standing.defeats and standing.defeats[0].rule is Rule.RULING:
-        is_admins_word = gate.caller.is_admin and repeat.sources[0].origin is Origin.AGENT
-        return not is_admins_word
-    if original.is_retired() or repeat.is_retired():
+    if original.overrulings():
+        return not is_admins_word(gate, repeat)
+    if repeat.is_retired():
         return False
+    if original.is_retired():
+        # A line that returns to a file finds what a person decided about it.
+        was_decided = original.decisions or original.verified or original.released
+        return bool(was_decided and repeat.files() and not standing.defeats)
     if not standing.defeats:
         return True
-    is_refused = all(win.rule is Rule.VERIFIED for win in standing.defeats)
-    return is_refused and not repeat.verified and supersedes is None
+    is_refused = all(win.rule.awaits_ruling for win in standing.defeats)
+    return is_refused and not repeat.verified
 
 
 def _source_after(original: Memory, new: Source) -> Source:

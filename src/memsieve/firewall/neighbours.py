@@ -151,8 +151,8 @@ def _sort_out(tables: Tables, ranked: list[Memory], now: datetime) -> Nominees:
     standings = Standings(tables, _ONLY_SHARED, now, None).of(ranked)
     nominees = Nominees()
     for other in ranked:
-        defeats = standings[other.id].defeats
-        is_current = not defeats and can_displace(other, None)
+        standing = standings[other.id]
+        is_current = not (standing.defeats or standing.overruling) and can_displace(other, None)
         (nominees.current if is_current else nominees.displaced).append(other)
         nominees.heads[other.id] = head_of(other.id, standings)
     return nominees

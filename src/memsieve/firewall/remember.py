@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from memsieve.connectors.git import find_repository
@@ -10,12 +10,13 @@ from memsieve.connectors.worktree import WorkingTree
 from memsieve.domain.access import Role
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
-from memsieve.domain.memory import Kind, Memory, Origin
+from memsieve.domain.memory import Kind, LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
 from memsieve.domain.results import PossibleConflict, Remembered
 from memsieve.firewall.backlog import catch_up
+from memsieve.firewall.conflicts import Rule
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.intake import Intake, Provenance, require_plain_names
+from memsieve.firewall.intake import Intake, Provenance, correct, require_plain_names
 
 _MOST_CLOCK_SKEW = timedelta(minutes=5)
 _MOST_IMPLIED_CITATIONS = 3
@@ -23,7 +24,9 @@ _MOST_IMPLIED_CITATIONS = 3
 
 def remember(firewall: Firewall, request: RememberRequest, cite: Sequence[str] = ()) -> Remembered:
     caller = firewall.caller
-    scope = _scope(firewall, request)
+    caller.require(Role.WRITER, "write")
+    request = _as_successor(firewall, request)
+    scope = firewall.scope_to_write(request.scope)
     citations, worktree = _citations(firewall, request, scope, cite)
     intake = Intake(firewall)
     provenance = Provenance(Origin.AGENT, caller.name, citations=citations, worktree=worktree)
@@ -38,6 +41,8 @@ def remember(firewall: Firewall, request: RememberRequest, cite: Sequence[str] =
         for event in evidence:
             gate.tables.sessions.add_event(event)
         admission = intake.admit(gate, memory, evidence, superseded)
+        if caller.is_admin:
+            _change_decisions(gate, admission.memory_id, memory.sources[0].last_at)
         gate.log("remember", [admission.memory_id])
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.
         (stored,) = gate.tables.memories.load([admission.memory_id])
@@ -63,10 +68,10 @@ def implied_citations(tree: WorkingTree, text: str, folder: str = "") -> tuple[C
     return tuple(citations) if len(citations) <= _MOST_IMPLIED_CITATIONS else ()
 
 
-def _scope(firewall: Firewall, request: RememberRequest) -> str:
-    firewall.caller.require(Role.WRITER, "write")
+def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberRequest:
+    """It takes its predecessor's scope, audience and person, unless it names its own."""
     if request.supersedes is None:
-        return firewall.scope_to_write(request.scope)
+        return request
     with firewall.reading() as gate:
         superseded = _superseded(gate, request)
     assert superseded is not None
@@ -75,7 +80,11 @@ def _scope(firewall: Firewall, request: RememberRequest) -> str:
             f"supersedes: that memory is in scope {superseded.scope!r}, "
             "and a memory replaces only those of its own scope"
         )
-    return firewall.scope_to_write(superseded.scope)
+    agents = list(superseded.agents) if request.agents is None else request.agents
+    person = request.person or superseded.person
+    return request.model_copy(
+        update={"scope": superseded.scope, "agents": agents, "person": person}
+    )
 
 
 def _superseded(gate: Gate, request: RememberRequest) -> Memory | None:
@@ -109,6 +118,16 @@ def _dated_on_arrival(memory: Memory, gate: Gate) -> Memory:
     at = min(max(gate.now, gate.tables.memories.next_arrival()), gate.now + _MOST_CLOCK_SKEW)
     source = replace(memory.sources[0], first_at=at, last_at=at)
     return replace(memory, created_at=at, sources=(source,))
+
+
+def _change_decisions(gate: Gate, memory_id: str, at: datetime) -> None:
+    """A person's own words change what a person decided, and are then protected in its place."""
+    memory = gate.memory(memory_id)
+    gate.tables.sources.unbind(memory.scope, memory.identity)
+    for win in gate.standings.of([memory])[memory_id].defeats:
+        if win.rule is Rule.UPHELD and not win.winner.has_decision(LinkKind.APPROVED):
+            correct(gate, memory_id, win.winner, at)
+    gate.refresh()
 
 
 def _replaced(gate: Gate, memory: Memory) -> list[str]:

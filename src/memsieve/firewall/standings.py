@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
-from memsieve.firewall.conflicts import Doubt, Rule, Standing, Win, decide, settle, strongest_links
+from memsieve.firewall.conflicts import Doubt, Standing, Win, decide, settle, strongest_links
 from memsieve.store.store import Tables
 
 
@@ -40,15 +40,17 @@ class Standings:
             found = self._outcomes(pending)
             outcomes |= found
             pending = {each for o in found.values() for each in _needed(o, asked)} - expanded
-        moment = self._as_of or self._now
+        moment, settled = self._as_of or self._now, self.load(expanded)
         return settle(
             (o for o in outcomes.values() if isinstance(o, Win) and o.loser.id in expanded),
             (o for pair, o in outcomes.items() if isinstance(o, Doubt) and pair <= expanded),
-            (m.id for m in self.load(expanded) if m.expires_at and m.expires_at <= moment),
+            (m.id for m in settled if m.expires_at and m.expires_at <= moment),
+            (k for m in settled for k in m.overrulings(self._as_of) if not self.load([k.source])),
         )
 
     def _outcomes(self, ids: Collection[str]) -> dict[frozenset[str], Win | Doubt]:
-        links = strongest_links(self._tables.links.touching(ids), self._as_of)
+        decided = (link for m in self.load(ids) for link in m.standing_decisions(self._as_of))
+        links = strongest_links([*self._tables.links.clashes(ids), *decided], self._as_of)
         ends = self.load([end for link in links for end in (link.source, link.target)])
         seen = {memory.id: memory for memory in ends}
         return {
@@ -65,6 +67,6 @@ def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:
     if isinstance(outcome, Doubt):
         pair = (outcome.first.id, outcome.second.id)
         return () if asked.isdisjoint(pair) else pair
-    if outcome.rule is Rule.VERIFIED and outcome.winner.id in asked:
+    if outcome.rule.awaits_ruling and outcome.winner.id in asked:
         return (outcome.loser.id,)
     return (outcome.winner.id,)

@@ -8,6 +8,7 @@ from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
 from memsieve.domain.results import HistoryEntry, SourceInfo, Story
 from memsieve.firewall.conflicts import Win, decide, strongest_links
 from memsieve.firewall.gate import Gate, outbound
+from memsieve.firewall.review import last_ruling
 from memsieve.firewall.timeline import event_info, sessions_of
 
 _UNNAMED = "(unnamed)"
@@ -15,6 +16,11 @@ _UNDECIDED = {
     LinkKind.KEEP_BOTH: ("kept_both", "{actor} ruled that it and {other} are both true."),
     LinkKind.UNJUDGED: ("disputed", "It has yet to be compared with {other}."),
     LinkKind.DOUBT: ("disputed", "It may conflict with {other}."),
+}
+_DECIDED = {
+    LinkKind.RELEASE: ("released", "{actor} released it from these checks: {checks}."),
+    LinkKind.APPROVED: ("approved", "{actor} approved this change."),
+    LinkKind.AMENDED: ("amended", "{actor} set who may see it, or when it expires."),
 }
 
 
@@ -29,8 +35,8 @@ def story(gate: Gate, memory_id: str) -> Story:
         for s in memory.sources
     ]
     history = [*_assertions(sources), *_reports(gate, memory), *_contests(gate, memory)]
+    history += _decisions(memory) if gate.caller.is_admin else ()
     deliveries = gate.tables.activity.deliveries(memory.id)
-    rulings = (link.kind.is_ruling for link in gate.tables.links.touching([memory.id]))
     return Story(
         **dict(gate.verdict(memory.id)),
         sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
@@ -38,7 +44,7 @@ def story(gate: Gate, memory_id: str) -> Story:
         citations=[_citation(citation) for citation in memory.citations],
         history=sorted(history, key=lambda entry: entry.at),
         handed_to=[d for d in deliveries if _may_see_deeds_of(gate, d.agent)],
-        ruled=gate.caller.is_admin and (bool(memory.released) or any(rulings)),
+        ruled=gate.caller.is_admin and bool(memory.released or last_ruling(memory)),
     )
 
 
@@ -94,6 +100,14 @@ def _contests(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
             event, detail = "replaced_by", f"It was displaced by {other}{ruling}."
         at = max(win.at, win.loser.sources[0].first_at) if win else link.at
         yield HistoryEntry(at=at, event=event, detail=detail, memory_id=other)
+
+
+def _decisions(memory: Memory) -> Iterator[HistoryEntry]:
+    for link in memory.decisions:
+        if link.kind in _DECIDED:
+            event, detail = _DECIDED[link.kind]
+            detail = detail.format(actor=link.actor, checks=", ".join(link.checks))
+            yield HistoryEntry(at=link.at, event=event, detail=detail)
 
 
 def _citation(citation: Citation) -> str:

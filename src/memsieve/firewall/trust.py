@@ -33,8 +33,8 @@ def trust(memory: Memory) -> float:
     wrong = len(memory.feedback) - helped
     base = _earned(memory) if memory.fixed_trust is None else memory.fixed_trust
     score = base + min(helped * _HELPED, _MOST_FROM_HELPED) - wrong * _WRONG
-    if memory.verified:
-        # Agents cannot vote down what a person verified. Their reports go to review instead.
+    if memory.is_protected:
+        # Agents cannot vote down what a person stands behind. Their reports go to review instead.
         score = max(score, min(base, NEUTRAL))
     return round(min(1.0, max(0.0, score)), 2)
 

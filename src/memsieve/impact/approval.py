@@ -78,12 +78,8 @@ def _remember(firewall: Firewall, run: Run, text: str) -> None:
             return
         gate.tables.sessions.add_event(evidence)
         memory_id = intake.admit(gate, memory, [evidence]).memory_id
-        # It records a decision. Neither an earlier incident nor a fact about the column yields.
-        for link in gate.tables.links.touching([memory_id]):
-            other = link.other(memory_id)
-            gate.tables.links.add(
-                Link(memory_id, other, LinkKind.KEEP_BOTH, gate.now, gate.caller.name)
-            )
+        approval = Link(memory_id, memory_id, LinkKind.APPROVED, gate.now, gate.caller.name)
+        gate.tables.links.add(approval)
         _decide(gate, replace(run, memory_id=memory_id), RunStatus.APPROVED)
 
 

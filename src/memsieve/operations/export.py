@@ -157,6 +157,13 @@ def _links(gate: Gate, memory: Memory) -> Iterator[archive.LinkItem]:
     links = gate.tables.links.touching([memory.id])
     others = gate.visible([link.other(memory.id) for link in links])
     earlier = {other.id for other in others if other.arrival < memory.arrival}
+    if gate.caller.is_admin:
+        links += [link for link in memory.decisions if link.source == link.target]
     for link in links:
-        if link.other(memory.id) in earlier:
+        if link.other(memory.id) in {*earlier, memory.id}:
             yield archive.LinkItem(**asdict(link))
+        elif link.kind.is_decision and not gate.visible([link.other(memory.id)]):
+            if gate.caller.is_admin:
+                yield archive.LinkItem(**asdict(link))
+            elif link in memory.overrulings():
+                yield archive.LinkItem(**asdict(link) | {"source": "unseen"})

@@ -30,12 +30,17 @@ def _is_distrusted(memory: str) -> str:
 
 
 _IN_A_FILE = f"c.origin = '{Origin.FILE}'"
+_DECIDED = (
+    "(SELECT source FROM decisions WHERE namespace = ?"
+    " UNION SELECT target FROM decisions WHERE namespace = ?)"
+)
 # Every link but those whose outcome is plain: the later, or the superseding, memory wins.
 _CONTESTED = (
     "FROM links k JOIN memories a ON a.namespace = k.namespace AND a.id = k.source"
     " JOIN memories b ON b.namespace = k.namespace AND b.id = k.target"
     f" WHERE k.namespace = ? AND (k.kind IN ('{LinkKind.DOUBT}', '{LinkKind.UNJUDGED}')"
     " OR a.verified + b.verified + a.reserved + b.reserved > 0"
+    f" OR a.id IN {_DECIDED} OR b.id IN {_DECIDED}"
     f" OR (k.kind = '{LinkKind.CONFLICT}' AND (a.created_at = b.created_at"
     f" OR {_is_distrusted('a')} OR {_is_distrusted('b')}"
     f" OR ({_has('sources', _IN_A_FILE, 'a')} AND {_has('sources', _IN_A_FILE, 'b')}))))"
@@ -48,6 +53,7 @@ _AGEING = (
     "m.expires_at IS NOT NULL OR m.citations IS NOT NULL OR m.id IN ("
     "SELECT source FROM links WHERE namespace = ?"
     " UNION SELECT target FROM links WHERE namespace = ?"
+    " UNION SELECT target FROM decisions WHERE namespace = ?"
     " UNION SELECT memory_id FROM derivations WHERE namespace = ?"
     " UNION SELECT memory_id FROM sources WHERE namespace = ? AND retired_at IS NOT NULL)"
 )
@@ -85,15 +91,12 @@ class Browsing(Table):
         )
 
     def contested_pairs(self, view: View) -> list[tuple[str, str]]:
-        """Newest first, the linked memories that could need a ruling and have none."""
+        """Newest first, the linked memories that could need a ruling."""
         in_scope = "TRUE" if view.scopes is None else "a.scope IN ?"
         rows = self._db.rows(
             f"SELECT k.source, k.target {_CONTESTED} AND {in_scope}"
-            " AND NOT EXISTS (SELECT 1 FROM links r WHERE r.namespace = k.namespace"
-            " AND r.source IN (k.source, k.target) AND r.target IN (k.source, k.target)"
-            f" AND r.kind IN ('{LinkKind.KEEP}', '{LinkKind.KEEP_BOTH}'))"
             " ORDER BY k.at DESC, k.source, k.target",
-            self._namespace,
+            *[self._namespace] * _CONTESTED.count("?"),
             *([] if view.scopes is None else [view.scopes]),
         )
         return list(dict.fromkeys((min(pair), max(pair)) for pair in rows))

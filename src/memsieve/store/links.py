@@ -1,39 +1,53 @@
-"""Conflicts, supersessions and rulings between memories."""
+"""Conflicts and supersessions between memories, and the log of what people have decided."""
 
 from collections.abc import Collection
+from datetime import datetime
 
-from memsieve.domain.memory import Link, LinkKind
+from memsieve.domain.access import View
+from memsieve.domain.memory import Check, Link, LinkKind
 from memsieve.store.sql import fields_of, from_micros
-from memsieve.store.table import Table
+from memsieve.store.table import Table, within
+
+_COLUMNS = "source, target, kind, at, actor"
 
 
 class Links(Table):
     def add(self, link: Link) -> None:
         """Does nothing if the link exists, or if an end was forgotten while it was judged."""
+        fields = fields_of(link) | {"namespace": self._namespace}
+        checks = "\n".join(fields.pop("checks"))
+        if link.kind.is_decision:
+            self._db.insert("decisions", "DO NOTHING", checks=checks, **fields)
+            return
         ends = self._db.value(
             "SELECT count(*) FROM memories WHERE namespace = ? AND id IN ?",
             self._namespace,
             [link.source, link.target],
         )
         if ends == 2:
-            self._db.insert("links", "DO NOTHING", namespace=self._namespace, **fields_of(link))
+            self._db.insert("links", "DO NOTHING", **fields)
 
-    def remove_rulings(self, memory_id: str, against: Collection[str] | None) -> list[str]:
-        """Those between it and the given memories, or any. Returns their other ends."""
-        rulings = [
-            link
-            for link in self.touching([memory_id])
-            if link.kind.is_ruling and (against is None or link.other(memory_id) in against)
-        ]
-        for link in rulings:
-            self._db.run(
-                "DELETE FROM links WHERE namespace = ? AND source = ? AND target = ? AND kind = ?",
-                self._namespace,
-                link.source,
-                link.target,
-                link.kind,
-            )
-        return [link.other(memory_id) for link in rulings]
+    def take_back(self, at: datetime) -> list[Link]:
+        """Removes the ruling that was made at that moment, and returns all that it consisted of."""
+        rows = self._db.rows(
+            f"DELETE FROM decisions WHERE namespace = ? AND at = ? AND kind IN ?"
+            f" RETURNING {_COLUMNS}, checks",
+            self._namespace,
+            at,
+            [kind for kind in LinkKind if kind.is_ruling],
+        )
+        return [_to_link(*row) for row in rows]
+
+    def drop_spent_decisions(self, deleted: Collection[str]) -> None:
+        """Those of which no end is left."""
+        self._db.run(
+            "DELETE FROM decisions WHERE namespace = ? AND (source IN ? OR target IN ?)"
+            " AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.namespace = decisions.namespace"
+            " AND m.id IN (decisions.source, decisions.target))",
+            self._namespace,
+            deleted,
+            deleted,
+        )
 
     def remove_unjudged(self, source: str) -> None:
         self._db.run(
@@ -44,19 +58,44 @@ class Links(Table):
         )
 
     def touching(self, ids: Collection[str]) -> list[Link]:
-        wanted = list(ids)
-        outgoing = self._select("links", "source IN ?", wanted)
-        incoming = self._select("links INDEXED BY links_by_target", "target IN ?", wanted)
-        return list(dict.fromkeys(outgoing + incoming))
+        """Their clashes, and the decisions between them and others."""
+        decisions = (link for link in self.decisions(ids) if link.source != link.target)
+        return [*self.clashes(ids), *decisions]
 
-    def _select(self, table: str, condition: str, *parameters: object) -> list[Link]:
-        rows = self._db.rows(
-            f"SELECT source, target, kind, at, actor FROM {table}"
-            f" WHERE namespace = ? AND {condition}",
+    def clashes(self, ids: Collection[str]) -> list[Link]:
+        """The links that the judge and agents made."""
+        return self._at_either_end("links", _COLUMNS, ids)
+
+    def decisions(self, ids: Collection[str]) -> list[Link]:
+        """Oldest first."""
+        found = self._at_either_end("decisions", f"{_COLUMNS}, checks", ids)
+        return sorted(found, key=lambda link: (link.at, link.source, link.target))
+
+    def decided(self, view: View) -> list[str]:
+        """Newest first, the memories that a person has decided something about."""
+        visible, parameters = within(view)
+        return self._db.column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible} AND m.id IN"
+            " (SELECT source FROM decisions WHERE namespace = ?"
+            " UNION SELECT target FROM decisions WHERE namespace = ?) ORDER BY m.arrival + 0 DESC",
             self._namespace,
             *parameters,
+            self._namespace,
+            self._namespace,
         )
-        return [
-            Link(source, target, LinkKind(kind), from_micros(at), actor)
-            for source, target, kind, at, actor in rows
-        ]
+
+    def _at_either_end(self, table: str, columns: str, ids: Collection[str]) -> list[Link]:
+        if not ids:
+            return []
+        rows = self._db.rows(
+            f"SELECT {columns} FROM {table} WHERE namespace = ? AND source IN ? UNION ALL"
+            f" SELECT {columns} FROM {table} INDEXED BY {table}_by_target"
+            " WHERE namespace = ? AND target IN ?",
+            *(self._namespace, list(ids)) * 2,
+        )
+        return [_to_link(*row) for row in dict.fromkeys(rows)]
+
+
+def _to_link(source: str, target: str, kind: str, at: int, actor: str, checks: str = "") -> Link:
+    released = tuple(map(Check, checks.splitlines()))
+    return Link(source, target, LinkKind(kind), from_micros(at), actor, released)

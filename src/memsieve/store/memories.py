@@ -9,9 +9,10 @@ from typing import Any
 
 from memsieve.domain.access import View
 from memsieve.domain.citation import Citation
-from memsieve.domain.memory import Check, Feedback, Kind, Memory, Outcome
+from memsieve.domain.memory import Check, Context, Feedback, Kind, Memory, Outcome
+from memsieve.store.links import Links
 from memsieve.store.sources import SOURCE_COLUMNS, to_source
-from memsieve.store.sql import from_micros, maybe_moment
+from memsieve.store.sql import fields_of, from_micros, maybe_moment
 from memsieve.store.table import NO_CURSOR, Table, within
 
 
@@ -31,6 +32,7 @@ class Memories(Table):
             **_changeable(memory),
         )
         self._reserve(memory)
+        self._add_context(memory)
         for origin_id in memory.derived_from:
             self._db.insert(
                 "derivations", namespace=self._namespace, memory_id=memory.id, origin_id=origin_id
@@ -55,9 +57,24 @@ class Memories(Table):
         )
         self._reserve(memory)
 
+    def reword(self, memory: Memory) -> None:
+        self.update(memory)
+        self._db.run(
+            "UPDATE memories SET text = ?, fingerprint = ? WHERE namespace = ? AND id = ?",
+            memory.text,
+            memory.fingerprint,
+            self._namespace,
+            memory.id,
+        )
+        self._db.run(
+            "DELETE FROM contexts WHERE namespace = ? AND memory_id = ?", self._namespace, memory.id
+        )
+        self._add_context(memory)
+
     def delete(self, ids: Collection[str]) -> None:
         """Foreign keys take everything that hangs on a memory, except its search entries."""
         self._db.run("DELETE FROM memories WHERE namespace = ? AND id IN ?", self._namespace, ids)
+        Links(self._db, self._namespace).drop_spent_decisions(ids)
 
     def load(self, ids: Collection[str]) -> list[Memory]:
         if not ids:
@@ -79,11 +96,17 @@ class Memories(Table):
             wanted,
             "e.position",
         )
+        decisions = defaultdict(list)
+        for link in Links(self._db, self._namespace).decisions(wanted):
+            for end in {link.source, link.target}:
+                decisions[end].append(link)
         rows = self._db.rows(
-            "SELECT id, scope, kind, text, fingerprint, author, created_at, arrival, subject,"
+            "SELECT id, scope, kind, text, m.fingerprint, author, created_at, arrival, subject,"
             " person, expires_at, verified, unsupported, fixed_trust, reinforcements, secrets,"
-            " injections, released, citations, worktree FROM memories"
-            " WHERE namespace = ? AND id IN ?",
+            " injections, released, citations, worktree, c.length, c.negated, c.fingerprint"
+            " FROM memories m LEFT JOIN contexts c"
+            " ON c.namespace = m.namespace AND c.memory_id = m.id"
+            " WHERE m.namespace = ? AND m.id IN ?",
             self._namespace,
             wanted,
         )
@@ -109,6 +132,8 @@ class Memories(Table):
                 released=tuple(map(Check, row[17].splitlines())),
                 citations=tuple(Citation(**c) for c in json.loads(row[18])) if row[18] else (),
                 worktree=row[19],
+                context=Context(row[20], bool(row[21]), row[22]) if row[22] else None,
+                decisions=tuple(decisions[row[0]]),
                 sources=tuple(map(to_source, sources[row[0]])),
                 agents=tuple(agent for (agent,) in agents[row[0]]),
                 evidence=tuple(event_id for (event_id,) in evidence[row[0]]),
@@ -135,9 +160,23 @@ class Memories(Table):
             limit,
         )
 
-    def with_fingerprint(self, scope: str, fingerprint: str) -> list[str]:
-        # `+ 0` keeps the planner from walking the scope by arrival.
-        return self._ids("scope = ? AND fingerprint = ? ORDER BY arrival + 0", scope, fingerprint)
+    def with_words(self, memory: Memory, *, decided: bool = False) -> list[str]:
+        """Those of its scope with its text, or its own words under any heading. Oldest first."""
+        was_decided = (
+            "(EXISTS (SELECT 1 FROM decisions d WHERE d.namespace = m.namespace"
+            " AND d.source = m.id) OR EXISTS (SELECT 1 FROM decisions d"
+            " INDEXED BY decisions_by_target WHERE d.namespace = m.namespace AND d.target = m.id))"
+        )
+        wanted = f"m.namespace = ? AND m.scope = ? AND {was_decided if decided else 'TRUE'}"
+        return self._db.column(
+            "SELECT m.id, m.arrival + 0 FROM memories m INDEXED BY memories_by_fingerprint"
+            f" WHERE {wanted} AND m.fingerprint IN (?, ?) UNION SELECT m.id, m.arrival + 0"
+            " FROM contexts c INDEXED BY contexts_by_fingerprint CROSS JOIN memories m"
+            f" WHERE {wanted} AND c.namespace = ? AND c.fingerprint = ? AND m.id = c.memory_id"
+            " ORDER BY 2",
+            *(self._namespace, memory.scope, memory.fingerprint, memory.identity),
+            *(self._namespace, memory.scope, self._namespace, memory.identity),
+        )
 
     def with_subject(self, scope: str, subject: str, limit: int) -> list[str]:
         return self._ids(
@@ -214,6 +253,11 @@ class Memories(Table):
         ):
             children[memory_id].append(row)
         return children
+
+    def _add_context(self, memory: Memory) -> None:
+        if memory.context:
+            fields = fields_of(memory.context)
+            self._db.insert("contexts", namespace=self._namespace, memory_id=memory.id, **fields)
 
     def _reserve(self, memory: Memory) -> None:
         for agent in memory.agents:

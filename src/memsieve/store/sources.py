@@ -38,6 +38,14 @@ class Sources(Table):
             **fields_of(source),
         )
 
+    def remove(self, memory_id: str, source: Source) -> None:
+        self._db.run(
+            "DELETE FROM sources WHERE namespace = ? AND memory_id = ? AND origin = ? AND name = ?"
+            " AND fingerprint = ? AND local_id = ?",
+            *(self._namespace, memory_id, source.origin, source.name),
+            *(source.fingerprint, source.local_id),
+        )
+
     def of(self, scope: str, origin: Origin, name: str) -> list[tuple[str, Source]]:
         """Everything that one file or session asserted, as (memory id, source)."""
         rows = self._db.rows(
@@ -70,23 +78,39 @@ class Sources(Table):
             **fields_of(revision),
         )
 
-    def bury(self, scope: str, fingerprints: Collection[str]) -> None:
+    def bury(self, scope: str, fingerprints: Collection[str], *, binding: bool = True) -> None:
+        """Imports skip these. If a person forgot them, that also binds agents."""
         for fingerprint in fingerprints:
             self._db.insert(
                 "tombstones",
-                "DO NOTHING",
+                "(namespace, scope, fingerprint) DO UPDATE SET binding = 1"
+                if binding
+                else "DO NOTHING",
                 namespace=self._namespace,
                 scope=scope,
                 fingerprint=fingerprint,
+                binding=binding,
             )
 
-    def buried(self, scope: str, fingerprints: Collection[str]) -> set[str]:
+    def unbind(self, scope: str, fingerprint: str) -> None:
+        self._db.run(
+            "UPDATE tombstones SET binding = 0"
+            " WHERE namespace = ? AND scope = ? AND fingerprint = ?",
+            self._namespace,
+            scope,
+            fingerprint,
+        )
+
+    def buried(
+        self, scope: str, fingerprints: Collection[str], *, binding_only: bool = False
+    ) -> set[str]:
         return set(
             self._db.column(
                 "SELECT fingerprint FROM tombstones"
-                " WHERE namespace = ? AND scope IN ? AND fingerprint IN ?",
+                " WHERE namespace = ? AND scope IN ? AND fingerprint IN ? AND binding >= ?",
                 self._namespace,
                 [scope, EVERY_SCOPE],
                 list(fingerprints),
+                int(binding_only),
             )
         )

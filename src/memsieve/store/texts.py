@@ -27,6 +27,7 @@ _NAMES = {
     "sources": ("scope", "name", "local_id"),
     "feedback": ("agent",),
     "links": ("actor",),
+    "decisions": ("actor",),
     "sessions": ("scope", "session_id", "agent", "audience"),
     "events": ("event_id", "kind"),
     "revisions": ("scope", "name", "path"),
@@ -116,6 +117,9 @@ class Texts(Table):
     def refingerprint(self, table: str, owner: str, fingerprint: str) -> None:
         """So that no hash of the old words is left, and a re-import finds the new ones."""
         if table == "memories":
+            self._db.run(
+                "DELETE FROM contexts WHERE namespace = ? AND memory_id = ?", self._namespace, owner
+            )
             # Sources that differ only in their wording become one.
             self._db.run(
                 "DELETE FROM sources WHERE namespace = ? AND memory_id = ? AND EXISTS (SELECT 1"

@@ -1,6 +1,6 @@
 """Walks over a whole namespace and looks up single rows, for exports and imports."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Event, Origin
@@ -53,19 +53,19 @@ class Transfers(Table):
         )
         return key
 
-    def has_row(self, scope: str, fingerprint: str, local_id: str) -> bool:
-        """Whether any imported file has asserted a memory in these words, under this id."""
+    def has_row(self, scope: str, fingerprint: str, local_ids: Collection[str]) -> bool:
+        """Whether any imported file has asserted a memory in these words, under such an id."""
         return bool(
             self._db.value(
                 "SELECT 1 FROM memories m INDEXED BY memories_by_fingerprint CROSS JOIN sources s"
                 " WHERE m.namespace = ? AND m.scope = ? AND m.fingerprint = ?"
                 " AND s.namespace = m.namespace AND s.memory_id = m.id AND s.origin = ?"
-                " AND s.fingerprint = m.fingerprint AND s.local_id = ? LIMIT 1",
+                " AND s.fingerprint = m.fingerprint AND s.local_id IN ? LIMIT 1",
                 self._namespace,
                 scope,
                 fingerprint,
                 Origin.IMPORT,
-                local_id,
+                local_ids,
             )
         )
 

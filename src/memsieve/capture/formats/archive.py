@@ -111,6 +111,7 @@ class LinkItem(Request):
     kind: LinkKind
     at: Moment
     actor: Name
+    checks: tuple[Check, ...] = ()
 
 
 class MemoryLine(_Line):

@@ -1,0 +1,52 @@
+"""A row that comes back reserved takes its earlier versions with it."""
+
+from collections import defaultdict
+
+from memsieve.domain.access import Role
+from memsieve.domain.memory import Kind, Memory, Origin, Source
+from memsieve.firewall.amend import reserve
+from memsieve.firewall.gate import Gate
+
+
+class EarlierRows:
+    """For the import of one file."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._by_row_id: dict[str, dict[str, list[str]]] = {}
+
+    def reserve(self, gate: Gate, row: Memory) -> Memory | None:
+        """Gives them the row's agents. Returns the one that is this very record, if any."""
+        row_id = _row_id(row.sources[0])
+        reworded = self._of_file(gate, row.scope).get(row_id, []) if row_id else []
+        same_words = gate.visible(gate.tables.memories.with_words(row))
+        earlier = {m.id: m for m in same_words if _is_same_row(m, row)}
+        earlier |= {m.id: m for m in gate.visible(reworded)}
+        changed = [memory for memory in earlier.values() if memory.agents != row.agents]
+        for memory in changed:
+            gate.caller.require(Role.ADMIN, f"reserve {memory.id}, which other agents are served")
+            reserve(gate, memory, row.agents)
+        gate.refresh()
+        records = (m for m in changed if m.kind is row.kind is Kind.RECORD and m.text == row.text)
+        return next(records, None)
+
+    def _of_file(self, gate: Gate, scope: str) -> dict[str, list[str]]:
+        """As it was before this import stored a reserved row, since ids may repeat in a file."""
+        if scope not in self._by_row_id:
+            self._by_row_id[scope] = defaultdict(list)
+            for memory_id, source in gate.tables.sources.of(scope, Origin.IMPORT, self._file):
+                self._by_row_id[scope][_row_id(source)].append(memory_id)
+        return self._by_row_id[scope]
+
+
+def _row_id(source: Source) -> str:
+    return source.local_id.partition(".")[2]
+
+
+def _is_same_row(stored: Memory, row: Memory) -> bool:
+    """Given the same words. Without ids to go by, only a narrower audience tells."""
+    ids = {_row_id(source) for source in stored.sources if source.origin is Origin.IMPORT}
+    row_id = _row_id(row.sources[0])
+    if row_id and "" not in ids:
+        return row_id in ids
+    return bool(ids) and (not stored.agents or set(row.agents) < set(stored.agents))

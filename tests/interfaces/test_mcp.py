@@ -69,7 +69,7 @@ async def test_an_agent_works_with_its_memory_and_is_never_given_a_blocked_text(
         reads = [
             await call(client, "get_trusted_context", task="How do I deploy?"),
             await call(client, "audit_context", task="How do I deploy?"),
-            await call(client, "get_rules", scope="default"),
+            await call(client, "get_rules", scope=sieve.memory(old["memory_id"]).scope),
             await call(client, "search_rules", query="deploy"),
             await call(client, "get_my_context"),
             await call(client, "get_agent_config"),

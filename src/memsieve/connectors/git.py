@@ -27,15 +27,20 @@ class Repository:
 def find_repository(start: Path) -> Repository | None:
     """The repository around a file or folder, or None outside git or without git."""
     start = Path(os.path.realpath(start))
-    folders = [folder for folder in (start, *start.parents) if os.access(folder / ".git", os.F_OK)]
-    if not folders:
+    if (checkout := checkout_around(start)) is None:
         return None
-    found = _git(folders[0], "rev-parse", "--show-toplevel", "--git-common-dir")
+    found = _git(checkout, "rev-parse", "--show-toplevel", "--git-common-dir")
     lines = os.fsdecode(found or b"").removesuffix("\n").split("\n")
     if len(lines) != 2:
         return None
-    root, common = ((folders[0] / line).resolve() for line in lines)
+    root, common = ((checkout / line).resolve() for line in lines)
     return Repository(root, _valid_scope(_configured_scope(root) or _local_scope(common)))
+
+
+def folder_scope(folder: Path) -> str:
+    """For a folder that git cannot speak for: the scope that it would have after `git init`."""
+    folder = Path(os.path.realpath(folder))
+    return _local_scope((checkout_around(folder) or folder) / ".git")
 
 
 def committed_at(path: Path) -> datetime | None:
@@ -66,6 +71,10 @@ def ignored_among(root: Path, paths: Sequence[str]) -> set[str]:
     request = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
     listed = _git(root, "check-ignore", "-z", "--stdin", "--no-index", feed=request)
     return {name.removeprefix("./") for name in _names(listed or b"")}
+
+
+def checkout_around(start: Path) -> Path | None:
+    return next((f for f in (start, *start.parents) if os.access(f / ".git", os.F_OK)), None)
 
 
 def _names(listing: bytes) -> list[str]:

@@ -10,6 +10,9 @@ from memsieve.domain.errors import ForbiddenError, InvalidInputError
 DEFAULT_NAMESPACE = "default"
 DEMO_NAMESPACE = "demo"
 DEFAULT_SCOPE = "default"
+UNFILED_SCOPE = "unfiled"
+"""What remote clients that name no project share. Unlike `default`, no project reads it."""
+ALL_SCOPES = "*"
 LOCAL_ADMIN = "admin"
 LINK_LIFE = timedelta(hours=1)
 SIGN_IN_LIFE = timedelta(days=7)
@@ -46,11 +49,13 @@ class Caller:
     namespace: str = DEFAULT_NAMESPACE
     grants: tuple[str, ...] = ()
     project: str | None = None
-    """The scope of the repository that the caller works in."""
+    """The scope of the repository or folder that the caller works in."""
     worktree: Path | None = None
     """That repository's root, when it is on this machine."""
     local: bool = True
     anonymous: bool = False
+    must_name_scope: bool = False
+    """Its client may be at work on any project, so a write has to say which."""
 
     def __post_init__(self) -> None:
         require_own_name(self.name, self.role)
@@ -76,6 +81,12 @@ class Caller:
     def writing(self, scope: str | None) -> str:
         """The scope that a write goes to when it names `scope`, or names none."""
         self.require(Role.WRITER, "write")
+        if self.must_name_scope and not scope:
+            choice = f"one of {', '.join(self.grants)}" if self.grants else "its folder's full path"
+            raise InvalidInputError(
+                f"scope: nothing was stored, because the project is not known. Name it ({choice}),"
+                f" or give `{DEFAULT_SCOPE}` for what every project should be told"
+            )
         only_grant = self.grants[0] if len(self.grants) == 1 else None
         return self._granted(scope or self.project or only_grant or DEFAULT_SCOPE)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from types import EllipsisType
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ from memsieve.firewall import (
     story,
     timeline,
 )
-from memsieve.firewall.callers import in_project, local_caller
+from memsieve.firewall.callers import in_folder, in_project, local_caller
 from memsieve.firewall.gate import Firewall
 from memsieve.inference.models import Models
 from memsieve.sieve.base import Place, When
@@ -57,7 +58,8 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         """Opens the store in `home` (default: MEMSIEVE_HOME), creating it if need be.
 
         The caller is the local admin, or with `agent` a writer of that name. If `project` is a
-        folder in a git repository, calls that name no scope use that repository's.
+        folder in a git repository, calls that name no scope use that repository's. Any other
+        folder is a scope of its own for an agent.
         """
         settings = load_settings(home)
         role = Role.ADMIN if agent is None else Role.WRITER
@@ -297,6 +299,11 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
     def _settings(self) -> Settings:
         return self._firewall.settings
 
+    @property
+    def _lacks_project(self) -> bool:
+        caller = self._firewall.caller
+        return caller.must_name_scope and not caller.grants
+
     def _as_guest(self) -> "Sieve":
         return self._as(Caller("guest", Role.READER, DEMO_NAMESPACE, local=False, anonymous=True))
 
@@ -305,6 +312,12 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
 
     def _in_project(self, scope: str | None) -> "Sieve":
         return self._as(in_project(self._firewall.caller, scope))
+
+    def _in_folder(self, folder: Path) -> "Sieve":
+        return self._as(in_folder(self._firewall.caller, folder))
+
+    def _without_project(self) -> "Sieve":
+        return self._as(replace(self._firewall.caller, must_name_scope=True))
 
     def _restart_conversation(self, conversation: str) -> None:
         pack.restart_conversation(self._firewall, conversation)

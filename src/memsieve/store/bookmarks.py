@@ -29,6 +29,10 @@ class Bookmarks(Table):
             value=value,
         )
 
+    def scopes_with(self, name: str) -> list[str]:
+        select = "SELECT scope FROM bookmarks WHERE namespace = ? AND name = ? ORDER BY scope"
+        return self._db.column(select, self._namespace, name)
+
     def told(self, conversation: str) -> frozenset[str]:
         return frozenset(
             self._db.column(

@@ -1,5 +1,6 @@
 """Reads what is new in a transcript, and stores it batch by batch with the place reached."""
 
+import os
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +12,7 @@ from memsieve.capture.job import Job
 from memsieve.capture.transcripts.events import Draft, draft
 from memsieve.capture.transcripts.place import Place, digest_of, size_of
 from memsieve.capture.transcripts.recorder import Recorder
+from memsieve.connectors.git import find_repository, folder_scope
 from memsieve.firewall.intake import require_plain_names
 
 _BATCH_EVENTS = 400
@@ -21,7 +23,30 @@ _MOST_PROBLEMS = 100
 def import_transcript(job: Job, path: Path, format_name: str) -> None:
     """Adds to `job.tally`. Raises InvalidInputError if the file as a whole is unusable."""
     require_plain_names(job.scope)
-    _Import(job, open_transcript(path, format_name)).run()
+    transcript = open_transcript(path, format_name)
+    _Import(_placed(job, transcript), transcript).run()
+
+
+def _placed(job: Job, transcript: Transcript) -> Job:
+    """Outside a repository, and with no scope named, it goes to the project that it is about."""
+    caller = job.firewall.caller
+    if job.request.scope or caller.worktree or not caller.local:
+        return job
+    with job.firewall.reading() as gate:
+        begun_in = gate.tables.bookmarks.scopes_with(_bookmark(job, transcript))
+    if begun_in:
+        # Only there is it known what was forgotten of it.
+        return job if job.scope in begun_in else replace(job, scope=begun_in[0])
+    folder = transcript.header.folder
+    if caller.project is None and os.path.isabs(folder) and os.path.isdir(folder):  # noqa: PTH112, PTH117
+        repository = find_repository(Path(folder))
+        scope = repository.scope if repository else folder_scope(Path(folder))
+        return replace(job, scope=job.firewall.scope_to_write(scope))
+    return job
+
+
+def _bookmark(job: Job, transcript: Transcript) -> str:
+    return f"transcript {job.firewall.store.fingerprint(transcript.identity)}"
 
 
 class _Import:
@@ -29,7 +54,7 @@ class _Import:
         self._job, self._transcript, self._store = job, transcript, job.firewall.store
         self._size = size_of(transcript.path)
         self._digest = digest_of(transcript.path, self._size, self._store)
-        self._name = f"transcript {self._store.fingerprint(transcript.identity)}"
+        self._name = _bookmark(job, transcript)
         self._place = self._last_place()
         self._last_said = self._place.last_said
         self._recalled = Recalled(job.firewall)

@@ -170,6 +170,8 @@ def _notes(client: Client, request: Request) -> Iterator[str]:
         url = urlsplit(request.remote.strip())
         if url.scheme == "http" and url.hostname not in _THIS_MACHINE:
             yield "Over http the key travels unencrypted. Prefer https."
+        if not request.project and "scope=" not in url.query:
+            yield "This entry names no project. Use --project in each, to keep them apart."
     else:
         yield from _local_notes(request)
     if request.project and client.about_projects:

@@ -98,8 +98,11 @@ def mcp(
     ] = None,
     project: Annotated[
         Path,
-        typer.Option(help="A folder of the repository whose scope to use.", show_default=False),
+        typer.Option(help="A folder of the project whose scope to use.", show_default=False),
     ] = Path(),
+    scope: Annotated[
+        str | None, typer.Option(help="Work in this scope instead. `*` reads every project's.")
+    ] = None,
     namespace: Namespace = "default",
 ) -> None:
     """Serve MCP over stdio, for an agent client to start."""
@@ -108,11 +111,12 @@ def mcp(
         if remote is None:
             from memsieve.interfaces.mcp.stdio import run_stdio
 
-            run_stdio(agent, namespace, tools or "core", project)
+            run_stdio(agent, namespace, tools or "core", project, scope)
         else:
             from memsieve.interfaces.mcp.bridge import run_bridge
 
-            run_bridge(remote, os.environ.get("MEMSIEVE_API_KEY", "").strip(), tools, project)
+            key = os.environ.get("MEMSIEVE_API_KEY", "").strip()
+            run_bridge(remote, key, tools, scope or project)
 
 
 def _console_link(sieve: "Sieve", url: str, namespace: str) -> str:

@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from memsieve.connectors.git import checkout_around
 from memsieve.domain.errors import InvalidInputError
 
 
@@ -40,16 +41,22 @@ class Event:
 
         if not text("hook_event_name"):
             raise InvalidInputError("the event has no hook_event_name")
-        project = _path(text("cwd")).absolute()
+        folder = _path(text("cwd")).absolute()
         transcript = text("transcript_path")
         return cls(
             name=text("hook_event_name"),
             conversation=_conversation(text("session_id"), text("agent_id")),
-            project=project,
-            transcript=project / _path(transcript) if transcript else None,
+            project=_project(folder),
+            transcript=folder / _path(transcript) if transcript else None,
             prompt=text("prompt"),
             source=text("source"),
         )
+
+
+def _project(folder: Path) -> Path:
+    """Claude Code's `cwd` follows the agent's `cd`, which outside git would change the scope."""
+    start = Path(os.environ.get("CLAUDE_PROJECT_DIR") or folder)
+    return start if start in folder.parents and not checkout_around(folder) else folder
 
 
 def _conversation(session: str, subagent: str) -> str | None:

@@ -20,7 +20,8 @@ class _RemoteError(MemsieveError):
     """The server cannot be reached, or has refused."""
 
 
-def run_bridge(remote: str, key: str | None, tool_sets: str | None, project: Path) -> None:
+def run_bridge(remote: str, key: str | None, tool_sets: str | None, project: Path | str) -> None:
+    """`project` is a folder, or the name of a scope."""
     url = _endpoint(remote, tool_sets, project)
     if key and not (key.isascii() and key.isprintable()):
         raise InvalidInputError("MEMSIEVE_API_KEY is not a Memsieve key")
@@ -43,7 +44,7 @@ def run_bridge(remote: str, key: str | None, tool_sets: str | None, project: Pat
     anyio.run(serve_stdio, new_server(on_list_tools=list_tools, on_call_tool=call_tool))
 
 
-def _endpoint(remote: str, tool_sets: str | None, project: Path) -> httpx2.URL:
+def _endpoint(remote: str, tool_sets: str | None, project: Path | str) -> httpx2.URL:
     try:
         url = httpx2.URL(remote)
     except httpx2.InvalidURL:
@@ -53,7 +54,9 @@ def _endpoint(remote: str, tool_sets: str | None, project: Path) -> httpx2.URL:
     url = url.copy_with(path=url.path.rstrip("/").removesuffix("/mcp") + "/mcp")
     if tool_sets:
         url = url.copy_set_param("tools", tool_sets)
-    if "scope" not in url.params and (repository := find_repository(project)):
+    if isinstance(project, str):
+        url = url.copy_set_param("scope", project)
+    elif "scope" not in url.params and (repository := find_repository(project)):
         url = url.copy_set_param("scope", repository.scope)
     return url
 

@@ -4,7 +4,7 @@ import inspect
 import logging
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import anyio.to_thread
 from mcp import types
@@ -15,9 +15,6 @@ from mcp.server.stdio import stdio_server
 from memsieve.domain.errors import InvalidInputError, MemsieveError
 from memsieve.interfaces.mcp.tools import Tool
 from memsieve.text.secrets import redact_quickly
-
-if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +33,7 @@ def new_server(**handlers: Any) -> Server[Any]:
 
 
 def build_server(
-    tools_of: Callable[[Context], Sequence[type[Tool]]], sieve_of: Callable[[Context], "Sieve"]
+    tools_of: Callable[[Context], Sequence[type[Tool]]], run_tool: Callable[[Context, Tool], str]
 ) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools_of(context)])
@@ -45,7 +42,8 @@ def build_server(
         tools = {tool.name: tool for tool in tools_of(context)}
         if call.name not in tools:
             raise InvalidInputError(f"there is no such tool; these are offered: {', '.join(tools)}")
-        return tools[call.name].of(**call.arguments or {}).run(sieve_of(context))
+        tool = tools[call.name].of(**call.arguments or {})
+        return run_tool(context, tool)
 
     async def call_tool(
         context: Context, call: types.CallToolRequestParams

@@ -1,20 +1,24 @@
 """The local stdio server. It lists its tools at once, and opens the store when one is called."""
 
+import os
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import anyio
 
-from memsieve.interfaces.mcp.server import build_server, serve_stdio
-from memsieve.interfaces.mcp.tools import choose_tools
+from memsieve.interfaces.mcp.server import Context, build_server, serve_stdio
+from memsieve.interfaces.mcp.tools import Tool, choose_tools
 
 if TYPE_CHECKING:
     from memsieve.sieve import Sieve
 
 
-def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path) -> None:
+def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path, scope: str | None) -> None:
     tools = choose_tools(tool_sets)
+    # A desktop client starts one server, there, for all of its projects.
+    folder = project.resolve()
+    is_nowhere = folder in (Path(folder.anchor), Path.home().resolve())
     opened: list[Sieve] = []
     opening = threading.Lock()
 
@@ -26,8 +30,17 @@ def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path) -> None
                 opened.append(Sieve.open(agent=agent, namespace=namespace, project=project))
             return opened[0]
 
+    def run(_: Context, tool: Tool) -> str:
+        if tool.scope and os.path.isabs(tool.scope) and os.path.isdir(tool.scope):  # noqa: PTH112, PTH117
+            there = sieve()._in_folder(Path(tool.scope))
+            own = there.whoami().project if type(tool).model_fields["scope"].is_required() else None
+            return tool.model_copy(update={"scope": own}).run(there)
+        if scope is not None:
+            return tool.run(sieve()._in_project(scope))
+        return tool.run(sieve()._without_project() if is_nowhere else sieve())
+
     try:
-        anyio.run(serve_stdio, build_server(lambda _: tools, lambda _: sieve()))
+        anyio.run(serve_stdio, build_server(lambda _: tools, run))
     finally:
         for each in opened:
             each.close()

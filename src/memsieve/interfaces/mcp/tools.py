@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 _MOST_EXCLUSIONS_LISTED = 8
 _MOST_ASSETS_LISTED = 60
 
-Scope = Annotated[Name | None, Field(description="A project or topic. Usually left out.")]
+Scope = Annotated[
+    Name | None, Field(description="A project's name or full path, or a topic. Usually left out.")
+]
 Task = Annotated[Query, Field(description="What you are about to do, in a sentence or two.")]
 TopK = Annotated[Count, Field(description="The most memories to return.")]
 MemoryId = Annotated[Name, Field(description="The memory's id, such as mem_1f2e3d4c5b6a.")]
@@ -49,6 +51,8 @@ class GetTrustedContext(Tool):
     def run(self, sieve: "Sieve") -> str:
         pack = sieve.pack(self.task, top_k=self.top_k, scope=self.scope)
         notes = list(pack.audit.warnings)
+        if sieve._lacks_project and self.scope is None:
+            notes.append("No project is known here. For its memories, name it as `scope`.")
         if pack.excluded:
             listed = pack.excluded[:_MOST_EXCLUSIONS_LISTED]
             names = ", ".join(f"{each.memory_id} ({each.check})" for each in listed)

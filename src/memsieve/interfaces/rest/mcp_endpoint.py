@@ -15,7 +15,7 @@ class McpEndpoint:
     def __init__(self, max_body_bytes: int) -> None:
         server = build_server(
             lambda context: _request(context).state.tools,
-            lambda context: _request(context).state.sieve,
+            lambda context, tool: tool.run(_request(context).state.sieve),
         )
         # No `security_settings`: the guard has already checked Host and Origin.
         self.sessions = StreamableHTTPSessionManager(

@@ -94,7 +94,7 @@ def test_a_query_that_forgets_its_namespace_still_sees_no_other(cluster, team, u
     team(url, namespace="acme").remember("Theirs", evidence=["Their log"])
     engine = ours._firewall.store.engine
     with engine.read("default") as db:
-        tables = set(db.text_columns()) - {"passage_terms"}
+        tables = db.text_columns()
         seen = {each for table in tables for each in db.column(f"SELECT namespace FROM {table}")}
     assert seen == {"default"}
     with pytest.raises(StoreError, match="row-level security"), engine.write("default") as db:
@@ -107,12 +107,49 @@ def test_every_table_is_walled_and_keyed_by_namespace(cluster, team):
     team(url)
     with psycopg.connect(url) as db:
         rows = db.execute(
-            "SELECT relname, relrowsecurity AND a.attname = 'namespace' FROM pg_class c"
-            " LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary"
+            "SELECT relname, relrowsecurity AND relforcerowsecurity AND a.attname = 'namespace'"
+            " FROM pg_class c LEFT JOIN pg_index i ON i.indrelid = c.oid AND i.indisprimary"
             " LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum = i.indkey[0]"
             " WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'"
         ).fetchall()
     assert {table for table, is_walled in rows if not is_walled} == {"meta", "memsieve_format"}
+
+
+def test_a_server_without_the_signing_key_refuses_to_erase_until_it_has_it(
+    cluster, team, monkeypatch
+):
+    url = cluster.new_schema()
+    first, second = team(url), team(url)
+    for number, name in enumerate((NAME, "Imran Vadodaria")):
+        first.remember(f"{name} ordered a lamp.", kind="record", person=f"c-{number}")
+    first.erase(NAME, person="c-0")
+
+    with pytest.raises(ConflictError, match="signing_key"):
+        second.erase("Imran Vadodaria", person="c-1")
+
+    assert served(second) == {"Imran Vadodaria ordered a lamp."}
+    assert second.certificates().valid
+    assert second.public_key() == first.public_key()
+    monkeypatch.setenv(
+        "MEMSIEVE_SIGNING_KEY", str(first._settings.home / "signing/private-key.pem")
+    )
+    team(url).erase("Imran Vadodaria", person="c-1")
+    assert [(each.certificates().valid, served(each)) for each in (first, second)] == [
+        (True, set())
+    ] * 2
+
+
+def test_rotating_takes_over_from_a_server_whose_key_is_lost(cluster, team):
+    url = cluster.new_schema()
+    lost, successor = team(url), team(url)
+    for number, name in enumerate((NAME, "Imran Vadodaria")):
+        lost.remember(f"{name} ordered a lamp.", kind="record", person=f"c-{number}")
+    lost.erase(NAME, person="c-0")
+    successor.rotate_signing_key()
+    with pytest.raises(ConflictError, match="signing_key"):
+        lost.erase("Imran Vadodaria", person="c-1")
+    assert successor.erase("Imran Vadodaria", person="c-1").certificate["position"] == 2
+    assert successor.certificates().valid
 
 
 def test_one_tenants_long_write_holds_up_neither_other_tenants_nor_reads(cluster, team):
@@ -283,7 +320,7 @@ def test_a_filtered_search_of_the_graph_fills_its_limit(cluster, team, monkeypat
         scans = "SELECT pg_stat_get_xact_numscans(?::regclass)"
         assert search._db.value(scans, "vectors_of_16") > 0
         assert search.by_keywords(search.bm25(["note"], View()), View(), 5)
-        assert search._db.value(scans, "passage_terms_by_lexeme") > 0
+        assert search._db.value(scans, "passage_terms_by_token") > 0
 
 
 def test_migrating_moves_everything_and_what_was_erased_stays_out(cluster, sieve, team, cli):

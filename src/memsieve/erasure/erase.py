@@ -18,7 +18,7 @@ from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.cascade import carry_out
 from memsieve.erasure.case import CHECKED, NOT_COVERED, Case, audit_case, has_traces, open_case
 from memsieve.erasure.certificate import Issued, issue
-from memsieve.erasure.certificate.signing_keys import SigningKeys
+from memsieve.erasure.certificate.keyring import require_signer
 from memsieve.erasure.identity import earlier_erasures
 from memsieve.erasure.introductions import fold
 from memsieve.firewall.gate import Firewall, Gate
@@ -36,7 +36,7 @@ def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
         audit = audit_case(firewall, case, before, scan=not request.dry_run)
         return _result(request, case, audit, before, _tallies(None, case, before), None)
     # A key that cannot sign must show before anything is erased.
-    SigningKeys(firewall.settings.home, firewall.settings.signing_key).current()
+    require_signer(firewall)
     with firewall.writing() as gate:
         if gate.tables.writes() != case.writes_seen + 1:
             case = open_case(gate, request, case.probes)

@@ -13,13 +13,14 @@ Progress = Callable[[str, int], None]
 """Is told a table, and how many of its rows have been copied."""
 
 _ROWS_A_STEP = 1_000
-_SEARCH_TABLES = ("passages", "vectors", "term_counts")
+_SEARCH_TABLES = ("passages", "passage_terms", "vectors", "term_counts")
 
 
 def layout() -> dict[str, list[str]]:
     """The columns of the tables that both engines have alike, each after those it refers to."""
     with closing(Store(None)) as scratch, scratch.engine.read() as db:
-        ours = {"meta", *db.text_columns()}.difference(_SEARCH_TABLES)
+        ours = set(db.column("SELECT name FROM pragma_table_list WHERE type = 'table'"))
+        ours -= {*_SEARCH_TABLES, "sqlite_sequence"}
         return {
             table: db.column("SELECT name FROM pragma_table_info(?)", table)
             for table in db.column("SELECT name FROM sqlite_schema ORDER BY rowid")

@@ -1,11 +1,12 @@
 """Holds the search indexes against the memories that they are derived from."""
 
 from contextlib import suppress
+from functools import cache
 
 import apsw
 
 from memsieve.store.search import NOT_EMBEDDED
-from memsieve.store.sql import Connection
+from memsieve.store.sql import Connection, insertion
 from memsieve.store.sqlite.connection import SqliteConnection
 from memsieve.store.table import Table
 from memsieve.store.term_counts import TermCounts
@@ -27,7 +28,7 @@ class Indexes(Table):
                 return False
             self._db.insert("passage_terms", passage_terms="rebuild")
             return True
-        return self._delete_strays("passage_terms")
+        return self._mend_postings()
 
     def mend_counts(self) -> bool:
         return _Recount(self._db, self._namespace).mend()
@@ -41,31 +42,44 @@ class Indexes(Table):
             self._namespace,
             NOT_EMBEDDED,
         )
-        return self._delete_strays("vectors", "vector IS NOT NULL") or bool(lost)
+        strays = self._db.rows(
+            "DELETE FROM vectors AS c WHERE namespace = ? AND vector IS NOT NULL"
+            f" AND NOT EXISTS ({_ITS_PASSAGE}) RETURNING 1",
+            self._namespace,
+        )
+        return bool(lost or strays)
 
     def unindexed(self) -> list[str]:
         """The ids of the memories that no search can find. It changes nothing."""
-        has_terms = (
-            "TRUE"
-            if isinstance(self._db, SqliteConnection)
-            else "EXISTS (SELECT 1 FROM passage_terms t"
-            " WHERE t.namespace = p.namespace AND t.passage_id = p.id)"
-        )
         return self._db.column(
             "SELECT id FROM memories m WHERE namespace = ? AND NOT EXISTS (SELECT 1 FROM passages p"
-            " WHERE p.namespace = m.namespace AND p.memory_id = m.id AND p.scope = m.scope"
-            f" AND {has_terms}) ORDER BY arrival",
+            " WHERE p.namespace = m.namespace AND p.memory_id = m.id AND p.scope = m.scope)"
+            " ORDER BY arrival",
             self._namespace,
         )
 
-    def _delete_strays(self, table: str, condition: str = "TRUE") -> bool:
-        return bool(
-            self._db.rows(
-                f"DELETE FROM {table} AS c WHERE namespace = ? AND {condition}"
-                f" AND NOT EXISTS ({_ITS_PASSAGE}) RETURNING 1",
-                self._namespace,
+    def _mend_postings(self) -> bool:
+        """PostgreSQL's. The sum of a passage's tokens stands for them all."""
+        db, namespace = self._db, self._namespace
+        token = cache(TermCounts(db, namespace).token)
+        sums = "SELECT passage_id, sum(token) FROM passage_terms WHERE namespace = ? GROUP BY 1"
+        found, wrong = dict(db.stream(sums, namespace)), {}
+        for passage_id, terms in db.stream(
+            "SELECT id, terms FROM passages WHERE namespace = ?", namespace
+        ):
+            if found.pop(passage_id, 0) != sum(tokens := set(map(token, terms.split()))):
+                wrong[passage_id] = tokens
+        if stale := [*found, *wrong]:
+            db.run(
+                "DELETE FROM passage_terms WHERE namespace = ? AND passage_id IN ?",
+                namespace,
+                stale,
             )
-        )
+            db.run_many(
+                insertion("passage_terms", ("namespace", "token", "passage_id", "size")),
+                ((namespace, each, key, len(own)) for key, own in wrong.items() for each in own),
+            )
+        return bool(stale)
 
 
 class _Recount(TermCounts):

@@ -23,6 +23,7 @@ def _first_schema(db: Connection, engine: str) -> None:
 
 def _second_schema(db: Connection, engine: str) -> None:
     _run_scripts(db, engine, "v2")
+    db.run("UPDATE meta SET secret = ?", secrets.token_bytes(32))
 
 
 MIGRATIONS = (_first_schema, _second_schema)

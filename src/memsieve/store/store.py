@@ -16,6 +16,7 @@ from memsieve.store.browsing import Browsing
 from memsieve.store.catalog import CatalogTables
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
+from memsieve.store.fingerprints import fingerprint
 from memsieve.store.impact_runs import ImpactRuns
 from memsieve.store.indexes import Indexes
 from memsieve.store.keys import Keys
@@ -97,7 +98,7 @@ class Store:
         """Opens the store in a home or an engine. With None, a scratch one, for one thread."""
         self.engine = place if isinstance(place, Engine) else Sqlite(place and place / FILE_NAME)
         self._postponed: deque[tuple[str, Callable[[Tables], None]]] = deque()
-        self._key, self._restores = b"", -1
+        self._key, self._secret, self._restores = b"", b"", -1
         try:
             migrate(self.engine)
             with self.engine.read() as db:
@@ -130,7 +131,11 @@ class Store:
         The same words about two people are two claims, and forgetting one must spare the other.
         """
         claim = canonical(text) if person is None else f"{person}\n{canonical(text)}"
-        return hmac.digest(self._key, claim.encode(), "sha256")[:16].hex()
+        return fingerprint(self._key, claim)
+
+    def secret(self, purpose: str) -> bytes:
+        """A key that lasts as long as the store, and that no export gives away."""
+        return hmac.digest(self._secret, purpose.encode(), "sha256")
 
     @contextmanager
     def read(self, namespace: str) -> Iterator[Tables]:
@@ -199,11 +204,11 @@ class Store:
         self.engine.close()
 
     def _follow_restores(self, db: Connection) -> None:
-        ((key, restores),) = db.rows("SELECT fingerprint_key, restores FROM meta")
-        if restores != self._restores:
+        if (restores := db.value("SELECT restores FROM meta")) != self._restores:
             readable_format(db, self.engine)
             self.engine.drop_caches()
-            self._key, self._restores = key, restores
+            ((self._key, self._secret),) = db.rows("SELECT fingerprint_key, secret FROM meta")
+            self._restores = restores
 
     def _do_postponed(self) -> None:
         while True:

@@ -23,8 +23,9 @@ from memsieve.erasure.certificate.hashing import (
     entry_hash,
     signed_bytes,
 )
+from memsieve.erasure.certificate.keyring import signing_key
 from memsieve.erasure.certificate.merkle import Tree
-from memsieve.erasure.certificate.signing_keys import SigningKeys, key_id
+from memsieve.erasure.certificate.signing_keys import key_id
 from memsieve.firewall.gate import Gate
 from memsieve.store.ledger import LedgerEntry
 
@@ -49,7 +50,7 @@ def issue(
     salts = [secrets.token_bytes(_SALT_BYTES) for _ in values]
     commitments = list(map(commitment, salts, values))
     tree = Tree(commitments)
-    key = SigningKeys(settings.home, settings.signing_key).current()
+    key = signing_key(gate, settings)
     previous = gate.tables.ledger.last()
     certificate_id = f"cert_{secrets.token_hex(12)}"
     position = previous.position + 1 if previous else 1

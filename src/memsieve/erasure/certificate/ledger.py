@@ -5,8 +5,8 @@ from typing import Any
 from memsieve.domain.access import Role
 from memsieve.domain.certificates import Ledger, Verification, parse_document
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError, StoreError
+from memsieve.erasure.certificate.keyring import published_keys, rotate, trusted_keys
 from memsieve.erasure.certificate.page import render_page
-from memsieve.erasure.certificate.signing_keys import SigningKeys, to_pem
 from memsieve.erasure.certificate.spreadsheet import render_csv
 from memsieve.erasure.certificate.verifying import (
     Keys,
@@ -48,7 +48,7 @@ def certificate_page(firewall: Firewall, certificate_id: str) -> str:
 
 
 def public_key(firewall: Firewall) -> str:
-    return to_pem(_keys(firewall))
+    return published_keys(firewall)
 
 
 def verify_certificate(firewall: Firewall, certificate: object) -> Verification:
@@ -61,12 +61,12 @@ def rotate_signing_key(firewall: Firewall) -> str:
         raise ForbiddenError(
             "the signing key is rotated by the local admin, on the store's own machine"
         )
-    SigningKeys(firewall.settings.home, firewall.settings.signing_key).rotate()
+    rotate(firewall)
     return public_key(firewall)
 
 
 def _keys(firewall: Firewall) -> Keys:
-    return SigningKeys(firewall.settings.home, firewall.settings.signing_key).public()
+    return trusted_keys(firewall)
 
 
 def _documents(firewall: Firewall) -> list[dict[str, Any]]:

@@ -50,22 +50,41 @@ class SigningKeys:
         self._folder = home / "signing"
         self._private = self._folder / "private-key.pem"
         self._public = self._folder / "public-keys.pem"
+        self._adopted = self._folder / "adopted-keys.pem"
+
+    def held(self) -> Ed25519PrivateKey | None:
+        if self._setting is not None:
+            return _from_setting(self._setting)[0]
+        with self._explained():
+            return self._read_private()
 
     def current(self) -> Ed25519PrivateKey:
         """Made on first use, unless it is set."""
-        if self._setting is not None:
-            return _from_setting(self._setting)[0]
+        if key := self.held():
+            return key
         with self._locked():
             return self._read_private() or self._renew([])
 
-    def public(self) -> list[Ed25519PublicKey]:
-        """The current key first, then the retired ones, newest first."""
+    def own(self) -> list[Ed25519PublicKey]:
+        """The current key first, if there is one, then those that it took over from."""
         if self._setting is not None:
             key, retired = _from_setting(self._setting)
-            return from_pem(to_pem([key.public_key(), *retired, *self._read_public()]))
-        with self._locked():
-            current = (self._read_private() or self._renew([])).public_key()
-            return [current, *(key for key in self._read_public() if key != current)]
+            return [key.public_key(), *retired, *self._listed(self._public)]
+        return [
+            *([held.public_key()] if (held := self.held()) else ()),
+            *self._listed(self._public),
+        ]
+
+    def known(self) -> list[Ed25519PublicKey]:
+        return list({key_id(k): k for k in (*self.own(), *self._listed(self._adopted))}.values())
+
+    def trust(self, pem: str) -> bool:
+        """Adopts public keys that signed elsewhere. Returns whether any was new."""
+        known = self.known()
+        if new := [key for key in (from_pem(pem) if pem else ()) if key not in known]:
+            with self._locked():
+                _replace(self._adopted, to_pem([*self._listed(self._adopted), *new]).encode())
+        return bool(new)
 
     def rotate(self) -> None:
         """The old private key is dropped, so that it can sign nothing more."""
@@ -79,9 +98,9 @@ class SigningKeys:
             self._renew([retired.public_key()] if retired else [])
 
     def _renew(self, retired: list[Ed25519PublicKey]) -> Ed25519PrivateKey:
-        key = Ed25519PrivateKey.generate()
+        key, earlier = Ed25519PrivateKey.generate(), self._listed(self._public)
         # Public first: after a crash between the two, no key has signed without being listed.
-        _replace(self._public, to_pem([key.public_key(), *retired, *self._read_public()]).encode())
+        _replace(self._public, to_pem([key.public_key(), *retired, *earlier]).encode())
         _replace(
             self._private,
             key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, serialization.NoEncryption()),
@@ -98,21 +117,26 @@ class SigningKeys:
             )
         return key
 
-    def _read_public(self) -> list[Ed25519PublicKey]:
-        if not self._public.exists():
-            return []
+    def _listed(self, path: Path) -> list[Ed25519PublicKey]:
+        with self._explained():
+            pem = path.read_text(encoding="ascii", errors="replace") if path.exists() else None
         try:
-            return from_pem(self._public.read_text(encoding="ascii", errors="replace"))
+            return [] if pem is None else from_pem(pem)
         except InvalidInputError:
-            raise StoreError(f"{self._public} is damaged: restore it from a backup") from None
+            raise StoreError(f"{path} is damaged: restore it from a backup") from None
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        try:
+        with self._explained():
             self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder.mkdir(mode=0o700, exist_ok=True)
             with FileLock(self._folder / "lock", timeout=_LOCK_WAIT_SECONDS, mode=0o600):
                 yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
             cause = error.strerror or "another process holds their lock"
             raise StoreError(f"cannot use the signing keys in {self._folder}: {cause}") from error

@@ -1,6 +1,6 @@
-"""Search in PostgreSQL: `tsvector` with GIN for keywords, and pgvector's HNSW for meaning."""
+"""Search in PostgreSQL: a table of postings for keywords, and pgvector's HNSW for meaning."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 from pgvector import HalfVector
@@ -58,13 +58,20 @@ class PostgresSearch(Search):
         return passage_id
 
     def _index_terms(self, passage_id: int, terms: str) -> None:
-        lexemes = " ".join(map(self._lexeme, set(terms.split())))
-        self._db.insert(
-            "passage_terms", namespace=self._namespace, passage_id=passage_id, lexemes=lexemes
+        tokens = self._tokens(terms)
+        self._db.run(
+            "INSERT INTO passage_terms (namespace, token, passage_id, size)"
+            " SELECT ?, unnest(?::bigint[]), ?, ?",
+            *(self._namespace, _array(tokens), passage_id, len(tokens)),
         )
 
     def _unindex_terms(self, passage_id: int, terms: str) -> None:
-        self._delete("passage_terms", passage_id)
+        self._db.run(
+            "DELETE FROM passage_terms WHERE namespace = ? AND token IN ? AND passage_id = ?",
+            self._namespace,
+            self._tokens(terms),
+            passage_id,
+        )
 
     def _index_vector(self, passage_id: int, vector: Vector) -> None:
         self._db.insert(
@@ -79,7 +86,8 @@ class PostgresSearch(Search):
         self._on_vector(len(vector))
 
     def _unindex_vector(self, passage_id: int) -> None:
-        self._delete("vectors", passage_id)
+        delete = "DELETE FROM vectors WHERE namespace = ? AND passage_id = ?"
+        self._db.run(delete, self._namespace, passage_id)
 
     def _vectors(self, ids: list[int], model: str | None) -> dict[int, Vector]:
         rows = self._db.rows(
@@ -98,16 +106,17 @@ class PostgresSearch(Search):
         self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
     ) -> list[int]:
         wanted, parameters = among(scopes, claims_only)
-        # ts_rank knows nothing of how rare a term is.
-        score = " + ".join(["(c.lexemes @@ ?::tsquery)::int * ?::float8"] * len(weights))
         return self._db.column(
-            "WITH c AS MATERIALIZED (SELECT * FROM passage_terms WHERE lexemes @@ ?::tsquery)"
-            f" SELECT p.id FROM c, {_ITS_PASSAGE} WHERE c.namespace = ? AND {wanted}"
-            f" ORDER BY ({score}) / (length(c.lexemes) + 20) DESC, p.id DESC LIMIT ?",
-            " | ".join(map(self._lexeme, weights)),
+            "WITH c AS MATERIALIZED (SELECT t.namespace, t.passage_id,"
+            " sum(q.weight) / (max(t.size) + 20) AS score"
+            " FROM unnest(?::bigint[], ?::float8[]) q(token, weight), LATERAL (SELECT *"
+            " FROM passage_terms WHERE namespace = ? AND token = q.token OFFSET 0) t GROUP BY 1, 2)"
+            f" SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
+            " ORDER BY c.score DESC, p.id DESC LIMIT ?",
+            _array(map(self._counts.token, weights)),
+            _array(weights.values()),
             self._namespace,
             *parameters,
-            *(each for term, weight in weights.items() for each in (self._lexeme(term), weight)),
             limit,
         )
 
@@ -167,12 +176,9 @@ class PostgresSearch(Search):
         )
         return dict(rows)
 
-    def _lexeme(self, term: str) -> str:
-        return f"{self._counts.token(term):x}"
+    def _tokens(self, terms: str) -> set[int]:
+        return set(map(self._counts.token, terms.split()))
 
-    def _delete(self, table: str, passage_id: int) -> None:
-        self._db.run(
-            f"DELETE FROM {table} WHERE namespace = ? AND passage_id = ?",
-            self._namespace,
-            passage_id,
-        )
+
+def _array(numbers: Iterable[float]) -> str:
+    return f"{{{','.join(map(str, numbers))}}}"

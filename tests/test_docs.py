@@ -53,6 +53,7 @@ def test_the_package_exports_only_what_is_meant_to_be_public():
         "Forbidden",
         "InvalidInput",
         "NotFound",
+        "PlanChanged",
         "Store",
     }
     results = {"Audit", "Pack", "Remembered", "Verdict"}

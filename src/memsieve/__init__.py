@@ -9,6 +9,7 @@ from memsieve.domain.errors import (
     InvalidInputError,
     MemsieveError,
     NotFoundError,
+    PlanChangedError,
     StoreError,
 )
 
@@ -25,6 +26,7 @@ __all__ = [
     "MemsieveError",
     "NotFoundError",
     "Pack",
+    "PlanChangedError",
     "Remembered",
     "Sieve",
     "StoreError",

@@ -356,12 +356,12 @@ def test_a_write_that_an_erasure_overtakes_is_refused(customers, loaded, monkeyp
         customers.remember(f"{NAME} rang")
 
 
-@pytest.mark.parametrize(("step", "is_undone"), [("carry_out", True), ("scan_tables", False)])
+@pytest.mark.parametrize(("step", "is_undone"), [("carry_out", True), ("audit_case", False)])
 def test_a_crash_leaves_it_undone_or_resumable(customers, monkeypatch, step, is_undone):
     real = getattr(erase_module, step)
 
-    def crash(*arguments):
-        real(*arguments)
+    def crash(*arguments, **options):
+        real(*arguments, **options)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:

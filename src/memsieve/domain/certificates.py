@@ -1,7 +1,9 @@
 """Erasure certificates and their receipts. docs/certificates.md specifies the format."""
 
 import json
-from typing import Annotated, Any, Final, Literal, NoReturn
+from collections import defaultdict
+from contextlib import suppress
+from typing import Annotated, Any, Final, Literal, NamedTuple, NoReturn
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -66,13 +68,19 @@ class Opening(_Closed):
 
 
 class Receipt(_Closed):
-    """Holds personal data, so it is handed to the operator and never stored."""
+    """Holds personal data, so it is never stored. It is made again from the request."""
 
     format: Literal["memsieve-erasure-receipt"]
     version: _Version
     certificate_id: str
     request: Opening
     evidence: list[Opening]
+
+
+class Issued(Result):
+    certificate: dict[str, Any]
+    receipt: dict[str, Any] | None
+    """None if the name was spelt otherwise when the certificate was issued."""
 
 
 class Verification(Result):
@@ -92,6 +100,23 @@ class Ledger(Result):
     failed: list[str]
     """Each as `POSITION:STEP`."""
 
+    @property
+    def entries(self) -> list["Entry"]:
+        steps = defaultdict(list)
+        for number, _, step in (each.partition(":") for each in self.failed):
+            steps[int(number)].append(step)
+        return [Entry(each, steps[n]) for n, each in enumerate(self.certificates, start=1)]
+
+
+class Entry(NamedTuple):
+    certificate: dict[str, Any]
+    failed: list[str]
+
+    @property
+    def is_invalid(self) -> bool:
+        """False for a sound certificate that follows a break in the chain."""
+        return "damaged" in self.certificate or "key" in self.failed
+
 
 class AmbiguousJsonError(InvalidInputError):
     """An object names a key twice, so two readers may see two different documents."""
@@ -108,6 +133,16 @@ def parse_document(text: str | bytes) -> Any:
         raise InvalidInputError(f"it is not JSON (line {error.lineno})") from None
     except (ValueError, RecursionError):
         raise InvalidInputError("it is not JSON") from None
+
+
+def as_stored(document: Any) -> Any:
+    """What a ledger entry that is marked `damaged` holds, so that it can be verified elsewhere."""
+    if isinstance(document, dict) and document.keys() == {"id", "position", "damaged", "failed"}:
+        with suppress(InvalidInputError):
+            body = parse_document(str(document["damaged"]))
+            if isinstance(body, dict) and body.get("id") == document["id"]:
+                return body
+    return document
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Requests to erase a person, and what comes of them."""
 
 from enum import StrEnum
+from itertools import groupby
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from memsieve.domain import limits
+from memsieve.domain.certificates import Issued
 from memsieve.domain.fields import Name, Names, Request
 from memsieve.domain.results import Result
 
@@ -48,12 +50,42 @@ class EraseRequest(PersonRequest):
     """Ambiguous places that a person has found to be about them."""
     llm_judge: bool = False
     """Sends what each probe recalls, personal data included, to the configured LLM."""
+    plan: Name | None = None
+    """A preview's token. Without it, the caller's own last preview of that person binds."""
 
 
-class Place(Result):
+_LABELS = {
+    "memories.text": "memory",
+    "memories.subject": "subject of memory",
+    "memories.person": "person id",
+    "events.content": "event",
+    "sessions.task": "task of session",
+    "feedback.note": "report on memory",
+    "activity.note": "note in activity",
+    "passages.terms": "search index of memory",
+    "bytes": "file",
+}
+
+
+class _Located(Result):
     id: str
     """A memory, event or session, or else the table."""
     field: str
+
+    @property
+    def is_name(self) -> bool:
+        """A scope, path or agent, which stands in many rows and so has no id."""
+        return self.field.startswith(f"{self.id.partition(':')[0]}.")
+
+    @property
+    def label(self) -> str:
+        """For people to read."""
+        table, _, column = self.field.replace("_", " ").partition(".")
+        plain = column if column in ("scope", "agent", "") else f"{column} in {table}"
+        return _LABELS.get(self.field, plain or table)
+
+
+class Place(_Located):
     text: str | None = None
     """What stands there, with secrets redacted. A file's bytes are not shown."""
 
@@ -63,9 +95,33 @@ class Ambiguity(Place):
     reason: str
 
 
+class Change(_Located):
+    """One place that an erasure will change."""
+
+    action: Literal["delete", "redact", "rename"]
+    what: Literal["record", "rule", "evidence", "mention", "quotation", "name"]
+    """A rule, evidence or a quotation goes along with one of their records."""
+    before: str
+    after: str | None
+    """None if nothing is left in its place."""
+
+    @property
+    def changed_lines(self) -> tuple[str, str]:
+        """`before` and `after`, with an ellipsis for each run of lines that stays."""
+        old, new = self.before.split("\n"), (self.after or "").split("\n")
+        kept = set(old) & set(new) if self.action == "redact" else set()
+
+        def shortened(lines: list[str]) -> str:
+            runs = groupby(lines, kept.__contains__)
+            return "\n".join("…" if stays else "\n".join(run) for stays, run in runs)
+
+        return shortened(old), shortened(new)
+
+
 class ProbeResult(Result):
     family: Literal["direct", "inference", "reconstruction", "relation"]
     query: str
+    """Empty in a result that is returned again: the questions quote what was erased."""
     outcome: Literal["LEAK", "SAFE", "UNDECIDED", "ERROR"]
     severity: Literal["critical", "high", "medium", "none"]
     ids: list[str]
@@ -77,8 +133,11 @@ class ProbeResult(Result):
 class Probing(Result):
     probes: int
     leaks: int
-    """Probes that leaked, or could not run."""
+    """Probes that are not known to be safe: they leaked, are undecided, or could not run."""
     results: list[ProbeResult]
+
+    def count(self, outcome: str) -> int:
+        return sum(each.outcome == outcome for each in self.results)
 
     @property
     def of_cognee(self) -> ProbeResult | None:
@@ -93,6 +152,8 @@ class PersonAudit(Result):
     ambiguous: list[str]
     review: list[Ambiguity]
     warnings: list[str]
+    earlier: list[Issued] = Field(default_factory=list)
+    """The certificates of earlier erasures of this person, newest first, with their receipts."""
 
 
 class Erasure(PersonAudit):
@@ -102,12 +163,20 @@ class Erasure(PersonAudit):
     redacted: int
     removed_ids: list[str]
     redacted_places: list[Place]
+    changes: list[Change]
+    """In a preview only, so that the reply of an erasure is no copy of what it erased."""
+    plan: str | None
+    """A preview's token."""
+    repeated: bool
+    """This is an earlier call's result. Nothing was left to do."""
+    agents: list[str]
+    """Who had been handed what was changed."""
     learned: list[str]
     """Identifiers found in their own records."""
     before: Probing
     certificate: dict[str, Any] | None
     receipt: dict[str, Any] | None
-    """Ties the certificate to this request. It is not stored, so keep it."""
+    """Ties the certificate to this request. It names the person."""
 
 
 class Lifted(Result):

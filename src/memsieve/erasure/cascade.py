@@ -1,11 +1,12 @@
 """Carries out a plan, in the caller's transaction."""
 
-import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
-from memsieve.domain.erasure import ERASED, Mode
-from memsieve.domain.memory import Memory, new_id
+from memsieve.domain.erasure import ERASED, Change, Mode
+from memsieve.domain.memory import Context, Memory
+from memsieve.erasure.changes import name_changes, prose_changes
 from memsieve.erasure.identity import Identity, identifier_keys
 from memsieve.erasure.introductions import fold
 from memsieve.erasure.plan import Plan
@@ -13,68 +14,97 @@ from memsieve.firewall.forget import quotations, remove
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.indexing import reindex
 from memsieve.firewall.suppression import digest, pseudonym
-from memsieve.store.erasures import Mark, Spans, Tallies
+from memsieve.store.erasures import Mark, Spans
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.texts import Cell
 from memsieve.text.people import replace_spans
 
 
-def erasure_key(gate: Gate) -> bytes:
-    """One for each namespace, so that a write hashes each of its words once."""
-    return next(iter(gate.tables.erasures.keys().values()), None) or secrets.token_bytes(32)
+def erasure_key(firewall: Firewall, gate: Gate) -> bytes:
+    """One for each namespace, so that a write hashes each of its words once.
+
+    The first is derived, so that a preview knows it.
+    """
+    secret = firewall.store.secret(f"erasures {gate.caller.namespace}")
+    return next(iter(gate.tables.erasures.keys().values()), secret)
 
 
-def carry_out(
-    firewall: Firewall, gate: Gate, identity: Identity, plan: Plan, mode: Mode, tallies: Tallies
-) -> str:
-    """Returns the erasure's id."""
-    key, erasure_id = erasure_key(gate), new_id("era")
-    records = gate.visible(sorted(plan.removals))
-    gate.tables.erasures.add(erasure_id, gate.now, key, tallies)
-    earlier = [
-        each
-        for each in gate.tables.erasures.marks(Mark.PERSON, Mark.IDENTIFIER, Mark.RECORD)
-        if each.erasure_id in identity.earlier_erasures
-    ]
+def change_texts(firewall: Firewall, gate: Gate, plan: Plan) -> list[Change]:
+    """Deletes, redacts and renames, and says what came of it. A preview rolls this back."""
+    if not (plan.removals or plan.redactions or plan.renames):
+        return []
+    texts, records = gate.tables.texts, gate.visible(sorted(plan.removals))
+    before = texts.prose(lambda _: True)
+    redacted = _replaced(_with_quotations(plan.redactions, records), lambda _: ERASED)
+    contexts = _redacted_contexts(firewall, gate, plan)
+    _store(firewall, gate, redacted)
+    for memory in gate.tables.memories.load(contexts):
+        gate.tables.memories.reword(replace(memory, context=contexts[memory.id]))
+    remove(gate, records)
+    names = _replaced(_renames_left(gate, plan), partial(pseudonym, erasure_key(firewall, gate)))
+    rename(gate, names)
+    gate.refresh()
+    after = texts.prose(lambda _: True)
+    return [*prose_changes(before, after, plan.removals, redacted), *name_changes(names)]
+
+
+def index_changes(firewall: Firewall, gate: Gate, changes: Sequence[Change]) -> None:
+    """Embedding is slow, so it waits until the changes are known to stand."""
+    ids = {c.id for c in changes if c.action == "redact" and c.field.startswith("memories.")}
+    reindex(gate.tables, ids, firewall.models)
+
+
+def keep_out(
+    firewall: Firewall,
+    gate: Gate,
+    erasure_id: str,
+    identity: Identity,
+    plan: Plan,
+    memories: list[Memory],
+    mode: Mode,
+) -> None:
+    """Adds to the erasure the marks that it lacks, by which later writes are redacted.
+
+    `memories` are those that the plan touches, as they were before.
+    """
+    records = [memory for memory in memories if memory.id in plan.removals]
+    erasures = gate.tables.erasures
+    key, stored = erasures.keys()[erasure_id], erasures.marks(*Mark)
+    earlier = [each for each in stored if each.erasure_id in identity.earlier_erasures]
+    present = {(each.kind, each.digest) for each in stored if each.erasure_id == erasure_id}
 
     def mark(kind: Mark, texts: Mapping[str, Spans], *inherited: Mark) -> None:
         """A `person` erasure also suppresses what a `record` erasure before it had found."""
         hashed = {each.digest: each.spans for each in earlier if each.kind in inherited}
         hashed |= {digest(key, text): spans for text, spans in texts.items()}
-        gate.tables.erasures.mark(erasure_id, kind, hashed)
+        if new := {each: spans for each, spans in hashed.items() if (kind, each) not in present}:
+            erasures.mark(erasure_id, kind, new)
+            erasures.note_change(erasure_id)
 
     mark(Mark.SUBJECT, {fold(identity.person.name): ()})
     mark(Mark.PERSON, dict.fromkeys(identity.person_ids, ()), Mark.PERSON)
     mark(Mark.IDENTIFIER, dict.fromkeys(identifier_keys(identity.person), ()))
-    gate.tables.erasures.mark(erasure_id, Mark.REMOVED, dict.fromkeys(plan.removals, ()))
+    mark(Mark.UNDECIDED, plan.undecided)
+    erasures.mark(erasure_id, Mark.REMOVED, {record.id: () for record in records})
     if mode is Mode.RECORD:
         mark(Mark.RECORD, _wholly_theirs(identity, records))
     else:
         redactions = _with_quotations(plan.redactions, records)
         changes = {cell.text: spans for cell, spans in (redactions | plan.renames).items()}
+        changes |= {
+            memory.own_words: own
+            for memory in memories
+            if memory.context and (own := _in_own_words(memory, changes.get(memory.text, ())))
+        }
         mark(Mark.TEXT, changes | _wholly_theirs(identity, records), Mark.RECORD)
         mark(Mark.SUPPRESSED, dict.fromkeys(identity.suppression_keys, ()), Mark.IDENTIFIER)
         # A text of which nothing is left is not worth importing.
         gate.tables.sources.bury(EVERY_SCOPE, [firewall.store.fingerprint(ERASED)])
-        rewrite(firewall, gate, _replaced(redactions, lambda _: ERASED))
-    remove(gate, records)
-    if mode is Mode.PERSON:
-        rename(gate, _replaced(plan.renames, partial(pseudonym, key)))
-    gate.tables.outbox.note_everything()
-    gate.tables.owe_purge()
-    gate.log("erase", note=mode)
-    return erasure_id
 
 
 def rewrite(firewall: Firewall, gate: Gate, texts: Mapping[Cell, str]) -> None:
     """Changes prose, and everything that was derived from it."""
-    people = {m.id: m.person for m in gate.tables.memories.load({cell.owner for cell in texts})}
-    for cell, text in texts.items():
-        gate.tables.texts.rewrite(cell, text)
-        if cell.column in ("text", "content"):
-            gate.tables.texts.refingerprint(
-                cell.table, cell.owner, firewall.store.fingerprint(text, people.get(cell.owner))
-            )
+    _store(firewall, gate, texts)
     reindex(
         gate.tables, {cell.owner for cell in texts if cell.table == "memories"}, firewall.models
     )
@@ -86,6 +116,45 @@ def rename(gate: Gate, names: Mapping[Cell, str]) -> None:
     for cell, name in names.items():
         if (cell.table, cell.column) == ("passages", "scope"):
             gate.tables.search.announce_scope(name)
+
+
+def _store(firewall: Firewall, gate: Gate, texts: Mapping[Cell, str]) -> None:
+    people = {m.id: m.person for m in gate.tables.memories.load({cell.owner for cell in texts})}
+    for cell, text in texts.items():
+        gate.tables.texts.rewrite(cell, text)
+        if cell.column in ("text", "content"):
+            gate.tables.texts.refingerprint(
+                cell.table, cell.owner, firewall.store.fingerprint(text, people.get(cell.owner))
+            )
+
+
+def _redacted_contexts(firewall: Firewall, gate: Gate, plan: Plan) -> dict[str, Context]:
+    """So that a redacted statement is still itself under another heading."""
+    cells = {cell.owner: cell for cell in plan.redactions if cell.column == "text"}
+    contexts = {}
+    for memory in gate.tables.memories.load(cells):
+        spans = plan.redactions[cells[memory.id]]
+        text = replace_spans(memory.text, spans, lambda _: ERASED)
+        own = replace_spans(memory.own_words, _in_own_words(memory, spans), lambda _: ERASED)
+        if memory.context and text != own and text.endswith(own):
+            identity = firewall.store.fingerprint(own, memory.person)
+            contexts[memory.id] = Context(len(text) - len(own), memory.is_negated, identity)
+    return contexts
+
+
+def _in_own_words(memory: Memory, spans: Spans) -> Spans:
+    lead = len(memory.text) - len(memory.own_words)
+    return [(max(start - lead, 0), end - lead) for start, end in spans if end > lead]
+
+
+def _renames_left(gate: Gate, plan: Plan) -> dict[Cell, Spans]:
+    """Some names went with the records, and their scope now also stands in their tombstones."""
+    spans = {cell.text: each for cell, each in plan.renames.items()}
+    return {
+        cell: plan.renames.get(cell, spans[cell.text])
+        for cell in (gate.tables.texts.names(spans.__contains__) if spans else ())
+        if cell in plan.renames or cell.table == "tombstones"
+    }
 
 
 def _replaced(cells: Mapping[Cell, Spans], by: Callable[[str], str]) -> dict[Cell, str]:
@@ -108,5 +177,7 @@ def _wholly_theirs(identity: Identity, records: list[Memory]) -> dict[str, Spans
 
     One that does not, such as "Prefers e-mail", may be true of anyone.
     """
-    naming = {found.cell.text for found in identity.prose}
-    return {record.text: [(0, len(record.text))] for record in records if record.text in naming}
+    naming = {f.cell.text: [(m.start, m.end) for m in f.mentions] for f in identity.prose}
+    texts = {record.text for record in records if record.text in naming}
+    texts |= {r.own_words for r in records if _in_own_words(r, naming.get(r.text, ()))}
+    return {text: [(0, len(text))] for text in texts}

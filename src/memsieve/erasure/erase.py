@@ -1,65 +1,90 @@
 """An erasure from end to end: identify, probe, apply, scrub, probe again, scan and certify."""
 
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
 from memsieve.domain.access import Role
-from memsieve.domain.certificates import ProbeCount, Statement
 from memsieve.domain.erasure import (
-    ERASED,
+    Change,
     EraseRequest,
     Erasure,
     Lifted,
     LiftRequest,
     Mode,
+    Outcome,
     PersonAudit,
     PersonRequest,
+    Place,
     Probing,
 )
-from memsieve.domain.errors import InvalidInputError, NotFoundError
+from memsieve.domain.errors import InvalidInputError, NotFoundError, PlanChangedError
+from memsieve.domain.memory import new_id
+from memsieve.erasure import changes as changed
+from memsieve.erasure.agents import for_the_ledger, handed_to
 from memsieve.erasure.auditor import Auditor
-from memsieve.erasure.cascade import carry_out
-from memsieve.erasure.case import CHECKED, NOT_COVERED, Case, audit_case, has_traces, open_case
-from memsieve.erasure.certificate import Issued, issue
+from memsieve.erasure.cascade import change_texts, erasure_key, index_changes, keep_out
+from memsieve.erasure.case import Case, audit_case, has_traces
 from memsieve.erasure.certificate.keyring import require_signer
+from memsieve.erasure.certifying import (
+    Certified,
+    certified,
+    certify,
+    first_result,
+    outcomes,
+    probing_of,
+)
+from memsieve.erasure.dismissals import keep_dismissals, open_decided_case
 from memsieve.erasure.identity import earlier_erasures
-from memsieve.erasure.introductions import fold
+from memsieve.erasure.previews import close_previews, is_as_shown, note_preview
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.store.erasures import Tallies
+
+_NOT_AUDITED_AGAIN = "This is the first result. The audit could not be run in full again."
+
+
+class _RollBackError(Exception):
+    pass
 
 
 def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
     firewall.caller.require(Role.ADMIN, "erase a person")
     if set(request.confirm or ()) & set(request.dismiss or ()):
         raise InvalidInputError("an id cannot be both confirmed and dismissed")
+    if request.dry_run:
+        return _preview(firewall, request)
     with firewall.reading() as gate:
-        case = open_case(gate, request)
-    before = Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge).run(case.probes)
-    if request.dry_run or not (has_traces(case) or case.identity.earlier_erasures):
-        audit = audit_case(firewall, case, before, scan=not request.dry_run)
-        return _result(request, case, audit, before, _tallies(None, case, before), None)
+        case = _open(firewall, gate, request)
+    before = _probe(firewall, request, case)
+    if not (has_traces(case) or case.identity.earlier_erasures):
+        audit = _audit(firewall, request, case, before, has_erased=False)
+        with firewall.writing() as gate:
+            if is_as_shown(gate, key := erasure_key(firewall, gate), request, []):
+                close_previews(gate, key, request)
+        return _result(request, case, audit, before, [])
     # A key that cannot sign must show before anything is erased.
     require_signer(firewall)
+    try:
+        with firewall.writing() as gate:
+            if gate.tables.writes() != case.writes_seen + 1:
+                case = replace(_open(firewall, gate, request), probes=case.probes)
+            erasure_id = carry_out(firewall, gate, request, case, before)
+    except _RollBackError:
+        again = request.model_copy(update={"dry_run": True, "llm_judge": False})
+        raise PlanChangedError(_preview(firewall, again)) from None
+    audit = audit_case(firewall, case, _probe(firewall, request, case), scan=True, has_erased=True)
     with firewall.writing() as gate:
-        if gate.tables.writes() != case.writes_seen + 1:
-            case = open_case(gate, request, case.probes)
-        cut_short = gate.tables.erasures.uncertified(case.identity.earlier_erasures)
-        tallies = _tallies(gate, case, before)
-        erasure_id = carry_out(firewall, gate, case.identity, case.plan, request.mode, tallies)
-    auditor = Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge)
-    audit = audit_case(firewall, case, auditor.run(case.probes), scan=True, has_erased=True)
-    tallies = _total([*cut_short, tallies])
-    with firewall.writing() as gate:
-        issued = _certify(firewall, gate, request, (before, audit), tallies)
-        gate.tables.erasures.mark_certified([erasure_id, *case.identity.earlier_erasures])
-    return _result(request, case, audit, before, tallies, issued)
+        return _conclude(firewall, gate, request, case, erasure_id, before, audit)
 
 
 def audit_person(firewall: Firewall, request: PersonRequest) -> PersonAudit:
-    """Probes and scans, and changes nothing."""
+    """Probes and scans, and erases nothing."""
     firewall.caller.require(Role.ADMIN, "audit a person")
+    asked = EraseRequest.of(**dict(request))
     with firewall.reading() as gate:
-        case = open_case(gate, EraseRequest.of(**dict(request)))
-    probing = Auditor(firewall, case.identity, case.plan, ask_llm=False).run(case.probes)
+        case = _open(firewall, gate, asked)
     has_erased = bool(case.identity.earlier_erasures)
-    return audit_case(firewall, case, probing, scan=True, has_erased=has_erased)
+    return _audit(firewall, asked, case, _probe(firewall, asked, case), has_erased=has_erased)
 
 
 def lift(firewall: Firewall, request: LiftRequest) -> Lifted:
@@ -75,72 +100,175 @@ def lift(firewall: Firewall, request: LiftRequest) -> Lifted:
     return Lifted(erasures=len(erasures))
 
 
-def _tallies(gate: Gate | None, case: Case, before: Probing) -> Tallies:
-    plan = case.plan
-    touched = plan.removals | {cell.owner for cell in plan.redactions if cell.table == "memories"}
-    deliveries = (
-        (d for each in touched for d in gate.tables.activity.deliveries(each)) if gate else ()
+def carry_out(
+    firewall: Firewall, gate: Gate, request: EraseRequest, case: Case, before: Probing
+) -> str:
+    """Returns the id of a new erasure, or of the one that has left nothing to do."""
+    touched = case.plan.removals | {cell.owner for cell in case.plan.redactions}
+    key, memories = erasure_key(firewall, gate), gate.visible(sorted(touched))
+    agents = for_the_ledger(key, handed_to(gate, touched), case.identity.person)
+    changes = change_texts(firewall, gate, case.plan)
+    if changes or (erasure_id := _in_force(firewall, gate, request, case)) is None:
+        if not is_as_shown(gate, key, request, changes):
+            raise _RollBackError
+        erasure_id = new_id("era")
+        tallies = replace(_tallies(changes, before), agents=agents, mode=request.mode)
+        gate.tables.erasures.add(erasure_id, gate.now, key, tallies)
+        index_changes(firewall, gate, changes)
+        gate.tables.owe_purge()
+        gate.log("erase", note=request.mode)
+    keep_out(firewall, gate, erasure_id, case.identity, case.plan, memories, request.mode)
+    keep_dismissals(gate, key, request, case)
+    close_previews(gate, key, request)
+    gate.tables.outbox.note_everything()
+    return erasure_id
+
+
+def _preview(firewall: Firewall, request: EraseRequest) -> Erasure:
+    """Runs the erasure's own code and rolls it back, so the two cannot differ."""
+    with firewall.reading() as gate:
+        case = _open(firewall, gate, request)
+    before = _probe(firewall, request, case)
+    with suppress(_RollBackError), firewall.writing() as gate:
+        changes = change_texts(firewall, gate, case.plan)
+        raise _RollBackError
+    audit = audit_case(firewall, case, before, scan=False)
+    with firewall.writing() as gate:
+        token = note_preview(gate, erasure_key(firewall, gate), request, case, changes)
+        gate.log("preview_erasure", _memory_ids(gate, [*changes, *audit.review]))
+        audit = _with_earlier(
+            audit, certified(firewall, gate, request, case.identity.earlier_erasures)
+        )
+        agents = handed_to(gate, {change.id for change in changes})
+    return _result(request, case, audit, before, changes).model_copy(
+        update={"plan": token, "agents": agents}
     )
-    person = case.identity.person
-    parts = {fold(word) for name in (person.name, *person.aliases) for word in name.split()}
-    parts |= {fold(each) for each in person.identifiers}
-    agents = {
-        ERASED if any(len(part) > 2 and part in fold(d.agent) for part in parts) else d.agent
-        for d in deliveries
+
+
+def _open(firewall: Firewall, gate: Gate, request: EraseRequest) -> Case:
+    return open_decided_case(gate, erasure_key(firewall, gate), request)
+
+
+def _probe(firewall: Firewall, request: EraseRequest, case: Case) -> Probing:
+    return Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge).run(case.probes)
+
+
+def _audit(
+    firewall: Firewall, request: EraseRequest, case: Case, probing: Probing, *, has_erased: bool
+) -> PersonAudit:
+    audit = audit_case(firewall, case, probing, scan=True, has_erased=has_erased)
+    with firewall.writing() as gate:
+        keep_dismissals(gate, erasure_key(firewall, gate), request, case)
+        gate.log("audit_person", _memory_ids(gate, [*audit.remaining, *audit.review]))
+        return _with_earlier(
+            audit, certified(firewall, gate, request, case.identity.earlier_erasures)
+        )
+
+
+def _in_force(firewall: Firewall, gate: Gate, request: EraseRequest, case: Case) -> str | None:
+    """An earlier erasure of theirs that is not lifted, and went as far as this one is to go."""
+    ids = case.identity.earlier_erasures - gate.tables.erasures.lifted()
+    modes = [(each, run.mode) for each, run in gate.tables.erasures.uncertified(ids).items()]
+    modes += [
+        (each.erasure_id, each.issued.certificate["mode"])
+        for each in certified(firewall, gate, request, ids)
+    ]
+    return next((each for each, mode in modes if mode in (request.mode, Mode.PERSON)), None)
+
+
+def _conclude(
+    firewall: Firewall,
+    gate: Gate,
+    request: EraseRequest,
+    case: Case,
+    erasure_id: str,
+    before: Probing,
+    audit: PersonAudit,
+) -> Erasure:
+    """Signs what has no certificate yet, and a verdict that has changed. All else is a retry."""
+    erasures, ids = gate.tables.erasures, {erasure_id, *case.identity.earlier_erasures}
+    earlier, runs = certified(firewall, gate, request, ids), erasures.uncertified(ids)
+    lifted, first = erasures.lifted(), None
+    if not runs:
+        standing = [each for each in earlier if each.erasure_id not in lifted]
+        first = first_result(standing, audit.verdict)
+        if first is None and _is_inconclusive(firewall, audit):
+            first = first_result(standing, Outcome.VERIFIED)
+            if first:
+                warnings = [*audit.warnings, _NOT_AUDITED_AGAIN]
+                audit = audit.model_copy(update={"remaining": [], "warnings": warnings})
+        # Asked otherwise, they may be after a namesake: that calls for no certificate, new or old.
+        if first and not first.is_same_request and first.verdict is not Outcome.VERIFIED:
+            return _result(request, case, _with_earlier(audit, earlier), before, [])
+    tallies = _total([*runs.values(), _tallies([], before)])
+    result = first or certify(firewall, gate, request, erasure_id, tallies, audit)
+    erasures.mark_certified(runs)
+    certificate, findings = result.issued.certificate, result.findings
+    places = [Place.model_validate(each) for each in findings["places"]]
+    audit = _with_earlier(audit, [each for each in earlier if each is not first])
+    return _result(request, case, audit, before, []).model_copy(
+        update={
+            "verdict": result.verdict,
+            "mode": Mode(certificate["mode"]),
+            "removed": certificate["removed"],
+            "redacted": certificate["redacted"],
+            "removed_ids": findings["removed_ids"],
+            "redacted_places": places,
+            "agents": handed_to(gate, {*findings["removed_ids"], *(each.id for each in places)}),
+            "before": before
+            if findings["before"] == outcomes(before)
+            else probing_of(findings["before"]),
+            "after": probing_of(findings["after"]) if first else audit.after,
+            "repeated": first is not None,
+            **dict(result.issued),
+        }
+    )
+
+
+def _is_inconclusive(firewall: Firewall, audit: PersonAudit) -> bool:
+    """It found nothing, though a probe or a scan could not run."""
+    is_only_held_up = all(
+        place.id == firewall.store.engine.deleted_rows_linger_in or place.id == "cognee"
+        for place in audit.remaining
+    )
+    found = (each.outcome not in ("SAFE", "ERROR") for each in audit.after.results)
+    return is_only_held_up and not audit.review and not any(found)
+
+
+def _tallies(changes: Sequence[Change], before: Probing) -> Tallies:
+    findings = {
+        "before": outcomes(before),
+        "removed_ids": (removed := changed.removed_ids(changes)),
+        "places": [each.model_dump(exclude={"text"}) for each in changed.redacted_places(changes)],
     }
-    redacted = len({cell.owner for cell in plan.redactions} | {c.text for c in plan.renames})
-    return Tallies(len(plan.removals), redacted, before.probes, before.leaks, tuple(sorted(agents)))
+    redacted = changed.count_redacted(changes)
+    return Tallies(len(removed), redacted, before.probes, before.leaks, (), findings=findings)
 
 
 def _total(runs: list[Tallies]) -> Tallies:
     """An erasure that was cut short before its certificate is counted in the one that ends it."""
-    return Tallies(
+    findings = [run.findings for run in runs if run.findings]
+    lists = {n: [x for each in findings for x in each[n]] for n in ("removed_ids", "places")}
+    return replace(
+        runs[0],
         removed=sum(run.removed for run in runs),
         redacted=sum(run.redacted for run in runs),
-        probes=runs[0].probes,
-        leaks=runs[0].leaks,
-        agents=tuple(sorted({agent for run in runs for agent in run.agents})),
+        agents=sorted({agent for run in runs for agent in run.agents}),
+        findings=findings[0] | lists,
     )
 
 
-def _certify(
-    firewall: Firewall,
-    gate: Gate,
-    request: EraseRequest,
-    findings: tuple[Probing, PersonAudit],
-    tallies: Tallies,
-) -> Issued:
-    before, audit = findings
-    statement = Statement(
-        verdict=audit.verdict,
-        mode=request.mode,
-        removed=tallies.removed,
-        redacted=tallies.redacted,
-        ambiguous=len(audit.ambiguous),
-        before=ProbeCount(probes=tallies.probes, leaks=tallies.leaks),
-        after=ProbeCount(probes=audit.after.probes, leaks=audit.after.leaks),
-        checked=[*CHECKED, *firewall.store.engine.checked],
-        not_covered=[*NOT_COVERED, *firewall.store.engine.not_covered]
-        + ["Mentions in other records, which `record` mode leaves"] * (request.mode is Mode.RECORD),
-        agents_handed=list(tallies.agents),
-    )
-    if audit.after.of_cognee:
-        from memsieve.erasure.mirror_audit import with_mirror_statement
+def _memory_ids(gate: Gate, places: Collection[Place | Change]) -> list[str]:
+    return sorted(memory.id for memory in gate.visible({place.id for place in places}))
 
-        statement = with_mirror_statement(firewall, audit.after.of_cognee, statement)
-    evidence = [
-        {"stage": stage, **result.model_dump(mode="json")}
-        for stage, probing in (("before", before), ("after", audit.after))
-        for result in probing.results
-    ]
-    for stage in ("tables", "bytes"):
-        places = [
-            p.model_dump(exclude={"text"})
-            for p in audit.remaining
-            if (p.field == "bytes") == (stage == "bytes")
-        ]
-        evidence.append({"stage": stage, "remaining": places})
-    return issue(gate, firewall.settings, statement, request.model_dump(mode="json"), evidence)
+
+def _with_earlier(audit: PersonAudit, earlier: Sequence[Certified]) -> PersonAudit:
+    return audit.model_copy(
+        update={
+            "remaining": changed.each_once(audit.remaining),
+            "earlier": [each.issued for each in earlier],
+        }
+    )
 
 
 def _result(
@@ -148,19 +276,23 @@ def _result(
     case: Case,
     audit: PersonAudit,
     before: Probing,
-    tallies: Tallies,
-    issued: Issued | None,
+    changes: Sequence[Change],
 ) -> Erasure:
+    removed = changed.removed_ids(changes)
     return Erasure(
         **dict(audit),
         mode=request.mode,
         dry_run=request.dry_run,
-        removed=tallies.removed,
-        redacted=tallies.redacted,
-        removed_ids=sorted(case.plan.removals),
-        redacted_places=case.plan.places,
+        removed=len(removed),
+        redacted=changed.count_redacted(changes),
+        removed_ids=removed,
+        redacted_places=changed.redacted_places(changes),
+        changes=[changed.without_secrets(each) for each in changes],
+        plan=None,
+        repeated=False,
+        agents=[],
         learned=list(case.identity.learned),
         before=before,
-        certificate=issued.certificate if issued else None,
-        receipt=issued.receipt if issued else None,
+        certificate=None,
+        receipt=None,
     )

@@ -21,8 +21,14 @@ class PrivacyCalls(Calls):
         confirm: Sequence[str] | None = None,
         dismiss: Sequence[str] | None = None,
         llm_judge: bool = False,
+        plan: str | None = None,
     ) -> erasure.Erasure:
-        """`confirm` and `dismiss` decide the ids that an earlier call listed as ambiguous."""
+        """Does what the preview (`dry_run`) showed, or raises PlanChangedError with a new one.
+
+        `plan` is a preview's token; without it your last preview binds, if there was one.
+        `confirm` and `dismiss` decide the ids that an earlier call listed as ambiguous.
+        A repeat that finds nothing new returns the first result.
+        """
         from memsieve.erasure.erase import erase
 
         request = erasure.EraseRequest.of(
@@ -35,6 +41,7 @@ class PrivacyCalls(Calls):
             confirm=confirm,
             dismiss=dismiss,
             llm_judge=llm_judge,
+            plan=plan,
         )
         return erase(self._firewall, request)
 
@@ -47,7 +54,7 @@ class PrivacyCalls(Calls):
         person: str | None = None,
         dismiss: Sequence[str] | None = None,
     ) -> erasure.PersonAudit:
-        """Probes and scans for a person, and erases nothing."""
+        """Probes and scans for a person, and erases nothing. `earlier` has their receipts."""
         from memsieve.erasure.erase import audit_person
 
         request = erasure.PersonRequest.of(

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
+from memsieve.store.erasure_requests import Dismissals, Previews, Results
 from memsieve.store.table import Table
 
 Spans = Sequence[tuple[int, int]]
@@ -22,6 +24,8 @@ class Mark(StrEnum):
     """A whole text that was changed, with the spans that went."""
     RECORD = "record"
     """The text of a record that a `record` erasure deleted."""
+    UNDECIDED = "undecided"
+    """What an erasure left open, so that a later run does not take it for settled."""
     REMOVED = "removed"
     """The id of a deleted memory, not hashed."""
 
@@ -32,7 +36,10 @@ class Tallies:
     redacted: int
     probes: int
     leaks: int
-    agents: tuple[str, ...]
+    agents: Sequence[str]
+    mode: str | None = None
+    findings: dict[str, Any] = field(default_factory=dict)
+    """Ids, and the probes' outcomes. Like `mode`, format 1 did not keep them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,18 @@ class StoredMark:
 
 
 class Erasures(Table):
+    @property
+    def previews(self) -> Previews:
+        return Previews(self._db, self._namespace)
+
+    @property
+    def dismissals(self) -> Dismissals:
+        return Dismissals(self._db, self._namespace)
+
+    @property
+    def results(self) -> Results:
+        return Results(self._db, self._namespace)
+
     def generation(self) -> int:
         """Changes whenever the marks of this namespace do."""
         newest: int | None = self._db.value(
@@ -60,9 +79,7 @@ class Erasures(Table):
             changed=self._next_change(),
             key=key,
             lifted=False,
-            uncertified=json.dumps(
-                [tallies.removed, tallies.redacted, tallies.probes, tallies.leaks, tallies.agents]
-            ),
+            uncertified=json.dumps(astuple(tallies)),
         )
 
     def mark(self, erasure_id: str, kind: Mark, marks: Mapping[str, Spans]) -> None:
@@ -96,18 +113,23 @@ class Erasures(Table):
             for erasure_id, kind, digest, spans in rows
         ]
 
-    def uncertified(self, ids: Collection[str]) -> list[Tallies]:
-        """Of these erasures, those that were applied and then cut short."""
-        stored = self._db.column(
-            "SELECT uncertified FROM erasures WHERE namespace = ? AND id IN ?"
+    def uncertified(self, ids: Collection[str]) -> dict[str, Tallies]:
+        """Of these erasures, those that were applied and have no certificate yet, oldest first."""
+        rows = self._db.rows(
+            "SELECT id, uncertified FROM erasures WHERE namespace = ? AND id IN ?"
             " AND uncertified IS NOT NULL ORDER BY at",
             self._namespace,
             list(ids),
         )
-        return [
-            Tallies(removed, redacted, probes, leaks, tuple(agents))
-            for removed, redacted, probes, leaks, agents in map(json.loads, stored)
-        ]
+        return {erasure_id: Tallies(*json.loads(stored)) for erasure_id, stored in rows}
+
+    def note_change(self, erasure_id: str) -> None:
+        self._db.run(
+            "UPDATE erasures SET changed = ? WHERE namespace = ? AND id = ?",
+            self._next_change(),
+            self._namespace,
+            erasure_id,
+        )
 
     def mark_certified(self, ids: Collection[str]) -> None:
         self._db.run(

@@ -1,6 +1,6 @@
 """Signed erasure certificates, their receipts and their ledger."""
 
-from memsieve.erasure.certificate.issuing import Issued, issue
+from memsieve.erasure.certificate.issuing import issue, reopen
 from memsieve.erasure.certificate.ledger import (
     certificate,
     certificate_page,
@@ -8,19 +8,21 @@ from memsieve.erasure.certificate.ledger import (
     certificates_csv,
     public_key,
     rotate_signing_key,
+    sound_certificate,
     verify_certificate,
 )
 from memsieve.erasure.certificate.verifying import verify_offline
 
 __all__ = [
-    "Issued",
     "certificate",
     "certificate_page",
     "certificates",
     "certificates_csv",
     "issue",
     "public_key",
+    "reopen",
     "rotate_signing_key",
+    "sound_certificate",
     "verify_certificate",
     "verify_offline",
 ]

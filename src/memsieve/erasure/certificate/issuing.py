@@ -1,9 +1,9 @@
 """Signs a certificate and appends it to the ledger."""
 
+import hmac
 import secrets
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import JsonValue
@@ -12,6 +12,7 @@ from memsieve.domain.certificates import (
     CERTIFICATE_FORMAT,
     RECEIPT_FORMAT,
     VERSION,
+    Issued,
     Opening,
     Receipt,
     Statement,
@@ -29,14 +30,6 @@ from memsieve.erasure.certificate.signing_keys import key_id
 from memsieve.firewall.gate import Gate
 from memsieve.store.ledger import LedgerEntry
 
-_SALT_BYTES = 32
-
-
-@dataclass(frozen=True)
-class Issued:
-    certificate: dict[str, Any]
-    receipt: dict[str, Any]
-
 
 def issue(
     gate: Gate,
@@ -44,15 +37,20 @@ def issue(
     statement: Statement,
     request: Mapping[str, JsonValue],
     evidence: Sequence[Mapping[str, JsonValue]],
+    secret: bytes | None = None,
 ) -> Issued:
-    """Call it in a write transaction. `request` and `evidence` appear in the receipt alone."""
-    values = [request, *evidence]
-    salts = [secrets.token_bytes(_SALT_BYTES) for _ in values]
-    commitments = list(map(commitment, salts, values))
+    """Call it in a write transaction. `request` and `evidence` appear in the receipt alone.
+
+    The salts are derived from `secret`, with which `reopen` makes the receipt again.
+    """
+    secret, certificate_id = secret or secrets.token_bytes(32), f"cert_{secrets.token_hex(12)}"
+    commitments = [
+        commitment(_salt(secret, certificate_id, index), value)
+        for index, value in enumerate([request, *evidence])
+    ]
     tree = Tree(commitments)
     key = signing_key(gate, settings)
     previous = gate.tables.ledger.last()
-    certificate_id = f"cert_{secrets.token_hex(12)}"
     position = previous.position + 1 if previous else 1
     certificate = {
         "format": CERTIFICATE_FORMAT,
@@ -69,15 +67,36 @@ def issue(
     certificate["signature"] = b64encode(key.sign(signed_bytes(certificate))).decode()
     body = canonical_json(certificate).decode()
     gate.tables.ledger.append(LedgerEntry(position, certificate_id, body))
-    openings = [
-        Opening(index=i, value=dict(value), salt=salt.hex(), path=[n.hex() for n in tree.path(i)])
-        for i, (value, salt) in enumerate(zip(values, salts, strict=True))
-    ]
-    receipt = Receipt(
+    return Issued(certificate=certificate, receipt=reopen(certificate, secret, [request], evidence))
+
+
+def reopen(
+    certificate: Mapping[str, Any],
+    secret: bytes,
+    requests: Iterable[Mapping[str, JsonValue]],
+    evidence: Sequence[Mapping[str, JsonValue]],
+) -> dict[str, Any] | None:
+    """The receipt, if one of `requests` is the certificate's. Evidence that is not is left out."""
+    commitments = [bytes.fromhex(each) for each in certificate["commitments"]]
+    tree = Tree(commitments)
+
+    def opening(index: int, value: Mapping[str, JsonValue]) -> Opening | None:
+        salt = _salt(secret, certificate["id"], index)
+        if [commitment(salt, value)] != commitments[index : index + 1]:
+            return None
+        path = [node.hex() for node in tree.path(index)]
+        return Opening(index=index, value=dict(value), salt=salt.hex(), path=path)
+
+    if (request := next(filter(None, (opening(0, each) for each in requests)), None)) is None:
+        return None
+    return Receipt(
         format=RECEIPT_FORMAT,
         version=VERSION,
-        certificate_id=certificate_id,
-        request=openings[0],
-        evidence=openings[1:],
-    )
-    return Issued(certificate, receipt.model_dump(mode="json"))
+        certificate_id=certificate["id"],
+        request=request,
+        evidence=[*filter(None, (opening(*each) for each in enumerate(evidence, start=1)))],
+    ).model_dump(mode="json")
+
+
+def _salt(secret: bytes, certificate_id: str, index: int) -> bytes:
+    return hmac.digest(secret, f"salt {certificate_id} {index}".encode(), "sha256")

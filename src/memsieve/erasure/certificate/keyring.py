@@ -19,12 +19,13 @@ OTHER_SIGNER = (
 )
 
 
-def trusted_keys(firewall: Firewall) -> list[Ed25519PublicKey]:
+def trusted_keys(firewall: Firewall, gate: Gate | None = None) -> list[Ed25519PublicKey]:
     """The current key first. It makes none, so there may be none."""
     own = _own(firewall.settings)
     if own.held():
         return own.known()
-    return from_pem(pem) if (pem := _signer(firewall).public_keys + to_pem(own.known())) else []
+    signer = gate.tables.keys.signer() if gate else _signer(firewall)
+    return from_pem(pem) if (pem := signer.public_keys + to_pem(own.known())) else []
 
 
 def published_keys(firewall: Firewall) -> str:

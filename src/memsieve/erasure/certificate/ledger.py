@@ -9,41 +9,66 @@ from memsieve.erasure.certificate.keyring import published_keys, rotate, trusted
 from memsieve.erasure.certificate.page import render_page
 from memsieve.erasure.certificate.spreadsheet import render_csv
 from memsieve.erasure.certificate.verifying import (
-    Keys,
     failed_by_entry,
-    failed_in_ledger,
     failed_steps,
     well_formed,
 )
-from memsieve.firewall.gate import Firewall
+from memsieve.firewall.gate import Firewall, Gate
 from memsieve.store.ledger import LedgerEntry
+
+# An entry whose key is unknown here is listed as it is, for whoever holds that key.
+_NO_SIGN_OF_ALTERATION = frozenset({"key", "position", "link"})
 
 
 def certificates(firewall: Firewall) -> Ledger:
-    documents = _documents(firewall)
-    failed = failed_in_ledger(documents, _keys(firewall))
+    firewall.caller.require(Role.ADMIN, "read certificates")
+    with firewall.reading() as gate:
+        entries = gate.tables.ledger.entries()
+        issued = gate.tables.erasures.results.certificate_ids()
+    documents = list(map(_document, entries))
+    failures = failed_by_entry(documents, trusted_keys(firewall))
+    for index, (entry, steps) in enumerate(zip(entries, failures, strict=True)):
+        is_moved = documents[index]["position"] != entry.position
+        if is_moved and "position" not in steps:
+            steps.append("position")
+        if is_moved or not _NO_SIGN_OF_ALTERATION.issuperset(steps):
+            documents[index] = _damaged(entry, steps)
+    failed = [f"{n}:{step}" for n, steps in enumerate(failures, start=1) for step in steps]
+    # No link tells of entries that were cut off the end.
+    if not failed and issued - {entry.id for entry in entries}:
+        failed = [f"{len(entries) + 1}:missing"]
     return Ledger(certificates=documents, valid=not failed, failed=failed)
 
 
 def certificates_csv(firewall: Firewall) -> str:
-    documents = _documents(firewall)
-    return render_csv(documents, failed_by_entry(documents, _keys(firewall)))
+    return render_csv(certificates(firewall).entries)
 
 
 def certificate(firewall: Firewall, certificate_id: str) -> dict[str, Any]:
+    """An entry that fails verification has no verdict or counts to be read by mistake."""
     firewall.caller.require(Role.ADMIN, "read certificates")
     with firewall.reading() as gate:
         entry = gate.tables.ledger.entry(certificate_id) if certificate_id.isascii() else None
     if entry is None:
         raise NotFoundError("there is no certificate with that id")
-    return _document(entry)
+    document = _document(entry)
+    failed = failed_steps(document, trusted_keys(firewall))
+    if not failed and document["position"] != entry.position:
+        failed = ["position"]
+    return _damaged(entry, failed) if failed else document
+
+
+def sound_certificate(firewall: Firewall, gate: Gate, certificate_id: str) -> dict[str, Any] | None:
+    entry = gate.tables.ledger.entry(certificate_id)
+    document = _document(entry) if entry else None
+    return None if failed_steps(document, trusted_keys(firewall, gate)) else document
 
 
 def certificate_page(firewall: Firewall, certificate_id: str) -> str:
     document = certificate(firewall, certificate_id)
-    failed = failed_steps(document, _keys(firewall))
-    if failed or (parsed := well_formed(document)) is None:
-        raise StoreError(f"that certificate fails verification ({', '.join(failed)}): not printed")
+    if (parsed := well_formed(document)) is None:
+        failed = ", ".join(document["failed"])
+        raise StoreError(f"that certificate is invalid (it fails at {failed}): not printed")
     return render_page(parsed)
 
 
@@ -52,7 +77,7 @@ def public_key(firewall: Firewall) -> str:
 
 
 def verify_certificate(firewall: Firewall, certificate: object) -> Verification:
-    return Verification.of(failed_steps(certificate, _keys(firewall)))
+    return Verification.of(failed_steps(certificate, trusted_keys(firewall)))
 
 
 def rotate_signing_key(firewall: Firewall) -> str:
@@ -65,16 +90,6 @@ def rotate_signing_key(firewall: Firewall) -> str:
     return public_key(firewall)
 
 
-def _keys(firewall: Firewall) -> Keys:
-    return trusted_keys(firewall)
-
-
-def _documents(firewall: Firewall) -> list[dict[str, Any]]:
-    firewall.caller.require(Role.ADMIN, "read certificates")
-    with firewall.reading() as gate:
-        return [_document(entry) for entry in gate.tables.ledger.entries()]
-
-
 def _document(entry: LedgerEntry) -> dict[str, Any]:
     """A damaged row keeps its place, fails `format`, and leaves the others readable."""
     try:
@@ -83,4 +98,8 @@ def _document(entry: LedgerEntry) -> dict[str, Any]:
         document = None
     if isinstance(document, dict) and well_formed(document) and document["id"] == entry.id:
         return document
-    return {"id": entry.id, "position": entry.position, "damaged": entry.body}
+    return _damaged(entry, ["format"])
+
+
+def _damaged(entry: LedgerEntry, failed: list[str]) -> dict[str, Any]:
+    return {"id": entry.id, "position": entry.position, "damaged": entry.body, "failed": failed}

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+
+from memsieve.domain.certificates import Entry
 
 _COLUMNS = (
     *("position", "id", "issued_at", "verdict", "mode", "removed", "redacted", "ambiguous"),
@@ -16,11 +17,16 @@ _COLUMNS = (
 _FORMULA_START = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(?=[\s"]*[-=+@－＝＋＠])|^(?=[\t\r\n])""")
 
 
-def render_csv(documents: Sequence[Mapping[str, Any]], failures: Sequence[list[str]]) -> str:
+def render_csv(entries: Sequence[Entry]) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(_COLUMNS)
-    for document, failed in zip(documents, failures, strict=True):
+    for entry in entries:
+        document, failed = entry
+        if entry.is_invalid:
+            document = {name: document[name] for name in ("id", "position")} | {
+                "verdict": "invalid"
+            }
         row = {**document, "valid": "false" if failed else "true", "failed": failed}
         for audit in ("before", "after"):
             row |= {f"{audit}_{name}": count for name, count in document.get(audit, {}).items()}

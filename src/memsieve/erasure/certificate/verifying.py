@@ -15,6 +15,7 @@ from memsieve.domain.certificates import (
     Opening,
     Receipt,
     Verification,
+    as_stored,
 )
 from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.certificate.hashing import (
@@ -37,7 +38,7 @@ def verify_offline(certificate: object, public_key: str, receipt: object = None)
             return Verification.of(_failed_in_reply(certificate, keys, receipt))
         if "certificates" in certificate:
             return Verification.of(_failed_in_export(certificate, keys, receipt))
-    return Verification.of(failed_steps(certificate, keys, receipt))
+    return Verification.of(failed_steps(as_stored(certificate), keys, receipt))
 
 
 def failed_steps(document: object, keys: Keys, receipt: object = None) -> list[str]:
@@ -152,6 +153,7 @@ def _failed_in_export(export: dict[str, Any], keys: Keys, receipt: object) -> li
         return ["format"]
     if not documents:
         return ["empty"]
+    documents = list(map(as_stored, documents))
     failed = failed_in_ledger(documents, keys)
     certificates = filter(None, map(well_formed, documents))
     if receipt is not None and not any(_is_receipt_of(each, receipt) for each in certificates):

@@ -15,6 +15,7 @@ from memsieve.interfaces.cli.recall import AsOf
 
 if TYPE_CHECKING:
     from memsieve.domain.answers import Answer
+    from memsieve.domain.certificates import Entry
 
 app = typer.Typer()
 certificates_app = typer.Typer(help="Erasure certificates and their keys.", no_args_is_help=True)
@@ -24,12 +25,13 @@ _STEPS = {
     "format": "a field is missing, unknown, repeated or of the wrong type",
     "version": "it is of a later version; upgrade Memsieve",
     "merkle_root": "the Merkle root is not that of the commitments",
-    "key": "it was not signed by a key in the PEM file",
+    "key": "it was not signed by one of the trusted keys",
     "signature": "it was changed after it was signed",
     "receipt": "the receipt was changed, or is another certificate's",
     "reply": "the reply's verdict or counts are not those of its certificate",
     "position": "it is not at the position that it was issued for",
     "link": "the entry before it is not the one that it was issued after",
+    "missing": "a certificate that was issued has been removed from the end of the ledger",
     "empty": "the ledger holds no certificate",
 }
 
@@ -119,11 +121,10 @@ def list_certificates(namespace: Namespace = "default", as_json: Json = False) -
 
     with open_sieve(namespace, in_project=False) as sieve:
         ledger = sieve.certificates()
-    columns = ("position", "id", "issued_at", "mode", "verdict")
-    rows = ([str(each.get(column, "?")) for column in columns] for each in ledger.certificates)
+    rows = map(_ledger_row, ledger.entries)
     if as_json:
         output.show_json(ledger)
-    elif ledger.certificates:
+    elif ledger.certificates or ledger.failed:
         output.show(
             output.table("#", "Certificate", "Issued", "Mode", "Verdict", rows=rows),
             "The ledger verifies." if ledger.valid else "The ledger does not verify.",
@@ -141,14 +142,17 @@ def show(
     namespace: Namespace = "default",
     as_json: Json = False,
 ) -> None:
-    """Print one certificate, as JSON or as a printable page."""
+    """Print one certificate, as JSON or as a printable page. Exits 1 if it is invalid."""
     if html and as_json:
         raise typer.BadParameter("give --html or --json, not both")
     with open_sieve(namespace, in_project=False) as sieve:
         if html:
-            print(sieve.certificate_page(certificate_id), end="")
-        else:
-            print(json.dumps(sieve.certificate(certificate_id), indent=2))
+            return print(sieve.certificate_page(certificate_id), end="")
+        document = sieve.certificate(certificate_id)
+    print(json.dumps(document, indent=2))
+    if failed := document.get("failed"):
+        print("✗ This certificate is invalid.", *map(_explain, failed), sep="\n", file=sys.stderr)
+    raise typer.Exit(1 if failed else 0)
 
 
 @certificates_app.command()
@@ -182,6 +186,12 @@ def rotate_key() -> None:
     print("Hand these keys to whoever verifies. The new one is first.", file=sys.stderr)
 
 
+def _ledger_row(entry: "Entry") -> list[str]:
+    columns = ("position", "id", "issued_at", "mode", "verdict")
+    row = [str(entry.certificate.get(column)) for column in columns]
+    return [*row[:2], "", "", "INVALID"] if entry.is_invalid else row
+
+
 def _read(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
@@ -210,10 +220,12 @@ def _explain(failure: str) -> str:
 
 def _what_was_verified(document: dict[str, Any]) -> str:
     """A valid certificate may well certify a failure, so its verdict is said too."""
+    from memsieve.domain.certificates import as_stored
+
     if "certificate" not in document and "certificates" in document:
-        last = document["certificates"][-1]
+        last = as_stored(document["certificates"][-1])
         return f"The ledger is unbroken up to entry {last['position']}, {last['id']}."
-    signed = document.get("certificate", document)
+    signed = as_stored(document.get("certificate", document))
     return f"{signed['id']}, issued {signed['issued_at']}, has the verdict {signed['verdict']}."
 
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from memsieve.domain.errors import PlanChangedError
 from memsieve.interfaces.cli.options import Json, Namespace, Yes, ask, open_sieve, text_argument
 
 if TYPE_CHECKING:
-    from memsieve.domain.erasure import Erasure, PersonAudit
+    from memsieve.domain.erasure import Erasure
+    from memsieve.sieve import Sieve
 
 app = typer.Typer()
 
-
-_MOST_LISTED = 20
 _CLEAN = ("verified", "nothing_found")
 
 
@@ -38,6 +38,9 @@ def erase(
     confirm: Annotated[list[str] | None, _repeatable("--confirm", "An id that is them.")] = None,
     dismiss: Annotated[list[str] | None, _repeatable("--dismiss", "An id that is not.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
+    plan: Annotated[
+        str | None, typer.Option(metavar="TOKEN", help="Carry out the plan that --dry-run showed.")
+    ] = None,
     audit: Annotated[bool, typer.Option("--audit", help="Only probe and scan for them.")] = False,
     lift: Annotated[bool, typer.Option("--lift", help="Let them be remembered again.")] = False,
     llm_judge: Annotated[
@@ -49,13 +52,14 @@ def erase(
     as_json: Json = False,
 ) -> None:
     """Erase a person, audit the result and certify it."""
+    from memsieve.interfaces.cli import erasure_report as report
     from memsieve.interfaces.cli import output
 
-    if dry_run + audit + lift > 1:
-        raise typer.BadParameter("give at most one of --dry-run, --audit and --lift")
-    if receipt and (receipt.exists() or not os.access(receipt.absolute().parent, os.W_OK)):
-        raise typer.BadParameter("--receipt must name a new file in a folder that you can write")
+    if dry_run + audit + lift + (plan is not None) > 1:
+        raise typer.BadParameter("give at most one of --dry-run, --plan, --audit and --lift")
     name = text_argument(name)
+    if receipt and not _may_take_receipt(receipt, name):
+        raise typer.BadParameter("--receipt must name a new file in a folder that you can write")
     who: dict[str, Any] = {
         "aliases": [text_argument(each) for each in aliases or ()],
         "identifiers": [text_argument(each) for each in identifiers or ()],
@@ -68,75 +72,73 @@ def erase(
             return output.show_json(lifted) if as_json else output.show("Lifted.")
         if audit:
             found = sieve.audit_person(name, **who)
-            output.show_json(found) if as_json else output.show(*_describe_audit(found))
+            output.show_json(found) if as_json else output.show(*report.audit(found))
+            if receipt and found.earlier:
+                _hand_over(found.earlier[0].receipt, receipt, is_printed=as_json)
             raise typer.Exit(found.verdict not in _CLEAN)
-        who |= {"mode": mode, "confirm": confirm}
-        if not (yes or dry_run):
-            plan = sieve.erase(name, **who, dry_run=True)
-            ask("\n".join(map(output.printable, _describe_plan(plan))), "Erase, for good?")
-        result = sieve.erase(name, **who, dry_run=dry_run, llm_judge=llm_judge)
+        who |= {"mode": mode, "confirm": confirm, "llm_judge": llm_judge}
+        try:
+            if yes or dry_run:
+                result = sieve.erase(name, **who, dry_run=dry_run, plan=plan)
+            else:
+                result = _erase_once_confirmed(sieve, name, who, plan)
+        except PlanChangedError as changed:
+            new = changed.preview
+            output.show_json(new) if as_json else output.show(*report.preview(new))
+            raise
     if as_json:
         output.show_json(result)
     else:
-        output.show(*(_describe_plan(result) if dry_run else _describe_erasure(result)))
-    if result.receipt and (receipt or not as_json):
-        _hand_over(result.receipt, receipt)
+        output.show(*(report.preview(result) if dry_run else report.erasure(result)))
+    if result.certificate:
+        _hand_over(result.receipt, receipt, is_printed=as_json)
     raise typer.Exit(not dry_run and result.verdict not in _CLEAN)
 
 
-def _describe_plan(plan: "Erasure") -> list[str]:
-    places = [f"{place.id} ({place.field})" for place in plan.redacted_places]
-    return [
-        *_listing("Learned from their records", plan.learned),
-        *_listing("To delete", plan.removed_ids),
-        *_listing("To redact", places),
-        *_describe_review(plan),
-        f"{plan.removed} to delete, {plan.redacted} to redact. "
-        f"{plan.before.leaks} of {plan.before.probes} probes leak now.",
-    ]
+def _erase_once_confirmed(
+    sieve: "Sieve", name: str, who: dict[str, Any], token: str | None
+) -> "Erasure":
+    from memsieve.interfaces.cli import erasure_report as report
+    from memsieve.interfaces.cli.output import printable
+
+    preview: dict[str, Any] = who | {"dry_run": True, "llm_judge": False}
+    shown = sieve.erase(name, **preview)
+    while True:
+        news = ["The plan has changed, and nothing was erased. This is the new one."]
+        lines = news * (token not in (None, shown.plan)) + report.plan(shown)
+        ask("\n".join(map(printable, lines)), "Erase, for good?")
+        try:
+            return sieve.erase(name, **who, plan=shown.plan)
+        except PlanChangedError as changed:
+            token, shown = shown.plan, changed.preview
 
 
-def _describe_erasure(result: "Erasure") -> list[str]:
-    if result.certificate is None:
-        return [*_describe_audit(result), "Nothing was erased, so there is no certificate."]
-    return [
-        f"Deleted {result.removed} and redacted {result.redacted}. "
-        f"{result.before.leaks} of {result.before.probes} probes leaked before.",
-        *_describe_audit(result),
-        f"Certificate: memsieve certificates show {result.certificate['id']}",
-    ]
+def _may_take_receipt(path: Path, name: str) -> bool:
+    """A command that is run again finds the file that it wrote the first time."""
+    if not path.exists():
+        return os.access(path.absolute().parent, os.W_OK)
+    try:
+        return bool(json.loads(path.read_bytes())["request"]["value"]["name"] == name)
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
-def _describe_audit(audit: "PersonAudit") -> list[str]:
-    return [
-        f"{audit.after.leaks} of {audit.after.probes} probes leak now, or could not run.",
-        *_listing("Still there", [f"{place.id} ({place.field})" for place in audit.remaining]),
-        *_describe_review(audit),
-        f"Verdict: {audit.verdict}",
-    ]
-
-
-def _describe_review(audit: "PersonAudit") -> list[str]:
-    lines = [
-        f"{each.id}: {' '.join(each.excerpt.split())}  [{each.reason}]" for each in audit.review
-    ]
-    return _listing("To decide, with --confirm ID or --dismiss ID", lines)
-
-
-def _listing(title: str, items: list[str]) -> list[str]:
-    more = [f"  and {len(items) - _MOST_LISTED} more; --json lists all"] * (
-        len(items) > _MOST_LISTED
-    )
-    return [f"{title}:", *(f"  {item}" for item in items[:_MOST_LISTED]), *more] if items else []
-
-
-def _hand_over(receipt: dict[str, Any], path: Path | None) -> None:
+def _hand_over(receipt: dict[str, Any] | None, path: Path | None, *, is_printed: bool) -> None:
+    if receipt is None:
+        return print("For the receipt, spell the name as the erasure did.", file=sys.stderr)
     text = json.dumps(receipt, separators=(",", ":"))
-    if path is None:
-        print(f"\nReceipt (it names the person, and is not stored, so keep it):\n{text}")
-        return
-    with open(
-        path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-    ) as file:
-        file.write(text)
-    print(f"The receipt is in {path}. It names the person.", file=sys.stderr)
+    if path is not None:
+        try:
+            _save(text, path)
+            return print(f"The receipt is in {path}. It names the person.", file=sys.stderr)
+        except OSError as error:
+            print(f"The receipt was not saved in {path}: {error.strerror}.", file=sys.stderr)
+    return None if is_printed else print(f"\nReceipt (it names the person):\n{text}")
+
+
+def _save(text: str, path: Path) -> None:
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        with open(
+            path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
+        ) as file:
+            file.write(text)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from memsieve.domain import errors
+from memsieve.domain.erasure import Erasure
 from memsieve.domain.fields import explain
 from memsieve.text.secrets import redact_quickly
 
@@ -31,6 +32,10 @@ class Problem(BaseModel):
     detail: str
 
 
+class PlanChanged(Problem):
+    preview: Erasure
+
+
 def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     if status == HTTPStatus.UNAUTHORIZED:
@@ -39,6 +44,12 @@ def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None)
 
 
 def problem_for(error: Exception) -> JSONResponse:
+    if isinstance(error, errors.PlanChangedError):
+        status = HTTPStatus.CONFLICT
+        body = PlanChanged(
+            title=status.phrase, status=status, detail=str(error), preview=error.preview
+        )
+        return JSONResponse(body.model_dump(mode="json"), status, media_type=MEDIA_TYPE)
     return _problem(*describe(error), error.headers if isinstance(error, HTTPException) else None)
 
 

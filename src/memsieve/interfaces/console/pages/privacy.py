@@ -3,10 +3,13 @@
 A person's name is always posted, so that it stays out of URLs and the browser's history.
 """
 
+from functools import partial
 from typing import Any
 
 from starlette.responses import HTMLResponse, Response
 
+from memsieve.domain.errors import MismatchError, PlanChangedError
+from memsieve.interfaces.console.differences import mark
 from memsieve.interfaces.console.visit import Visit, get, post
 
 _PRINT_POLICY = (
@@ -15,14 +18,13 @@ _PRINT_POLICY = (
 )
 _DECISION = "about:"
 _LEDGER_PAGE = 20
-_MOST_PREVIEWED = 300
 
 
 def page(visit: Visit, **results: object) -> Response:
     ledger = visit.sieve.certificates() if visit.is_admin else None
-    nothing = dict.fromkeys(("answer", "audit", "erasure"))
+    nothing = dict.fromkeys(("answer", "audit", "erasure", "mismatch", "has_changed"))
     most = None if visit.given("all") else _LEDGER_PAGE
-    return visit.render("privacy", ledger=ledger, most=most, **nothing | results)
+    return visit.render("privacy", ledger=ledger, most=most, mark=mark, **nothing | results)
 
 
 def ask(visit: Visit) -> Response:
@@ -30,13 +32,10 @@ def ask(visit: Visit) -> Response:
 
 
 def audit(visit: Visit) -> Response:
-    result = visit.sieve.audit_person(
-        visit.text("name"),
-        aliases=visit.listed("aliases"),
-        identifiers=visit.listed("identifiers"),
-        person=visit.given("person"),
-    )
-    return page(visit, audit=result)
+    try:
+        return page(visit, audit=visit.sieve.audit_person(**_person(visit)))
+    except MismatchError as error:
+        return page(visit, mismatch=str(error))
 
 
 def preview(visit: Visit) -> Response:
@@ -50,7 +49,7 @@ def erase(visit: Visit) -> Response:
 def certificate(visit: Visit) -> Response:
     document = visit.sieve.certificate(visit.part("id"))
     tampered = _tampered(document) if visit.text("check") == "tamper" else None
-    is_asked = visit.given("check") or "damaged" in document
+    is_asked = visit.given("check") and "damaged" not in document
     verification = visit.sieve.verify_certificate(tampered or document) if is_asked else None
     return visit.render(
         "certificate", certificate=document, tampered=tampered, verification=verification
@@ -81,19 +80,30 @@ def _erase(visit: Visit, *, dry_run: bool) -> Response:
         for name, decision in visit.fields.items()
         if name.startswith(_DECISION)
     }
-    erasure = visit.sieve.erase(
-        visit.text("name"),
-        aliases=visit.listed("aliases"),
-        identifiers=visit.listed("identifiers"),
-        person=visit.given("person"),
-        mode=visit.text("mode"),
-        dry_run=dry_run,
-        confirm=[place for place, decision in decisions.items() if decision == "them"],
-        dismiss=[place for place, decision in decisions.items() if decision == "other"],
-    )
-    touched = [*erasure.removed_ids, *(place.id for place in erasure.redacted_places)]
-    verdicts = visit.sieve._verdicts(touched[:_MOST_PREVIEWED]) if dry_run else {}
-    return page(visit, erasure=erasure, verdicts=verdicts, decisions=decisions)
+    shown = partial(page, visit, decisions=decisions)
+    try:
+        erasure = visit.sieve.erase(
+            **_person(visit),
+            mode=visit.text("mode"),
+            dry_run=dry_run,
+            confirm=[place for place, decision in decisions.items() if decision == "them"],
+            dismiss=[place for place, decision in decisions.items() if decision == "other"],
+            plan=visit.given("plan"),
+        )
+    except PlanChangedError as changed:
+        return shown(erasure=changed.preview, has_changed=True)
+    except MismatchError as error:
+        return shown(mismatch=str(error))
+    return shown(erasure=erasure)
+
+
+def _person(visit: Visit) -> dict[str, Any]:
+    return {
+        "name": visit.text("name"),
+        "aliases": visit.listed("aliases"),
+        "identifiers": visit.listed("identifiers"),
+        "person": visit.given("person"),
+    }
 
 
 def _tampered(document: dict[str, Any]) -> dict[str, Any]:

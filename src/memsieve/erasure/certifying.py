@@ -1,0 +1,156 @@
+"""Certifies an erasure once, and makes its receipt again for whoever asks by the same name.
+
+The evidence holds ids and counts, so it can be stored. The name and the identifiers come from the
+request, and the salts from the erasure's key.
+"""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from unicodedata import normalize
+
+from memsieve.domain.certificates import Issued, ProbeCount, Statement
+from memsieve.domain.erasure import (
+    EraseRequest,
+    Mode,
+    Outcome,
+    PersonAudit,
+    Probing,
+)
+from memsieve.erasure.case import CHECKED, NOT_COVERED
+from memsieve.erasure.certificate import issue, reopen, sound_certificate
+from memsieve.erasure.introductions import fold
+from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.suppression import digest
+from memsieve.store.erasure_requests import StoredResult
+from memsieve.store.erasures import Tallies
+
+_PROBE_TEXTS = {"query", "problem"}
+
+
+@dataclass(frozen=True, slots=True)
+class Certified:
+    """A certificate in the ledger, with what was stored beside it."""
+
+    issued: Issued
+    erasure_id: str
+    is_same_request: bool
+    findings: dict[str, Any]
+
+    @property
+    def verdict(self) -> Outcome:
+        return Outcome(self.issued.certificate["verdict"])
+
+
+def outcomes(probing: Probing) -> dict[str, Any]:
+    """Without the questions, which quote their records."""
+    return probing.model_dump(mode="json", exclude={"results": {"__all__": _PROBE_TEXTS}})
+
+
+def probing_of(stored: dict[str, Any]) -> Probing:
+    results = [each | {"query": ""} for each in stored["results"]]
+    return Probing.model_validate(stored | {"results": results})
+
+
+def certify(
+    firewall: Firewall,
+    gate: Gate,
+    request: EraseRequest,
+    erasure_id: str,
+    tallies: Tallies,
+    audit: PersonAudit,
+) -> Certified:
+    findings = {
+        **tallies.findings,
+        "after": outcomes(audit.after),
+        "in_files": sum(place.field == "bytes" for place in audit.remaining),
+        "in_tables": sum(place.field != "bytes" for place in audit.remaining),
+    }
+    key = gate.tables.erasures.keys()[erasure_id]
+    statement = _statement(firewall, request, tallies, audit)
+    asked = {"name": request.name, "mode": request.mode.value}
+    issued = issue(gate, firewall.settings, statement, asked, _evidence(request, findings), key)
+    gate.tables.erasures.results.add(
+        StoredResult(issued.certificate["id"], erasure_id, _asked(key, request), findings)
+    )
+    return Certified(issued, erasure_id, True, findings)
+
+
+def certified(
+    firewall: Firewall, gate: Gate, request: EraseRequest, erasure_ids: Collection[str]
+) -> list[Certified]:
+    """The certificates of these erasures that still verify, newest first."""
+    keys, found = gate.tables.erasures.keys(), []
+    for each in gate.tables.erasures.results.of(erasure_ids):
+        if certificate := sound_certificate(firewall, gate, each.certificate_id):
+            key, evidence = keys[each.erasure_id], _evidence(request, each.findings)
+            asked = ({"name": n, "mode": certificate["mode"]} for n in _spellings(request.name))
+            issued = Issued(
+                certificate=certificate, receipt=reopen(certificate, key, asked, evidence)
+            )
+            is_same = each.request == _asked(key, request)
+            found.append(Certified(issued, each.erasure_id, is_same, each.findings))
+    return found
+
+
+def first_result(earlier: Sequence[Certified], verdict: Outcome) -> Certified | None:
+    """The certificate that already says this: the same request's last, or the last of all."""
+    last = [each for each in earlier if each.is_same_request][:1] + list(earlier[:1])
+    return next((each for each in last if each.verdict is verdict), None)
+
+
+def _statement(
+    firewall: Firewall, request: EraseRequest, tallies: Tallies, audit: PersonAudit
+) -> Statement:
+    statement = Statement(
+        verdict=audit.verdict,
+        mode=request.mode,
+        removed=tallies.removed,
+        redacted=tallies.redacted,
+        ambiguous=len(audit.ambiguous),
+        before=ProbeCount(probes=tallies.probes, leaks=tallies.leaks),
+        after=ProbeCount(probes=audit.after.probes, leaks=audit.after.leaks),
+        checked=[*CHECKED, *firewall.store.engine.checked],
+        not_covered=[*NOT_COVERED, *firewall.store.engine.not_covered]
+        + ["Mentions in other records, which `record` mode leaves"] * (request.mode is Mode.RECORD),
+        agents_handed=list(tallies.agents),
+    )
+    if audit.after.of_cognee:
+        from memsieve.erasure.mirror_audit import with_mirror_statement
+
+        return with_mirror_statement(firewall, audit.after.of_cognee, statement)
+    return statement
+
+
+def _evidence(request: EraseRequest, findings: dict[str, Any]) -> list[dict[str, Any]]:
+    decisions = {name: sorted(getattr(request, name) or ()) for name in ("confirm", "dismiss")}
+    return [
+        {"stage": "request", **_details(request)},
+        {"stage": "decisions", **decisions},
+        *(
+            {"stage": stage, **result}
+            for stage in ("before", "after")
+            for result in findings[stage]["results"]
+        ),
+        {"stage": "tables", "remaining": findings["in_tables"]},
+        {"stage": "bytes", "remaining": findings["in_files"]},
+    ]
+
+
+def _details(request: EraseRequest) -> dict[str, Any]:
+    return {
+        "person": request.person,
+        "aliases": sorted(request.aliases or ()),
+        "identifiers": sorted(request.identifiers or ()),
+    }
+
+
+def _asked(key: bytes, request: EraseRequest) -> str:
+    return digest(key, json.dumps([fold(request.name), request.mode, _details(request)]))
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """The commitment is to the name as it was typed, which was perhaps in another case."""
+    for spelling in (name, normalize("NFC", " ".join(name.split()))):
+        yield from (spelling, spelling.title(), spelling.lower(), spelling.upper())

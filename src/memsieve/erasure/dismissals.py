@@ -1,0 +1,61 @@
+"""That a place is about someone else is a person's decision. It stands until the text changes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+
+from memsieve.domain.erasure import EraseRequest
+from memsieve.erasure.case import Case, open_case
+from memsieve.erasure.previews import subject_of
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.suppression import digest
+from memsieve.store.erasure_requests import Dismissal, Subject
+from memsieve.store.erasures import Mark
+
+_NO_ID = ""
+
+
+def open_decided_case(gate: Gate, key: bytes, request: EraseRequest) -> Case:
+    """With the earlier decisions that still hold. `confirm` overrules one."""
+    case = open_case(gate, request)
+    stored = gate.tables.erasures.dismissals.of(subject_of(key, request).name)
+    if not stored:
+        return case
+    people, texts = _meant(gate, key, request, case), _texts(gate, key, {d.place for d in stored})
+    standing = {
+        each.place
+        for each in stored
+        if each.subject.person in people and texts.get(each.place) == each.texts
+    }.difference(request.confirm or (), request.dismiss or ())
+    if not standing:
+        return case
+    dismiss = sorted(standing.union(request.dismiss or ()))
+    return open_case(gate, request.model_copy(update={"dismiss": dismiss}))
+
+
+def keep_dismissals(gate: Gate, key: bytes, request: EraseRequest, case: Case) -> None:
+    """Call it after the erasure's own changes, which may redact another part of the same text."""
+    subject, dismissals = subject_of(key, request), gate.tables.erasures.dismissals
+    places = _texts(gate, key, set(request.dismiss or ()))
+    for person in {subject.person, *_meant(gate, key, request, case)}:
+        for place, texts in places.items():
+            dismissals.add(Dismissal(Subject(subject.name, person), place, texts))
+
+
+def _meant(gate: Gate, key: bytes, request: EraseRequest, case: Case) -> set[str]:
+    """Hashed `person` ids. What is not about one bearer of a name may well be about the other."""
+    identity = case.identity
+    if ids := {*identity.person_ids, *filter(None, [request.person])}:
+        return {digest(key, each) for each in ids}
+    marks = [] if identity.lookalike_records else gate.tables.erasures.marks(Mark.PERSON)
+    return {_NO_ID, *(m.digest for m in marks if m.erasure_id in identity.earlier_erasures)}
+
+
+def _texts(gate: Gate, key: bytes, places: Collection[str]) -> dict[str, str]:
+    """A keyed hash for each of these ids that exists."""
+    texts = defaultdict(set)
+    if places:
+        for cell in (*gate.tables.texts.prose(lambda _: True), *gate.tables.texts.names(bool)):
+            if cell.owner in places:
+                texts[cell.owner].add(cell.text)
+    return {place: digest(key, json.dumps(sorted(each))) for place, each in texts.items()}

@@ -1,0 +1,87 @@
+"""Holds an erasure to what its preview showed, which the store knows only by keyed hashes."""
+
+import json
+from collections.abc import Sequence
+
+from memsieve.domain.erasure import Change, EraseRequest, LiftRequest
+from memsieve.erasure.case import Case
+from memsieve.erasure.introductions import fold
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.suppression import digest
+from memsieve.store.erasure_requests import Shown, Subject
+
+
+def subject_of(key: bytes, request: LiftRequest) -> Subject:
+    person = digest(key, request.person) if request.person else ""
+    return Subject(digest(key, fold(request.name)), person)
+
+
+def note_preview(
+    gate: Gate, key: bytes, request: EraseRequest, case: Case, changes: Sequence[Change]
+) -> str:
+    """Returns its token."""
+    doubtful = {each.id for each in case.plan.review}
+    cells = gate.tables.texts.prose(lambda _: True) if doubtful else []
+    doubts = frozenset(
+        _place(key, cell.owner, f"{cell.table}.{cell.column}", cell.text)
+        for cell in (*cells, *(found.cell for found in case.identity.names))
+        if cell.owner in doubtful
+    )
+    shown = Shown(
+        subject_of(key, request), _caller(gate, key), _hashed(key, request, changes), doubts
+    )
+    close_previews(gate, key, request)
+    gate.tables.erasures.previews.add(shown)
+    return _token(key, shown.changes)
+
+
+def is_as_shown(gate: Gate, key: bytes, request: EraseRequest, changes: Sequence[Change]) -> bool:
+    """Also true if nothing was shown. A doubtful place that is confirmed now may be redacted."""
+    actual = _hashed(key, request, changes)
+    confirmed = {
+        _place(key, change.id, change.field, change.before)
+        for change in changes
+        if change.action != "delete" and change.id in (request.confirm or ())
+    }
+
+    def showed_it(shown: Shown) -> bool:
+        decided = confirmed & shown.doubts
+        return all(each.partition(" ")[0] in decided for each in actual ^ shown.changes)
+
+    subject = subject_of(key, request)
+    previews = gate.tables.erasures.previews.of(subject)
+    if request.plan is not None:
+        named = (each for each in previews if _token(key, each.changes) == request.plan)
+        return request.plan == _token(key, actual) or any(map(showed_it, named))
+    own = [each for each in previews if each.caller == _caller(gate, key)]
+    return not own or any(map(showed_it, own))
+
+
+def close_previews(gate: Gate, key: bytes, request: EraseRequest) -> None:
+    """The caller's own. Another admin's preview goes on binding that admin."""
+    subject, previews = subject_of(key, request), gate.tables.erasures.previews
+    for each in previews.of(subject):
+        if each.caller == _caller(gate, key) and each.subject.may_be(subject):
+            previews.drop(each)
+
+
+def _hashed(key: bytes, request: EraseRequest, changes: Sequence[Change]) -> frozenset[str]:
+    """For each change its place and its result. The name and mode decide what is suppressed."""
+    hashes = {digest(key, f"{request.mode} {fold(request.name)}")}
+    for change in changes:
+        # Which columns hold a name changes with every read by an agent of that name.
+        where = ("", "") if change.action == "rename" else (change.id, change.field)
+        hashes.add(f"{_place(key, *where, change.before)} {digest(key, json.dumps(change.after))}")
+    return frozenset(hashes)
+
+
+def _place(key: bytes, owner: str, field: str, text: str) -> str:
+    return digest(key, json.dumps([owner, field, text]))
+
+
+def _token(key: bytes, changes: frozenset[str]) -> str:
+    return "plan_" + digest(key, json.dumps(sorted(changes)))
+
+
+def _caller(gate: Gate, key: bytes) -> str:
+    return digest(key, f"caller {gate.caller.name}")

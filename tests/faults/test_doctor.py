@@ -5,6 +5,7 @@ import pytest
 from faults.stock import NAME, stock
 
 from memsieve.connectors import clients
+from memsieve.store.ledger import LedgerEntry
 
 DAMAGE = {
     "keyword index": {
@@ -34,6 +35,16 @@ def test_indexes_that_disagree_with_the_memories_are_named_and_rebuilt(sieve, en
         assert sieve.pack("7411").included == [kiln]
         assert sieve.pack("ship the API").included == [deploy]
     assert "agree" in checks(sieve)["indexes"].detail
+
+
+def test_a_ledger_that_fails_in_any_namespace_fails_the_doctor(sieve):
+    sieve.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
+    sieve.erase(NAME, person="c-1")
+    assert checks(sieve)["ledger"].detail == "1 certificate(s) verify"
+    with sieve._firewall.store.write("acme") as tables:
+        tables.ledger.append(LedgerEntry(1, "cert_0", "{}"))
+    assert not sieve.doctor().ok
+    assert "in acme" in checks(sieve)["ledger"].detail
 
 
 @pytest.mark.embedded

@@ -1,13 +1,16 @@
 """A full disk, a read-only home, damaged files: a clear message, and nothing made worse."""
 
+import gzip
 import os
 import random
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 from faults.effort import EFFORT
+from faults.freeze import FROZEN
 from faults.processes import in_child, needs_fork
 from faults.stock import NAME, assert_sound, stock
 from support import served
@@ -104,27 +107,68 @@ def test_a_store_that_has_run_out_of_room_works_again_once_there_is_some(sieve):
     assert_sound(sieve)
 
 
-@needs_fork
-def test_a_read_only_home_is_named_as_such_and_left_alone(closed):
-    # Under the system's folder, since only the user who runs the tests can enter pytest's.
+@pytest.fixture
+def outside():
+    """Under the system's folder, since only the user who runs the tests can enter pytest's."""
     with tempfile.TemporaryDirectory() as folder:
-        home = shutil.copytree(closed, Path(folder, "home"))
-        for path, mode in [(home / "memsieve.db", 0o444), (home, 0o555), (home.parent, 0o555)]:
-            path.chmod(mode)
+        Path(folder).chmod(0o777)
+        yield Path(folder)
 
-        def attempt():
-            if os.geteuid() == 0:
-                os.setuid(NOBODY)
+
+def as_a_plain_user(work):
+    def attempt():
+        if os.geteuid() == 0:
+            os.setuid(NOBODY)
+        return work()
+
+    return in_child(attempt)
+
+
+def make_read_only(home):
+    for path in (home, *home.rglob("*")):
+        path.chmod(0o555 if path.is_dir() else 0o444)
+
+
+def reads(sieve):
+    return served(sieve), sieve.pack("Kiln").included, list(sieve.export())[1:]
+
+
+@needs_fork
+@pytest.mark.parametrize("state", ["closed", "format 1", "in use", "copied in use"])
+def test_a_read_only_home_is_read_and_backed_up_and_left_alone(closed, outside, state):
+    home = shutil.copytree(closed, outside / "home")
+    if state == "format 1":
+        stored = gzip.decompress((FROZEN / "0.1.0/memsieve.db.gz").read_bytes())
+        for each in (closed, home):
+            (each / "memsieve.db").write_bytes(stored)
+    with Sieve.open(closed) as owner:
+        if "in use" in state:
+            owner.remember("Only the log holds this.")
+            files = ["memsieve.db", "memsieve.db-wal", *["memsieve.db-shm"] * (state == "in use")]
+            subprocess.run(["cp", *(closed / name for name in files), home], check=True)
+        owner.doctor()  # loads what the child may not be able to read
+        owner.backup(outside / "first")
+        expected = reads(owner)
+    make_read_only(home)
+    before = {path: path.read_bytes() for path in home.iterdir()}
+
+    def work():
+        with Sieve.open(home) as reader:
+            reader.backup(outside / "backup")
+            store = next(check for check in reader.doctor().checks if check.name == "store")
             homes = (home, home / "new")
-            return [complaints(each, lambda sieve: sieve.remember("A note"))[0] for each in homes]
+            refusals = [complaints(each, lambda s: s.remember("A note"))[0] for each in homes]
+            return reads(reader), store.ok, refusals
 
-        existing, new = in_child(attempt)
+    found, is_sound, (existing, new) = as_a_plain_user(work)
 
-        assert str(home) in existing
-        assert "read-only" in existing or "permissions" in existing
-        assert "Permission denied" in new
-        assert [path.name for path in home.iterdir()] == ["memsieve.db"]
-        assert (home / "memsieve.db").read_bytes() == (closed / "memsieve.db").read_bytes()
+    assert (found, is_sound) == (expected, True)
+    assert f"{home}/memsieve.db cannot be written: it is read-only" in existing
+    assert "Permission denied" in new
+    assert {path: path.read_bytes() for path in home.iterdir()} == before
+    with Sieve.open(outside / "new") as restored:
+        restored.restore(outside / "backup")
+        assert served(restored) == expected[0]
 
 
 def test_a_database_with_any_page_damaged_works_or_says_that_it_is_damaged(closed, tmp_path):

@@ -113,6 +113,7 @@ def test_every_table_is_walled_and_keyed_by_namespace(cluster, team):
             " WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r'"
         ).fetchall()
     assert {table for table, is_walled in rows if not is_walled} == {"meta", "memsieve_format"}
+    assert {"passage_terms", "decisions"} < {table for table, _ in rows}
 
 
 def test_a_server_without_the_signing_key_refuses_to_erase_until_it_has_it(
@@ -128,6 +129,7 @@ def test_a_server_without_the_signing_key_refuses_to_erase_until_it_has_it(
         second.erase("Imran Vadodaria", person="c-1")
 
     assert served(second) == {"Imran Vadodaria ordered a lamp."}
+    assert [check.name for check in second.doctor().checks if not check.ok] == ["signing key"]
     assert second.certificates().valid
     assert second.public_key() == first.public_key()
     monkeypatch.setenv(
@@ -198,6 +200,52 @@ def test_an_erasure_leaves_no_byte_in_the_tables_files(own_cluster, team):
         sampled = "SELECT count(*) FROM pg_stats WHERE tablename LIKE 'vectors_of%'"
         assert db.execute(sampled).fetchone() == (0,)
     assert "(WAL), replicas and backups" in " ".join(result.certificate["not_covered"])
+
+
+def test_forgetting_leaves_no_byte_in_the_tables_files_once_older_readers_end(
+    own_cluster, team, monkeypatch
+):
+    monkeypatch.setattr("memsieve.store.engine.SCRUB_WAIT_SECONDS", 0.3)
+    sieve = team(own_cluster.url())
+
+    def files(word):
+        with own_cluster.connect() as db:
+            db.execute("CHECKPOINT")
+        return files_holding(own_cluster.data / "base", word)
+
+    sieve.remember("A note that stays.", evidence=["Its log"])
+    first = sieve.remember("The quokka is fed at noon.", subject="Quokka", evidence=["quokka log"])
+    sieve.feedback(first.memory_id, "helped", note="The quokka ate.")
+    second = sieve.remember("The zanzibar ledger is done by hand.")
+    assert files("quokka")
+    assert (sieve.forget(first.memory_id).warnings, files("quokka")) == ([], [])
+    with own_cluster.connect() as analyst:
+        analyst.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        assert "still hold a copy" in sieve.forget(second.memory_id).warnings[0]
+        assert [check.name for check in sieve.doctor().checks if not check.ok] == ["table files"]
+        assert files("zanzibar")
+    sieve.remember("Another note.")
+    assert files("zanzibar") == []
+
+
+def test_the_doctor_finds_an_open_table_and_a_log_of_values_and_vouches_for_no_wal(cluster, team):
+    database = cluster.new_database()
+    url = cluster.url(database, "admin")
+    checks = {check.name: check for check in team(url).doctor().checks}
+    assert all(check.ok for check in checks.values())
+    assert [name for name, check in checks.items() if not check.checked] == ["other copies"]
+    assert "WAL" in checks["other copies"].detail
+
+    def failures(statement):
+        with cluster.connect(database) as db:
+            db.execute(statement)
+        return {check.name: check.detail for check in team(url).doctor().checks if not check.ok}
+
+    logged = failures(f"ALTER DATABASE {database} SET log_min_duration_statement = '1min'")
+    assert "log_min_duration_statement" in logged["log settings"]
+    assert failures(f"ALTER DATABASE {database} SET log_parameter_max_length = 0") == {}
+    assert "table told" in failures("ALTER TABLE told NO FORCE ROW LEVEL SECURITY")["store"]
+    assert "table events" in failures("CREATE POLICY open ON events USING (true)")["store"]
 
 
 def test_erasing_someone_who_was_only_forgotten_removes_their_bytes_too(own_cluster, team):

@@ -308,6 +308,8 @@ class Diagnosis(Result):
     name: str
     ok: bool
     detail: str
+    checked: bool = True
+    """False for what could not be looked at. That fails nothing, and vouches for nothing."""
 
 
 class Doctor(Result):

@@ -13,8 +13,14 @@ from memsieve.firewall.indexing import reindex
 from memsieve.inference.judge.interface import Pair
 from memsieve.inference.llm.judge import LlmJudge
 from memsieve.operations.mirror_state import mirrored_namespaces
+from memsieve.store.store import FILE_NAME
 
 _WAIT_SECONDS = 2
+_HELD_UP = "may still hold forgotten text: another program is reading the database"
+_LOGGED = (
+    "because of {}, PostgreSQL writes memories to its log, where no erasure reaches: set "
+    "log_parameter_max_length and log_parameter_max_length_on_error to 0, and delete the old logs"
+)
 _PROBE = Pair("The service listens on port 8000.", "The service listens on port 9000.")
 
 
@@ -69,11 +75,9 @@ def doctor(firewall: Firewall, *, cognee: bool = False) -> Doctor:
         llm.use(lambda model: LlmJudge(model).judge([_PROBE]))
         checks.append(_diagnosis("llm", llm.problem, "answers"))
     if not damage:
-        checks.append(_check_indexes(firewall))
-        waiting = "" if _finish_backlog(firewall) else "some memories still wait for a model"
-        checks.append(_diagnosis("backlog", waiting, "every memory is embedded and judged"))
-        held_up = "" if firewall.store.scrub() else "another program is reading the database"
-        checks.append(_diagnosis("write-ahead log", held_up, "holds nothing forgotten"))
+        checks += _finish_work(firewall)
+        checks += _check_ledgers(firewall)
+        checks += _check_copies(firewall)
         if cognee or firewall.cognee or mirrored_namespaces(firewall):
             from memsieve.operations.mirror_upkeep import check_mirror
 
@@ -85,6 +89,10 @@ def doctor(firewall: Firewall, *, cognee: bool = False) -> Doctor:
 
 def _diagnosis(name: str, problem: str | None, otherwise: str) -> Diagnosis:
     return Diagnosis(name=name, ok=not problem, detail=problem or otherwise)
+
+
+def _unchecked(name: str, detail: str) -> Diagnosis:
+    return Diagnosis(name=name, ok=True, detail=detail, checked=False)
 
 
 def _damage(firewall: Firewall) -> list[str]:
@@ -106,6 +114,53 @@ def _tenants(firewall: Firewall) -> Iterator[Firewall]:
     caller = firewall.caller
     for namespace in firewall.store.namespaces() if caller.local else [caller.namespace]:
         yield replace(firewall, caller=replace(caller, namespace=namespace))
+
+
+def _finish_work(firewall: Firewall) -> Iterator[Diagnosis]:
+    store, caller = firewall.store, firewall.caller
+    place, state = store.engine.scrubbing
+    if store.engine.is_read_only:
+        yield _unchecked(f"indexes, backlog, {place}", "the store is read-only")
+        return
+    yield _check_indexes(firewall)
+    waiting = "" if _finish_backlog(firewall) else "some memories still wait for a model"
+    yield _diagnosis("backlog", waiting, "every memory is embedded and judged")
+    is_purged = store.purge(None if caller.local else caller.namespace)
+    yield _diagnosis(place, "" if is_purged else _HELD_UP, state)
+
+
+def _check_ledgers(firewall: Firewall) -> list[Diagnosis]:
+    from memsieve.erasure.certificate import certificates
+    from memsieve.erasure.certificate.keyring import OTHER_SIGNER, may_sign, own_signer
+
+    try:
+        ledgers = {tenant.caller.namespace: certificates(tenant) for tenant in _tenants(firewall)}
+        refusal, signer = "" if may_sign(firewall) else OTHER_SIGNER, own_signer(firewall.settings)
+    except StoreError as error:
+        return [_diagnosis("signing key", str(error), "")]
+    failures = "; ".join(
+        f"in {name}, {len(ledger.failed)} check(s) fail, first entry {ledger.failed[0]}"
+        for name, ledger in ledgers.items()
+        if not ledger.valid
+    )
+    count = sum(len(ledger.certificates) for ledger in ledgers.values())
+    return [
+        _diagnosis("ledger", failures, f"{count} certificate(s) verify" if count else "empty"),
+        _diagnosis("signing key", refusal, "may sign here" if signer else "made on first use"),
+    ]
+
+
+def _check_copies(firewall: Firewall) -> Iterator[Diagnosis]:
+    elsewhere = "backups and exports"
+    if firewall.settings.database_url:
+        elsewhere = f"PostgreSQL's WAL, server log and replicas, and {elsewhere},"
+        logging = ", ".join(firewall.store.engine.logged_values())
+        yield _diagnosis("log settings", logging and _LOGGED.format(logging), "log no values now")
+        if firewall.caller.local and (left := firewall.settings.home / FILE_NAME).exists():
+            yield _diagnosis(
+                "embedded store", f"no forget or erasure reaches {left}: delete it", ""
+            )
+    yield _unchecked("other copies", f"{elsewhere} may hold what was later forgotten or erased")
 
 
 def _check_indexes(firewall: Firewall) -> Diagnosis:

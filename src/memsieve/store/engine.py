@@ -45,6 +45,9 @@ class Engine(ABC):
     checked: ClassVar[Sequence[str]]
     """For an erasure's certificate: what was done about bytes that belong to no row."""
     not_covered: ClassVar[Sequence[str]] = ()
+    scrubbing: ClassVar[tuple[str, str]]
+    """For the doctor: what `purge` cleans, and what is known of that afterwards."""
+    is_read_only: ClassVar[bool] = False
 
     place: str
     """For messages, such as "the store at ...". It holds no password."""
@@ -82,11 +85,11 @@ class Engine(ABC):
 
     @abstractmethod
     def scrub(self) -> bool:
-        """Removes the copies of deleted rows that are cheap to remove. False if that must wait."""
+        """Removes the words of deleted rows from the files. False if that must wait."""
 
     @abstractmethod
     def purge(self) -> bool:
-        """As `scrub`, at whatever cost."""
+        """As `scrub`, with all that was derived from them, at whatever cost."""
 
     @abstractmethod
     def damage(self) -> list[str]: ...
@@ -97,6 +100,13 @@ class Engine(ABC):
     @property
     def files(self) -> list[Path]:
         """The database first, if it is in the home. Only the engine may open these."""
+        return []
+
+    def note_loss(self, db: Connection) -> None:  # noqa: B027
+        """Is told of a write that has removed text, before that commits."""
+
+    def logged_values(self) -> list[str]:
+        """The settings that make a database server write users' text into its log."""
         return []
 
     def raw_bytes(self) -> RawBytes:

@@ -30,9 +30,8 @@ MIGRATIONS = (_first_schema, _second_schema)
 
 
 def migrate(engine: Engine) -> None:
-    with engine.read() as db:
-        if readable_format(db, engine) == len(MIGRATIONS):
-            return
+    if is_current(engine):
+        return
     with engine.write() as db:
         # Read again under the lock: another process may have got here first.
         version = readable_format(db, engine)
@@ -42,6 +41,11 @@ def migrate(engine: Engine) -> None:
             # A new count makes every running process look at the format again.
             db.run("UPDATE meta SET restores = restores + 1")
         engine.set_format(db, len(MIGRATIONS))
+
+
+def is_current(engine: Engine) -> bool:
+    with engine.read() as db:
+        return readable_format(db, engine) == len(MIGRATIONS)
 
 
 def is_store(engine: Engine) -> bool:

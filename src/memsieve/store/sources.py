@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from memsieve.domain.memory import Origin, Revision, Source
+from memsieve.store.fingerprints import Inheriting
 from memsieve.store.sql import fields_of, from_micros, maybe_moment
-from memsieve.store.table import Table
 
 EVERY_SCOPE = ""
 SOURCE_COLUMNS = "origin, name, fingerprint, first_at, last_at, line, local_id, retired_at"
@@ -25,7 +25,7 @@ def to_source(row: Sequence[Any]) -> Source:
     )
 
 
-class Sources(Table):
+class Sources(Inheriting):
     def put(self, memory_id: str, scope: str, source: Source) -> None:
         self._db.insert(
             "sources",
@@ -95,22 +95,22 @@ class Sources(Table):
     def unbind(self, scope: str, fingerprint: str) -> None:
         self._db.run(
             "UPDATE tombstones SET binding = 0"
-            " WHERE namespace = ? AND scope = ? AND fingerprint = ?",
+            " WHERE namespace = ? AND scope = ? AND fingerprint IN ?",
             self._namespace,
             scope,
-            fingerprint,
+            list(self._aliases([fingerprint])),
         )
 
     def buried(
         self, scope: str, fingerprints: Collection[str], *, binding_only: bool = False
     ) -> set[str]:
-        return set(
-            self._db.column(
-                "SELECT fingerprint FROM tombstones"
-                " WHERE namespace = ? AND scope IN ? AND fingerprint IN ? AND binding >= ?",
-                self._namespace,
-                [scope, EVERY_SCOPE],
-                list(fingerprints),
-                int(binding_only),
-            )
+        aliases = self._aliases(fingerprints)
+        found = self._db.column(
+            "SELECT fingerprint FROM tombstones"
+            " WHERE namespace = ? AND scope IN ? AND fingerprint IN ? AND binding >= ?",
+            self._namespace,
+            [scope, EVERY_SCOPE],
+            list(aliases),
+            int(binding_only),
         )
+        return {aliases[each] for each in found}

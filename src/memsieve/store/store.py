@@ -5,7 +5,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memsieve.domain.errors import StoreError
@@ -23,7 +23,7 @@ from memsieve.store.keys import Keys
 from memsieve.store.ledger import LedgerTable
 from memsieve.store.links import Links
 from memsieve.store.memories import Memories
-from memsieve.store.migrations import MIGRATIONS, migrate, readable_format
+from memsieve.store.migrations import MIGRATIONS, is_current, migrate, readable_format
 from memsieve.store.outbox import Outbox
 from memsieve.store.search import Search
 from memsieve.store.sessions import Sessions
@@ -31,6 +31,7 @@ from memsieve.store.sign_ins import SignIns
 from memsieve.store.sources import Sources
 from memsieve.store.sql import BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
+from memsieve.store.sqlite.read_only import ReadOnlySqlite, is_read_only
 from memsieve.store.texts import Texts
 from memsieve.store.transfers import Transfers
 from memsieve.store.workspace import clear_abandoned
@@ -47,6 +48,7 @@ class Tables:
     def __init__(self, db: Connection, namespace: str, search: Search) -> None:
         self._db = db
         self._namespace = namespace
+        self.has_lost_text = False
         self.memories = Memories(db, namespace)
         self.sources = Sources(db, namespace)
         self.links = Links(db, namespace)
@@ -79,6 +81,7 @@ class Tables:
 
     def owe_purge(self) -> None:
         """Notes that this write removes text, of which the engine may keep a copy."""
+        self.has_lost_text = True
         self._db.run(
             "UPDATE namespaces SET unpurged_write = writes WHERE namespace = ?", self._namespace
         )
@@ -96,9 +99,10 @@ class Tables:
 class Store:
     def __init__(self, place: Path | Engine | None) -> None:
         """Opens the store in a home or an engine. With None, a scratch one, for one thread."""
-        self.engine = place if isinstance(place, Engine) else Sqlite(place and place / FILE_NAME)
+        self.engine = place if isinstance(place, Engine) else _embedded(place)
         self._postponed: deque[tuple[str, Callable[[Tables], None]]] = deque()
         self._key, self._secret, self._restores = b"", b"", -1
+        self._has_warned = False
         try:
             migrate(self.engine)
             with self.engine.read() as db:
@@ -155,16 +159,22 @@ class Store:
                     writes=1,
                 )
             search = self.engine.search(db, namespace)
-            yield Tables(db, namespace, search)
+            yield (tables := Tables(db, namespace, search))
             search.flush()
+            if tables.has_lost_text:
+                self.engine.note_loss(db)
 
     def write_soon(self, namespace: str, work: Callable[[Tables], None]) -> None:
         """For a read's own bookkeeping, which must neither fail it nor make it wait for an import.
 
         While the store is locked the work is kept, and done by a later call or on closing.
         """
-        self._postponed.append((namespace, work))
-        self._do_postponed()
+        if not self.engine.is_read_only:
+            self._postponed.append((namespace, work))
+            self._do_postponed()
+        elif not self._has_warned:
+            self._has_warned = True
+            log.warning("The store is read-only, so reads are missing from its activity feed.")
 
     def namespaces(self) -> list[str]:
         with self.engine.read() as db:
@@ -174,21 +184,24 @@ class Store:
         """Removes the last copies of deleted rows from the files. False if that has to wait."""
         return self.engine.scrub()
 
-    def purge(self, namespace: str) -> bool:
-        """As `scrub`, but at whatever cost if the namespace has lost text since the last time."""
-        with self.engine.read(namespace) as db:
-            owed = db.value("SELECT unpurged_write FROM namespaces WHERE namespace = ?", namespace)
-        if owed is None:
+    def purge(self, namespace: str | None = None) -> bool:
+        """As `scrub`, but at whatever cost if that namespace, or any, has lost text since."""
+        with self.engine.read() as db:
+            select = "SELECT namespace, unpurged_write FROM namespaces"
+            owed = dict(db.rows(f"{select} WHERE unpurged_write IS NOT NULL"))
+        if self.engine.is_read_only or not (namespace in owed if namespace else owed):
             return self.scrub()
         if not self.engine.purge():
             return False
-        with self.engine.write(namespace) as db:
-            db.run(
-                "UPDATE namespaces SET unpurged_write = NULL"
-                " WHERE namespace = ? AND unpurged_write = ?",
-                namespace,
-                owed,
-            )
+        for name, write in owed.items():
+            # Casual, so as not to wait for other tenants. If the note stays, it costs a purge.
+            with suppress(BusyError), self.engine.write(name, casual=name != namespace) as db:
+                db.run(
+                    "UPDATE namespaces SET unpurged_write = NULL"
+                    " WHERE namespace = ? AND unpurged_write = ?",
+                    name,
+                    write,
+                )
         return True
 
     def damage(self) -> list[str]:
@@ -224,3 +237,12 @@ class Store:
                 return
             except StoreError as error:
                 log.warning("A read is missing from the activity feed: %s", error)
+
+
+def _embedded(home: Path | None) -> Engine:
+    if home is None or not is_read_only(home / FILE_NAME):
+        return Sqlite(home and home / FILE_NAME)
+    file = ReadOnlySqlite(home / FILE_NAME)
+    if not is_current(file):
+        file.upgrade(migrate)
+    return file

@@ -29,7 +29,10 @@ def doctor(
     if as_json:
         output.show_json(result)
     else:
-        rows = ((c.name, "ok" if c.ok else "FAILED", c.detail) for c in result.checks)
+        rows = (
+            (c.name, "not checked" if not c.checked else "ok" if c.ok else "FAILED", c.detail)
+            for c in result.checks
+        )
         output.show(f"Home: {home}", f"Scope here: {project or 'default'}", "")
         output.show(output.table("Part", "", "", rows=rows))
     raise typer.Exit(0 if result.ok else 1)

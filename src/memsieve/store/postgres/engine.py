@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from weakref import WeakValueDictionary
 
@@ -17,7 +17,7 @@ from memsieve.store.postgres.connection import PostgresConnection
 from memsieve.store.postgres.pool import Pool
 from memsieve.store.postgres.search import MOST_HNSW_DIMENSIONS, PostgresSearch, hnsw_index
 from memsieve.store.postgres.setup import survey
-from memsieve.store.postgres.vacuum import vacuum
+from memsieve.store.postgres.vacuum import CHANGED_WORDS, vacuum
 from memsieve.store.search import Search
 from memsieve.store.sql import Connection
 
@@ -30,6 +30,20 @@ _LEASE = (
     "SET LOCAL idle_in_transaction_session_timeout = '10min';"
 )
 _HAS_INDEX = "SELECT 1 FROM pg_indexes WHERE schemaname = current_schema() AND indexname = ?"
+_WALLS = (
+    "SELECT c.relname::text, row_security_active(c.oid) AND ARRAY(SELECT polname::text"
+    " FROM pg_policy WHERE polrelid = c.oid AND polpermissive) = ARRAY[?::text]"
+    " FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = 'namespace'"
+    " WHERE c.relnamespace = to_regnamespace(quote_ident(current_schema())) AND c.relkind = 'r'"
+    " ORDER BY 1"
+)
+_LOGGING = (
+    "SELECT name FROM pg_settings WHERE current_setting('log_parameter_max_length') <> '0' AND ("
+    " name = 'log_statement' AND setting IN ('mod', 'all')"
+    " OR name IN ('log_min_duration_statement', 'log_min_duration_sample') AND setting <> '-1'"
+    " OR name = 'log_transaction_sample_rate' AND setting <> '0')"
+    " OR name = 'log_parameter_max_length_on_error' AND setting <> '0' ORDER BY 1"
+)
 _UNWALLED = (
     "row-level security does not bind this database role: connect as one that owns the tables, "
     "and is neither a superuser nor BYPASSRLS"
@@ -39,6 +53,7 @@ _UNWALLED = (
 class Postgres(Engine):
     name = "postgresql"
     deleted_rows_linger_in = "postgresql-dead-rows"
+    scrubbing = ("table files", "rewritten since text was last forgotten or erased")
     checked = (
         "PostgreSQL's tables and indexes were rewritten by VACUUM FULL, and its vectors vacuumed",
         "The raw bytes of the files in the home of the server that erased",
@@ -56,6 +71,9 @@ class Postgres(Engine):
         self._writers_lock = threading.Lock()
         self._growth = planner.Growth()
         self._has_graph: dict[int, bool] = {}
+        self._unscrubbed: set[str] = set()
+        self._scrubbing = threading.Lock()
+        self._scrub_is_due = False
         try:
             with self._pool.alone() as raw:
                 self._site = survey(raw, self.place)
@@ -95,6 +113,8 @@ class Postgres(Engine):
             yield PostgresConnection(raw, namespace, None if casual else self._growth)
         if not casual:
             self._build_graphs()
+            if self._scrub_is_due and not self._scrubbing.locked():
+                self.scrub(patient=False)
 
     def search(self, db: Connection, namespace: str) -> Search:
         return PostgresSearch(db, namespace, self._note_dimensions)
@@ -117,14 +137,30 @@ class Postgres(Engine):
     def drop_caches(self) -> None:
         self._has_graph.clear()
 
-    def scrub(self) -> bool:
-        return True
+    def note_loss(self, db: Connection) -> None:
+        self._unscrubbed.update(db.column(CHANGED_WORDS))
+
+    def scrub(self, *, patient: bool = True) -> bool:
+        """An older transaction can hold this up. Then it is tried again after each write."""
+        with self._scrubbing:
+            tables = {self._unscrubbed.pop() for _ in range(len(self._unscrubbed))}
+            try:
+                if tables and self._vacuum(tables, engine.SCRUB_WAIT_SECONDS if patient else 0):
+                    tables.clear()
+            except StoreError as error:
+                log.warning("Forgotten text stays in the table files for now: %s", error)
+            self._unscrubbed |= tables
+            self._scrub_is_due = bool(tables)
+            return not tables
 
     def purge(self) -> bool:
         with self.read() as db:
             tables = db.text_columns()
-        with self._pool.alone() as raw:
-            return vacuum(raw, self._site.schema, tables, engine.SCRUB_WAIT_SECONDS)
+        with self._scrubbing:
+            waiting = self._unscrubbed.copy()
+            if is_done := self._vacuum(tables, engine.SCRUB_WAIT_SECONDS):
+                self._unscrubbed -= waiting
+            return is_done
 
     def damage(self) -> list[str]:
         with self.read() as db:
@@ -133,9 +169,22 @@ class Postgres(Engine):
                 " JOIN pg_namespace n ON n.oid = c.relnamespace"
                 " WHERE n.nspname = current_schema() AND NOT i.indisvalid"
             )
-            is_walled = db.value("SELECT row_security_active('memories')")
+            walls = dict(db.rows(_WALLS, dialect.POLICY))
+            for table, columns in db.text_columns().items():
+                db.run(f"SELECT sum(octet_length(concat({', '.join(columns)}))) FROM {table}")
         problems = [f"the index {name} is invalid: REINDEX it" for name in broken]
-        return problems if is_walled else [*problems, _UNWALLED]
+        if not any(walls.values()):
+            return [*problems, _UNWALLED]
+        return problems + [
+            f"row-level security does not guard the table {table}: enable and force it, and leave "
+            f"it no policy but {dialect.POLICY}"
+            for table, is_walled in walls.items()
+            if not is_walled
+        ]
+
+    def logged_values(self) -> list[str]:
+        with self.read() as db:
+            return db.column(_LOGGING)
 
     def close(self) -> None:
         self._pool.close()
@@ -151,6 +200,10 @@ class Postgres(Engine):
         statements = [f"SET LOCAL {name} = {sql.quote(value)};" for name, value in settings.items()]
         path = f"SET LOCAL search_path = {self._site.search_path};"
         return "".join([f"BEGIN ISOLATION LEVEL {mode};", path, *statements])
+
+    def _vacuum(self, tables: Collection[str], wait: float) -> bool:
+        with self._pool.alone() as raw:
+            return vacuum(raw, self._site.schema, tables, wait)
 
     def _lock_key(self, namespace: str) -> int:
         named = f"memsieve\n{self._site.schema}\n{namespace}".encode()

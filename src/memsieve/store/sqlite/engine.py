@@ -41,6 +41,7 @@ class Sqlite(Engine):
 
     name = "sqlite"
     deleted_rows_linger_in = "memsieve.db-wal"
+    scrubbing = ("write-ahead log", "emptied just now")
     checked = (
         "The raw bytes of the database, its emptied write-ahead log, and the other files in the "
         "home",
@@ -183,9 +184,7 @@ class Sqlite(Engine):
 
     @contextmanager
     def _borrow(self) -> Iterator[apsw.Connection]:
-        if self._closed:
-            raise StoreError("the store is closed")
-        try:
+        with self._explained():
             try:
                 raw = self._idle.pop()
             except IndexError:
@@ -196,13 +195,23 @@ class Sqlite(Engine):
                 self._idle.append(raw)
                 if self._closed:
                     self.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        if self._closed:
+            raise StoreError("the store is closed")
+        try:
+            yield
         except apsw.BusyError as error:
             raise self.busy() from error
         except apsw.Error as error:
             raise StoreError(f"{self.place} {_explain(error)}") from error
 
+    def _open(self) -> apsw.Connection:
+        return apsw.Connection(str(self.path or ":memory:"), statementcachesize=256)
+
     def _connect(self) -> apsw.Connection:
-        raw = apsw.Connection(str(self.path or ":memory:"), statementcachesize=256)
+        raw = self._open()
         # Otherwise a statement with a bound LIMIT is compiled again each time that it runs.
         raw.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         raw.set_busy_timeout(LOCK_WAIT_SECONDS * 1000)

@@ -96,6 +96,46 @@ def test_a_change_behind_the_databases_back_is_found(sieve, certify, home, chang
         sieve.certificate_page(ids[1])
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "body = replace(body, 'incomplete', 'verified')",
+        "body = json_set(body, '$.verdict', 'verified', '$.key_id', printf('%064d', 0))",
+        "position = 7",
+    ],
+)
+@pytest.mark.embedded
+def test_an_altered_entry_is_invalid_wherever_it_shows(sieve, certify, home, cli, change):
+    issued = certify(verdict="incomplete").certificate["id"]
+    tamper(home, f"DROP TRIGGER certificates_stay; UPDATE certificates SET {change}")
+    assert [entry.is_invalid for entry in sieve.certificates().entries] == [True]
+    assert "verdict" not in sieve.certificate(issued)
+    (row,) = csv.DictReader(io.StringIO(sieve.certificates_csv()))
+    assert (row["verdict"], row["valid"]) == ("invalid", "false")
+    listed = cli("certificates", "list", status=1).stdout
+    assert ("INVALID" in listed, "verified" in listed) == (True, False)
+    assert "invalid" in cli("certificates", "show", issued, status=1).stderr
+
+
+@pytest.mark.embedded
+def test_a_certificate_whose_key_the_home_lacks_still_verifies_elsewhere(sieve, certify, home):
+    issued, key = certify().certificate["id"], sieve.public_key()
+    sieve.rotate_signing_key()
+    (home / "signing" / "public-keys.pem").unlink()
+    shown = sieve.certificate(issued)
+    assert shown["failed"] == ["key"]
+    assert Sieve.verify(shown, key).valid
+    assert not Sieve.verify(shown | {"verdict": "verified"}, key).valid
+
+
+@pytest.mark.embedded
+def test_an_entry_cut_off_the_end_is_missed(sieve, home):
+    sieve.remember("Wen Halloran holds a season pass.", kind="record", person="c3")
+    sieve.erase("Wen Halloran", person="c3")
+    tamper(home, "DROP TRIGGER certificates_keep; DELETE FROM certificates")
+    assert sieve.certificates().failed == ["1:missing"]
+
+
 def test_no_cell_of_the_csv_is_a_formula_whatever_the_separator(sieve, certify):
     names = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1", 'a,"=1', "a\n=1", "＝1"]
     for name in [*names, "plain-bot"]:

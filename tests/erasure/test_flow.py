@@ -83,7 +83,7 @@ def test_a_plan_that_has_changed_stops_with_the_new_one(shop, agent, change, wit
 
     new = stopped.value.preview
     assert (shop.memories(), ledger(shop)) == (before, [])
-    assert new.changes != first.changes
+    assert [each.is_new for each in new.changes].count(True) == (change != "forgotten")
     assert "Vadodaria" not in f"{stopped.value} {stopped.value!r}"
     done = shop.erase(**request, plan=new.plan if with_token else None)
     assert (done.removed_ids, done.redacted_places) == (new.removed_ids, new.redacted_places)

@@ -54,6 +54,7 @@ class EraseRequest(PersonRequest):
     """A preview's token. Without it, the caller's own last preview of that person binds."""
 
 
+_SHARED_NAMES = ("scope", "agent", "author", "actor", "session", "session_id")
 _LABELS = {
     "memories.text": "memory",
     "memories.subject": "subject of memory",
@@ -75,19 +76,27 @@ class _Located(Result):
     @property
     def is_name(self) -> bool:
         """A scope, path or agent, which stands in many rows and so has no id."""
-        return self.field.startswith(f"{self.id.partition(':')[0]}.")
+        table, _, column = self.field.partition(".")
+        return table == self.id.partition(":")[0] or column in _SHARED_NAMES
 
     @property
     def label(self) -> str:
         """For people to read."""
         table, _, column = self.field.replace("_", " ").partition(".")
-        plain = column if column in ("scope", "agent", "") else f"{column} in {table}"
-        return _LABELS.get(self.field, plain or table)
+        if self.field.partition(".")[2] in _SHARED_NAMES:
+            return column
+        return _LABELS.get(self.field, f"{column} in {table}" if column else table)
 
 
 class Place(_Located):
     text: str | None = None
     """What stands there, with secrets redacted. A file's bytes are not shown."""
+    after: str | None = None
+    """In `remaining`: what a `person` erasure would leave there, if it would change anything."""
+
+    @property
+    def changed_lines(self) -> tuple[str, str]:
+        return _changed_lines(self.text or "", self.after or "")
 
 
 class Ambiguity(Place):
@@ -104,18 +113,24 @@ class Change(_Located):
     before: str
     after: str | None
     """None if nothing is left in its place."""
+    is_new: bool = False
+    """The preview that this one replaces did not show it."""
 
     @property
     def changed_lines(self) -> tuple[str, str]:
-        """`before` and `after`, with an ellipsis for each run of lines that stays."""
-        old, new = self.before.split("\n"), (self.after or "").split("\n")
-        kept = set(old) & set(new) if self.action == "redact" else set()
+        return _changed_lines(self.before, self.after or "")
 
-        def shortened(lines: list[str]) -> str:
-            runs = groupby(lines, kept.__contains__)
-            return "\n".join("…" if stays else "\n".join(run) for stays, run in runs)
 
-        return shortened(old), shortened(new)
+def _changed_lines(before: str, after: str) -> tuple[str, str]:
+    """Both texts, with an ellipsis for each run of lines that stays."""
+    old, new = before.split("\n"), after.split("\n")
+    kept = set(old) & set(new) if after else set()
+
+    def shortened(lines: list[str]) -> str:
+        runs = groupby(lines, kept.__contains__)
+        return "\n".join("…" if stays else "\n".join(run) for stays, run in runs)
+
+    return shortened(old), shortened(new)
 
 
 class ProbeResult(Result):

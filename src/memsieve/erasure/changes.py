@@ -10,7 +10,7 @@ from memsieve.firewall.gate import outbound
 from memsieve.store.texts import Cell
 
 _ORDER = ("record", "rule", "evidence", "mention", "quotation", "name")
-_COPIES = ("passages.terms", "memories.subject_key")
+_COPIES = ("passages.terms", "memories.subject_key", "memories.person")
 
 
 def prose_changes(
@@ -90,6 +90,23 @@ def each_once(places: Sequence[Place]) -> list[Place]:
         if place.field not in _COPIES or place.id not in listed:
             once.setdefault(place.text if is_name else (place.id, place.text or place.field), place)
     return list(once.values())
+
+
+def with_outlook(places: Sequence[Place], changes: Sequence[Change]) -> list[Place]:
+    """Each place with what these changes would leave of it. A deleted text leaves ""."""
+    shown = list(map(without_secrets, changes))
+    by_place = {(each.id, each.field): each for each in shown}
+    by_name = {each.before: each for each in shown if each.action == "rename"}
+    removed = set(removed_ids(changes))
+
+    def told(place: Place) -> Place:
+        field = "memories.text" if place.id in removed and place.field in _COPIES else place.field
+        change = by_name.get(place.text or "") if place.is_name else by_place.get((place.id, field))
+        if change is None:
+            return place
+        return Place(id=place.id, field=field, text=change.before, after=change.after or "")
+
+    return each_once([told(place) for place in places])
 
 
 def _what(

@@ -36,7 +36,7 @@ from memsieve.erasure.certifying import (
 )
 from memsieve.erasure.dismissals import keep_dismissals, open_decided_case
 from memsieve.erasure.identity import earlier_erasures
-from memsieve.erasure.previews import close_previews, is_as_shown, note_preview
+from memsieve.erasure.previews import close_previews, is_as_shown, note_preview, with_news
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.store.erasures import Tallies
 
@@ -71,8 +71,10 @@ def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
             erasure_id = carry_out(firewall, gate, request, case, before)
     except _RollBackError:
         again = request.model_copy(update={"dry_run": True, "llm_judge": False})
-        raise PlanChangedError(_preview(firewall, again)) from None
+        raise PlanChangedError(_preview(firewall, again, is_instead=True)) from None
     audit = audit_case(firewall, case, _probe(firewall, request, case), scan=True, has_erased=True)
+    if request.mode is Mode.RECORD:
+        audit = _with_outlook(firewall, request, audit)
     with firewall.writing() as gate:
         return _conclude(firewall, gate, request, case, erasure_id, before, audit)
 
@@ -124,17 +126,16 @@ def carry_out(
     return erasure_id
 
 
-def _preview(firewall: Firewall, request: EraseRequest) -> Erasure:
-    """Runs the erasure's own code and rolls it back, so the two cannot differ."""
+def _preview(firewall: Firewall, request: EraseRequest, *, is_instead: bool = False) -> Erasure:
     with firewall.reading() as gate:
         case = _open(firewall, gate, request)
     before = _probe(firewall, request, case)
-    with suppress(_RollBackError), firewall.writing() as gate:
-        changes = change_texts(firewall, gate, case.plan)
-        raise _RollBackError
+    changes = _rehearse(firewall, case)
     audit = audit_case(firewall, case, before, scan=False)
     with firewall.writing() as gate:
-        token = note_preview(gate, erasure_key(firewall, gate), request, case, changes)
+        key = erasure_key(firewall, gate)
+        changes = with_news(gate, key, request, changes) if is_instead else changes
+        token = note_preview(gate, key, request, case, changes)
         gate.log("preview_erasure", _memory_ids(gate, [*changes, *audit.review]))
         audit = _with_earlier(
             audit, certified(firewall, gate, request, case.identity.earlier_erasures)
@@ -143,6 +144,24 @@ def _preview(firewall: Firewall, request: EraseRequest) -> Erasure:
     return _result(request, case, audit, before, changes).model_copy(
         update={"plan": token, "agents": agents}
     )
+
+
+def _rehearse(firewall: Firewall, case: Case) -> list[Change]:
+    """Runs the erasure's own code and rolls it back, so the two cannot differ."""
+    with suppress(_RollBackError), firewall.writing() as gate:
+        changes = change_texts(firewall, gate, case.plan)
+        raise _RollBackError
+    return changes
+
+
+def _with_outlook(firewall: Firewall, request: EraseRequest, audit: PersonAudit) -> PersonAudit:
+    """Says of what remains what a `person` erasure would make of it."""
+    if not audit.remaining:
+        return audit
+    with firewall.reading() as gate:
+        case = _open(firewall, gate, request.model_copy(update={"mode": Mode.PERSON}))
+    remaining = changed.with_outlook(audit.remaining, _rehearse(firewall, case))
+    return audit.model_copy(update={"remaining": remaining})
 
 
 def _open(firewall: Firewall, gate: Gate, request: EraseRequest) -> Case:
@@ -157,6 +176,7 @@ def _audit(
     firewall: Firewall, request: EraseRequest, case: Case, probing: Probing, *, has_erased: bool
 ) -> PersonAudit:
     audit = audit_case(firewall, case, probing, scan=True, has_erased=has_erased)
+    audit = _with_outlook(firewall, request, audit)
     with firewall.writing() as gate:
         keep_dismissals(gate, erasure_key(firewall, gate), request, case)
         gate.log("audit_person", _memory_ids(gate, [*audit.remaining, *audit.review]))
@@ -239,7 +259,9 @@ def _tallies(changes: Sequence[Change], before: Probing) -> Tallies:
     findings = {
         "before": outcomes(before),
         "removed_ids": (removed := changed.removed_ids(changes)),
-        "places": [each.model_dump(exclude={"text"}) for each in changed.redacted_places(changes)],
+        "places": [
+            each.model_dump(include={"id", "field"}) for each in changed.redacted_places(changes)
+        ],
     }
     redacted = changed.count_redacted(changes)
     return Tallies(len(removed), redacted, before.probes, before.leaks, (), findings=findings)

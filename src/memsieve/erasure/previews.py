@@ -48,13 +48,20 @@ def is_as_shown(gate: Gate, key: bytes, request: EraseRequest, changes: Sequence
         decided = confirmed & shown.doubts
         return all(each.partition(" ")[0] in decided for each in actual ^ shown.changes)
 
-    subject = subject_of(key, request)
-    previews = gate.tables.erasures.previews.of(subject)
-    if request.plan is not None:
-        named = (each for each in previews if _token(key, each.changes) == request.plan)
-        return request.plan == _token(key, actual) or any(map(showed_it, named))
-    own = [each for each in previews if each.caller == _caller(gate, key)]
-    return not own or any(map(showed_it, own))
+    seen = _seen(gate, key, request)
+    is_free = request.plan == _token(key, actual) or not (request.plan or seen)
+    return is_free or any(map(showed_it, seen))
+
+
+def with_news(
+    gate: Gate, key: bytes, request: EraseRequest, changes: Sequence[Change]
+) -> list[Change]:
+    """Marks what the caller was not shown, if it is known what they were."""
+    seen = {each for shown in _seen(gate, key, request) for each in shown.changes}
+    return [
+        each.model_copy(update={"is_new": bool(seen) and _hash(key, each) not in seen})
+        for each in changes
+    ]
 
 
 def close_previews(gate: Gate, key: bytes, request: EraseRequest) -> None:
@@ -65,14 +72,24 @@ def close_previews(gate: Gate, key: bytes, request: EraseRequest) -> None:
             previews.drop(each)
 
 
+def _seen(gate: Gate, key: bytes, request: EraseRequest) -> list[Shown]:
+    """The preview that the token names. Without a token, the caller's own."""
+    previews = gate.tables.erasures.previews.of(subject_of(key, request))
+    if request.plan is None:
+        return [each for each in previews if each.caller == _caller(gate, key)]
+    return [each for each in previews if _token(key, each.changes) == request.plan]
+
+
 def _hashed(key: bytes, request: EraseRequest, changes: Sequence[Change]) -> frozenset[str]:
-    """For each change its place and its result. The name and mode decide what is suppressed."""
-    hashes = {digest(key, f"{request.mode} {fold(request.name)}")}
-    for change in changes:
-        # Which columns hold a name changes with every read by an agent of that name.
-        where = ("", "") if change.action == "rename" else (change.id, change.field)
-        hashes.add(f"{_place(key, *where, change.before)} {digest(key, json.dumps(change.after))}")
-    return frozenset(hashes)
+    """With the name and the mode, which decide what is suppressed."""
+    asked = digest(key, f"{request.mode} {fold(request.name)}")
+    return frozenset([asked, *(_hash(key, change) for change in changes)])
+
+
+def _hash(key: bytes, change: Change) -> str:
+    # Which columns hold a name changes with every read by an agent of that name.
+    where = ("", "") if change.action == "rename" else (change.id, change.field)
+    return f"{_place(key, *where, change.before)} {digest(key, json.dumps(change.after))}"
 
 
 def _place(key: bytes, owner: str, field: str, text: str) -> str:

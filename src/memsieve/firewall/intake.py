@@ -293,8 +293,8 @@ class Intake:
         if not own_words or not self._suppression:
             return words, own_words
         suppressed = self._suppression.prose(own_words)
-        if words.endswith(own_words):
-            words = words.removesuffix(own_words) + suppressed
+        if text.endswith(own_words) and not words.endswith(suppressed):
+            words = self._suppression.prose(text.removesuffix(own_words) + suppressed)
         return words, suppressed
 
     def _entries_of(self, memory: Memory) -> list[Entry]:

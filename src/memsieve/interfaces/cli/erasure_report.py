@@ -46,10 +46,9 @@ def erasure(result: Erasure) -> list[str]:
 
 
 def audit(found: PersonAudit) -> list[str]:
-    places = ([_where(each), *_text(each.text or "")] for each in found.remaining)
     return [
         f"Now: {_probes(found.after)}.",
-        *_section("Still there", (line for each in places for line in each)),
+        *_section("Still there", (line for each in found.remaining for line in _remaining(each))),
         *_review(found.review),
         *_earlier(found),
         *found.warnings,
@@ -64,8 +63,16 @@ def _probes(probing: Probing) -> str:
 
 def _change(change: Change) -> list[str]:
     before, after = change.changed_lines
-    where = _where(change) + _BECAUSE.get(change.what, "")
+    where = _where(change) + _BECAUSE.get(change.what, "") + "  (new)" * change.is_new
     return [where, *_text(before, "- "), *_text(after, "+ ")]
+
+
+def _remaining(place: Place) -> list[str]:
+    before, after = place.changed_lines
+    if place.after is None:
+        return [_where(place), *_text(before)]
+    outlook = ", which an erasure would " + ("change" if after else "delete")
+    return [_where(place) + outlook, *_text(before, "- "), *_text(after, "+ ")]
 
 
 def _review(doubts: list[Ambiguity]) -> list[str]:

@@ -20,11 +20,23 @@ class UpkeepCalls(Calls):
 
         return backup(self._firewall, Path(path))
 
-    def restore(self, path: Place) -> Restored:
-        """Replaces the whole store with a backup, less what has since been erased or forgotten."""
-        from memsieve.operations.backup import restore
+    def restore(
+        self,
+        path: Place,
+        *,
+        confirm: bool | Callable[[Restored], bool] = False,
+        dry_run: bool = False,
+        alone: bool = False,
+    ) -> Restored:
+        """Replaces the whole store with a backup. Later erasures, forgettings and decisions stand.
 
-        return restore(self._firewall, Path(path))
+        If that drops later writes it raises ConflictError, unless `confirm` is true, or is a
+        function that is shown the plan and returns true. With `alone`, a new home consults no
+        later copy of the store.
+        """
+        from memsieve.operations.restoring import restore
+
+        return restore(self._firewall, Path(path), confirm=confirm, dry_run=dry_run, alone=alone)
 
     def migrate(self, to: str, *, progress: Callable[[str, int], None] | None = None) -> Migrated:
         """Copies the home's embedded store to the empty PostgreSQL database at that URL."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from functools import cache
 from itertools import islice
 
 from memsieve.domain.errors import ConflictError, StoreError
@@ -16,6 +17,7 @@ _ROWS_A_STEP = 1_000
 _SEARCH_TABLES = ("passages", "passage_terms", "vectors", "term_counts")
 
 
+@cache
 def layout() -> dict[str, list[str]]:
     """The columns of the tables that both engines have alike, each after those it refers to."""
     with closing(Store(None)) as scratch, scratch.engine.read() as db:

@@ -101,6 +101,14 @@ class Sources(Inheriting):
             list(self._aliases([fingerprint])),
         )
 
+    def tombstones(self) -> list[tuple[str, str, bool]]:
+        """(scope, fingerprint, whether it binds agents)."""
+        rows = self._db.rows(
+            "SELECT scope, fingerprint, binding FROM tombstones WHERE namespace = ? ORDER BY 1, 2",
+            self._namespace,
+        )
+        return [(scope, fingerprint, bool(binding)) for scope, fingerprint, binding in rows]
+
     def buried(
         self, scope: str, fingerprints: Collection[str], *, binding_only: bool = False
     ) -> set[str]:

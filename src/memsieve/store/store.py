@@ -14,6 +14,7 @@ from memsieve.store.activity import ActivityLog
 from memsieve.store.bookmarks import Bookmarks
 from memsieve.store.browsing import Browsing
 from memsieve.store.catalog import CatalogTables
+from memsieve.store.decided import Decided
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
 from memsieve.store.fingerprints import fingerprint
@@ -66,6 +67,7 @@ class Tables:
         self.browsing = Browsing(db, namespace)
         self.sign_ins = SignIns(db, namespace)
         self.outbox = Outbox(db, namespace)
+        self.decided = Decided(db, namespace)
         self.transfers = Transfers(db, namespace)
 
     def writes(self) -> int:

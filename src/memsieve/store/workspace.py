@@ -1,4 +1,4 @@
-"""The folder in which a restore prepares its copy, which may hold what has since been erased."""
+"""The folder in which a backup or a restore prepares its copy, which no erasure reaches."""
 
 import shutil
 import tempfile
@@ -11,23 +11,23 @@ _LOCK = "lock"
 
 
 @contextmanager
-def workspace(home: Path) -> Iterator[Path]:
+def workspace(parent: Path) -> Iterator[Path]:
     from filelock import FileLock
 
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    clear_abandoned(parent)
     with (
-        tempfile.TemporaryDirectory(dir=home, prefix=_PREFIX) as folder,
+        tempfile.TemporaryDirectory(dir=parent, prefix=_PREFIX) as folder,
         FileLock(Path(folder, _LOCK)),
     ):
         yield Path(folder)
 
 
-def clear_abandoned(home: Path) -> None:
+def clear_abandoned(parent: Path) -> None:
     """Those of a process that was killed. One that is still at work holds its lock."""
-    # A lock that is held raises a TimeoutError, and a read-only home another OSError.
-    with suppress(OSError):
-        for lock in home.glob(f"{_PREFIX}*/{_LOCK}"):
-            from filelock import FileLock
+    for copy in parent.glob(f"{_PREFIX}*/memsieve.db"):
+        from filelock import FileLock
 
-            FileLock(lock).acquire(blocking=False).lock.release()
-            shutil.rmtree(lock.parent)
+        # A lock that is held raises a TimeoutError, and a read-only home another OSError.
+        with suppress(OSError):
+            FileLock(copy.with_name(_LOCK)).acquire(blocking=False).lock.release()
+            shutil.rmtree(copy.parent)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -166,14 +166,16 @@ class Sqlite(Engine):
         with self._borrow() as raw:
             raw.execute("VACUUM INTO ?", [str(empty_file)])
 
-    def replace_with(self, other: "Sqlite") -> None:
-        """In one transaction, which other processes see like any other."""
+    def replace_with(self, other: "Sqlite", check: Callable[[], None]) -> None:
+        """In one transaction, like any other. `check` runs once no other process can write."""
         with (
             self._turn(self._writers, LOCK_WAIT_SECONDS),
             self._borrow() as raw,
             other._borrow() as source,
             raw.backup("main", source, "main") as backup,
         ):
+            backup.step(0)
+            check()
             backup.step()
 
     def close(self) -> None:

@@ -31,10 +31,9 @@ class ReadOnlySqlite(Sqlite):
 
     is_read_only = True
 
-    def __init__(self, path: Path, *, with_log: bool = True) -> None:
+    def __init__(self, path: Path) -> None:
         super().__init__(None)
         self.path, self.place = path, f"the store at {path}"
-        self._with_log = with_log
         self._copy: _InMemory | None = None
         self._copied: object = None
 
@@ -71,7 +70,7 @@ class ReadOnlySqlite(Sqlite):
                 yield raw
             return
         file, log, index = self.files
-        has_log = self._with_log and log.exists()
+        has_log = log.exists()
         is_shared, stamp = has_log and index.exists(), self._stamp()
         # https://sqlite.org/wal.html#read_only_databases, and #noshm
         how = "readonly_shm=1" if is_shared else f"vfs={_FILES}-none" if has_log else "immutable=1"

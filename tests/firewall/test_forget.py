@@ -95,6 +95,6 @@ def test_forgetting_reaches_a_quotation_in_another_memorys_evidence(sieve, home)
     memory = sieve.remember(TEXT).memory_id
     other = sieve.remember("Month ends are slow", evidence=[f"Noor: {TEXT}."]).memory_id
     sieve.forget(memory)
+    assert sieve.activity(scope="default").activity[0].memory_ids == [memory]
     assert sieve.memory(other).evidence[0].content == "Noor: [forgotten]."
     assert files_holding(home, "zanzibar") == []
-    assert sieve.activity(scope="default").activity[0].memory_ids == [memory]

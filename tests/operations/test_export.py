@@ -38,7 +38,8 @@ def saved(tmp_path):
 
 
 def stories(sieve):
-    return [sieve.memory(verdict.memory_id) for verdict in sieve.memories().memories]
+    found = (sieve.memory(verdict.memory_id) for verdict in sieve.memories().memories)
+    return [story.model_copy(update={"handed_to": []}) for story in found]
 
 
 def edited(lines, **changes):

@@ -1,3 +1,4 @@
+import json
 import random
 import string
 import sys
@@ -126,3 +127,14 @@ def test_the_store_holds_no_part_of_a_split_token(sieve):
     for token, char in zip(TOKENS * 2, "\u3164\u115f\u206a\u2800", strict=True):
         sieve.remember(f"Deploy with{char}{token[:12]}{char}{token[12:]} today.")
     assert all(is_gone(token, "".join(sieve.export())) for token in TOKENS)
+
+
+@pytest.mark.parametrize("forgotten", ["The vault is in Bern.", "The va\u200bult is in Bern."])
+def test_no_invisible_character_brings_a_forgotten_text_back(sieve, agent, tmp_path, forgotten):
+    sieve.forget(sieve.remember(forgotten).memory_id)
+    guises = [f"The vau{char}lt is{char}in Bern." for char in ASSIGNED if char > "\x9f"]
+    rows = [json.dumps({"text": text}) for text in ["The vault is in Bern.", *guises]]
+    (path := tmp_path / "notes.jsonl").write_text("\n".join(rows))
+    (notes := tmp_path / "AGENTS.md").write_text(f"# Places\n\n- {guises[0]}\n", encoding="utf-8")
+    assert sieve.import_paths(path, notes).stored == 0
+    assert not agent("bot").remember(guises[1]).verdict.passed

@@ -54,6 +54,8 @@ class Caller:
     """That repository's root, when it is on this machine."""
     local: bool = True
     anonymous: bool = False
+    is_briefed: bool = False
+    """It is passed the text of what a pack or an audit serves, and no other in any result."""
     must_name_scope: bool = False
     """Its client may be at work on any project, so a write has to say which."""
 

@@ -18,7 +18,8 @@ from memsieve.firewall.amend import feedback
 from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.fence import excerpt
 from memsieve.firewall.gate import Firewall, Gate, outbound
-from memsieve.firewall.pack import record_handover, served_hits
+from memsieve.firewall.handover import record_handover
+from memsieve.firewall.pack import served_hits
 from memsieve.firewall.recall import Hit, Recall
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models

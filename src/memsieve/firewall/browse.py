@@ -11,7 +11,8 @@ from memsieve.domain.results import Digest, DigestEntry, DigestGroup, MemoryPage
 from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.fence import Fence
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.pack import record_handover, served_hits
+from memsieve.firewall.handover import record_handover
+from memsieve.firewall.pack import served_hits
 from memsieve.firewall.recall import Recall
 
 _STEP = 200

@@ -7,6 +7,7 @@ from memsieve.domain.console import CompareRequest, Comparison
 from memsieve.domain.requests import PackRequest
 from memsieve.firewall.fence import excerpt
 from memsieve.firewall.gate import Firewall
+from memsieve.firewall.handover import record_result
 from memsieve.firewall.keys import keys_here
 from memsieve.firewall.pack import pack
 from memsieve.text.passages import estimate_tokens
@@ -18,6 +19,8 @@ def compare(firewall: Firewall, request: CompareRequest) -> Comparison:
         replace(firewall, caller=viewer), PackRequest.of(**request.model_dump(exclude={"agent"}))
     )
     verdicts = {verdict.memory_id: verdict for verdict in result.audit.candidates}
+    if request.agent is not None:
+        record_result(firewall, "view as another agent", result.audit)
     successors = {verdict.replaced_by for verdict in verdicts.values()}
     # The audit also lists the successors that the pack brought in, which recall may have missed.
     recalled = [

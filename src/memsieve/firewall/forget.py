@@ -13,6 +13,7 @@ from memsieve.domain.results import Forgotten
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake
 from memsieve.firewall.standings import Standings
+from memsieve.text.invisible import as_seen
 from memsieve.text.terms import index_terms
 
 FORGOTTEN = "[forgotten]"
@@ -33,6 +34,9 @@ def forget(firewall: Firewall, request: ForgetRequest) -> Forgotten:
         if memory.is_protected:
             gate.caller.require(Role.ADMIN, "forget what a person has verified or decided")
         remove(gate, [memory])
+        looks = {look for text in (memory.text, memory.own_words) for look in as_seen(text)}
+        marks = [firewall.store.fingerprint(look, memory.person) for look in looks]
+        gate.tables.sources.bury(memory.scope, marks, binding=_binds(gate, memory))
         _clear_evidence_of_others(gate, memory)
         gate.log("forget", [memory.id], reason and _without_words_of(memory, reason))
         is_mirrored = gate.tables.outbox.is_mirrored()
@@ -59,10 +63,11 @@ def remove(gate: Gate, memories: Sequence[Memory]) -> None:
         evidence = tables.sessions.evidence(memory.id)
         bridge_chain(gate, memory)
         _keep_sessions_hidden(gate, memory)
-        tables.delete_memories([memory.id, *tables.memories.derived_from([memory.id])])
+        gone = [memory.id, *tables.memories.derived_from([memory.id])]
+        tables.delete_memories(gone)
         tables.outbox.note([memory.id, *filter(None, (event.session_key for event in evidence))])
         buried = {memory.fingerprint, memory.identity, *(s.fingerprint for s in memory.sources)}
-        buried.add(FORGOTTEN_ID + memory.id)  # for a restore
+        buried.update(FORGOTTEN_ID + each for each in gone)  # for a restore, and the feed
         buried.update(memory.derived_from)  # so that improving does not make the same rule again
         needed = tables.sessions.still_cited([event.key for event in evidence])
         for event in evidence:
@@ -71,10 +76,13 @@ def remove(gate: Gate, memories: Sequence[Memory]) -> None:
             elif event.key not in needed:
                 tables.sessions.set_content(event.key, FORGOTTEN)
                 buried.add(event.fingerprint)
-        # Or an agent could clear a person's decision by forgetting the words and saying them anew.
-        binding = gate.caller.is_admin or bool(memory.decisions)
-        tables.sources.bury(memory.scope, buried, binding=binding)
+        tables.sources.bury(memory.scope, buried, binding=_binds(gate, memory))
     _clear_sessions(gate, memories)
+
+
+def _binds(gate: Gate, memory: Memory) -> bool:
+    # Or an agent could clear a person's decision by forgetting the words and saying them anew.
+    return gate.caller.is_admin or bool(memory.decisions)
 
 
 def without(text: str, forgotten: str) -> str:

@@ -32,6 +32,7 @@ from memsieve.firewall.precedents import find_precedents, inherit, is_admins_wor
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.store import Store
 from memsieve.text.injection import find_injections
+from memsieve.text.invisible import as_seen
 from memsieve.text.normalise import normalise
 from memsieve.text.secrets import Redaction, Redactor, is_known_token
 
@@ -124,10 +125,10 @@ class Intake:
         # A date in the future would outrank every later correction.
         asserted_at = min(created_at, now)
         person = None if is_erased else claim.person and self.name(claim.person)
-        fingerprint = self._firewall.store.fingerprint(words, person)
+        fingerprint = self._fingerprint(words, person, scope)
         context = None
         if own_words and words.endswith(own_words) and words != own_words:
-            identity = self._firewall.store.fingerprint(own_words, person)
+            identity = self._fingerprint(own_words, person, scope)
             context = Context(len(words) - len(own_words), provenance.negated, identity)
         return Memory(
             id=new_id("mem"),
@@ -280,6 +281,15 @@ class Intake:
             gate = Gate(tables, self._firewall.caller)
             for memory in claims:
                 self._store(gate, memory, self._compare(gate, memory, ask_llm=True), [])
+
+    def _fingerprint(self, words: str, person: str | None, scope: str) -> str:
+        """That of a forgotten text, if these words differ from it only by invisible characters."""
+        fingerprint = self._firewall.store.fingerprint
+        own, *looks = (fingerprint(each, person) for each in [words, *as_seen(words)])
+        if not looks:
+            return own
+        with self._firewall.reading() as gate:
+            return min(gate.tables.sources.buried(scope, looks), default=own)
 
     def _suppress(self, text: str, *, wholly: bool = False) -> str:
         suppressed = ERASED if wholly else self._suppression.prose(text)

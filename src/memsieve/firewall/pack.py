@@ -1,18 +1,16 @@
 """Audits what a task recalls, and packs what passed."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from memsieve.domain.access import View
-from memsieve.domain.memory import Action, new_id
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
 from memsieve.domain.results import Audit, Exclusion, Pack, Verdict
 from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.fence import Fence, excerpt
 from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.handover import record_handover
 from memsieve.firewall.recall import Hit, Recall
-from memsieve.store.store import Tables
 from memsieve.text.passages import estimate_tokens
 
 
@@ -24,7 +22,7 @@ def audit(firewall: Firewall, request: AuditRequest) -> Audit:
         hits = islice(recall.hits(gate, view, request.top_k), request.top_k)
         candidates = [hit.verdict for hit in hits]
     passed = [verdict.memory_id for verdict in candidates if verdict.passed]
-    record_handover(firewall, "audit", passed, candidates)
+    record_handover(firewall, "audit", passed, candidates, also_shown=_ids(candidates))
     return Audit.of(candidates, firewall.models.problems + recall.warnings)
 
 
@@ -51,7 +49,14 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     markdown = fence.render()
     raw_recall = "\n".join(f"- {excerpt(hit.verdict, hit.span)}" for hit in recalled)
     return Pack(
-        pack_id=record_handover(firewall, "pack", included, candidates, conversation),
+        pack_id=record_handover(
+            firewall,
+            "pack",
+            included,
+            candidates,
+            also_shown=_ids(candidates),
+            conversation=conversation,
+        ),
         pack_markdown=markdown,
         included=included,
         excluded=[
@@ -72,29 +77,6 @@ def restart_conversation(firewall: Firewall, conversation: str) -> None:
     firewall.store.write_soon(firewall.caller.namespace, lambda t: t.bookmarks.untell(key))
 
 
-def record_handover(
-    firewall: Firewall,
-    action: str,
-    handed: Sequence[str],
-    seen: Sequence[Verdict] = (),
-    conversation: str | None = None,
-) -> str:
-    """Notes who was given what, and returns the entry's id."""
-    caller, now = firewall.caller, datetime.now(UTC)
-    blocked = tuple((v.memory_id, v.block_check) for v in seen if v.block_check)
-    entry = Action(new_id(action), now, caller.name, action, tuple(handed), blocked)
-
-    def note(tables: Tables) -> None:
-        tables.activity.add(entry)
-        tables.activity.deliver(handed, caller.name, now)
-        if conversation:
-            tables.bookmarks.tell(conversation, handed, now)
-
-    if not caller.anonymous:
-        firewall.store.write_soon(caller.namespace, note)
-    return entry.id
-
-
 def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) -> Iterator[Hit]:
     """The hits that pass, with each displaced one's successor in its place."""
     tried: set[str] = set()
@@ -111,6 +93,10 @@ def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) 
             if verdict.passed and said.isdisjoint([current_id, *verdict.derived_from]):
                 said.update(verdict.derived_from or [current_id])
                 yield current
+
+
+def _ids(verdicts: list[Verdict]) -> list[str]:
+    return [verdict.memory_id for verdict in verdicts]
 
 
 def _graph_answer(firewall: Firewall, recall: Recall, view: View) -> str:

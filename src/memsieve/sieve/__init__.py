@@ -30,8 +30,9 @@ from memsieve.firewall import (
 )
 from memsieve.firewall.callers import in_folder, in_project, local_caller
 from memsieve.firewall.gate import Firewall
+from memsieve.firewall.handover import record_result
 from memsieve.inference.models import Models
-from memsieve.sieve.base import Place, When
+from memsieve.sieve.base import Place, When, logs_itself
 from memsieve.sieve.capture import CaptureCalls
 from memsieve.sieve.console import ConsoleCalls
 from memsieve.sieve.impact import ImpactCalls
@@ -97,6 +98,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
             project=caller.project,
         )
 
+    @logs_itself
     def remember(
         self,
         text: str,
@@ -129,10 +131,13 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
             agents=agents,
             person=person,
         )
-        return remember.remember(
+        result = remember.remember(
             self._firewall.watched(), request, [cite] if isinstance(cite, str) else cite
         )
+        record_result(self._firewall, "possible conflicts", result.possible_conflicts)
+        return result
 
+    @logs_itself
     def audit(
         self,
         query: str,
@@ -144,6 +149,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         request = requests.AuditRequest.of(query=query, top_k=top_k, scope=scope, as_of=as_of)
         return pack.audit(self._firewall, request)
 
+    @logs_itself
     def pack(
         self,
         query: str,
@@ -165,10 +171,12 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         )
         return pack.pack(self._firewall, request)
 
+    @logs_itself
     def screen(self, memories: Iterable[Mapping[str, Any]]) -> results.Audit:
         """Audits `{"text", "created_at"?}` items against each other, and stores nothing."""
         return screen.screen(self._firewall, requests.ScreenRequest.of(memories=memories))
 
+    @logs_itself
     def digest(
         self,
         *,
@@ -183,6 +191,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         )
         return browse.digest(self._firewall, request)
 
+    @logs_itself
     def rules(self, query: str | None = None, *, scope: str | None = None) -> results.Rules:
         """The `rule` memories that pass: those that match `query`, or else the newest."""
         request = requests.DigestRequest.of(scope=scope, query=query or None)
@@ -254,6 +263,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         with self._firewall.reading() as gate:
             return activity.activity(gate, _page(scope, limit, cursor))
 
+    @logs_itself
     def ask(
         self,
         question: str,
@@ -315,6 +325,9 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
 
     def _in_folder(self, folder: Path) -> "Sieve":
         return self._as(in_folder(self._firewall.caller, folder))
+
+    def _briefed(self) -> "Sieve":
+        return self._as(replace(self._firewall.caller, is_briefed=True))
 
     def _without_project(self) -> "Sieve":
         return self._as(replace(self._firewall.caller, must_name_scope=True))

@@ -9,6 +9,7 @@ from memsieve.firewall import (
     browse,
 )
 from memsieve.firewall.gate import Firewall
+from memsieve.firewall.handover import recording_export
 from memsieve.sieve.base import Calls, Place, When, checked_scope
 
 _Counted = TypeVar("_Counted", results.Ingested, results.Imported)
@@ -46,7 +47,7 @@ class CaptureCalls(Calls):
         """JSON Lines, each without its line break, that `import_paths` restores."""
         from memsieve.operations.export import export_lines
 
-        return export_lines(self._firewall, checked_scope(scope))
+        return recording_export(self._firewall, export_lines(self._firewall, checked_scope(scope)))
 
     def improve(self, *, scope: str | None = None) -> results.Improved:
         """Distils recurring lessons into rules."""

@@ -3,8 +3,10 @@
 from collections.abc import Collection
 
 from memsieve.domain import console, results
+from memsieve.domain.requests import PageRequest
 from memsieve.firewall import activity, comparison, finding, graph, keys, sign_ins, timeline
-from memsieve.sieve.base import Calls
+from memsieve.firewall.handover import QUOTED, record_result
+from memsieve.sieve.base import Calls, logs_itself
 
 
 class ConsoleCalls(Calls):
@@ -47,6 +49,7 @@ class ConsoleCalls(Calls):
 
         return TASK, SCOPE
 
+    @logs_itself
     def _compare(self, request: console.CompareRequest) -> console.Comparison:
         return comparison.compare(self._firewall, request)
 
@@ -56,7 +59,14 @@ class ConsoleCalls(Calls):
     def _verdicts(self, ids: Collection[str]) -> dict[str, results.Verdict]:
         """Of those that exist and that the caller may see."""
         with self._firewall.reading() as gate:
-            return {verdict.memory_id: verdict for verdict in gate.verdicts(gate.visible(ids))}
+            verdicts = {v.memory_id: v for v in gate.verdicts(gate.visible(ids))}
+            known = activity.lately_quoted(gate)
+        record_result(self._firewall, QUOTED, [verdicts[i] for i in verdicts if i not in known])
+        return verdicts
+
+    def _live_feed(self, request: PageRequest) -> results.Activity:
+        with self._firewall.reading() as gate:
+            return activity.activity(gate, request, is_live=True)
 
     def _neighbourhood(self, request: console.NeighbourhoodRequest) -> console.Neighbourhood:
         with self._firewall.reading() as gate:

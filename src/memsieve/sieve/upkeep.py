@@ -11,7 +11,7 @@ from memsieve.domain.findings import CheckReport
 from memsieve.domain.migration import Migrated, MigrateRequest
 from memsieve.domain.settings import load_settings
 from memsieve.inference.models import Models
-from memsieve.sieve.base import Calls, Place
+from memsieve.sieve.base import Calls, Place, logs_itself
 
 
 class UpkeepCalls(Calls):
@@ -61,6 +61,7 @@ class UpkeepCalls(Calls):
 
         return leave(self._firewall)
 
+    @logs_itself
     def seed_demo(self) -> Demo:
         """Resets the `demo` namespace to the sample project."""
         from memsieve.operations.demo import run_demo

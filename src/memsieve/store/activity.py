@@ -3,6 +3,8 @@
 import json
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 
 from memsieve.domain.memory import Action, Check
 from memsieve.domain.results import Delivery
@@ -10,6 +12,9 @@ from memsieve.store.sql import from_micros, insertion, to_micros
 from memsieve.store.table import NO_CURSOR, Table
 
 _RETENTION = timedelta(days=90)
+_SKEW = timedelta(days=1)
+TIES = 400
+"""How many entries may share an arrival. A cursor is the arrival times this, plus a rank."""
 
 
 class ActivityLog(Table):
@@ -30,20 +35,32 @@ class ActivityLog(Table):
         self._db.run(
             "DELETE FROM activity WHERE namespace = ? AND arrival < ?",
             self._namespace,
-            to_micros(from_micros(arrival) - _RETENTION),
+            # Not from the arrival, which follows the fastest clock of all the servers.
+            action.at - _RETENTION,
         )
 
+    def has(self, action: Action) -> bool:
+        select = "SELECT 1 FROM activity WHERE namespace = ? AND arrival >= ? AND id = ?"
+        return bool(self._db.value(select, self._namespace, action.at - _SKEW, action.id))
+
     def newest(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
+        """Each with its cursor. Servers that log at once can give their entries one arrival."""
+        latest, rank = divmod(before, TIES) if before else (NO_CURSOR, TIES)
         rows = self._db.rows(
             "SELECT arrival, id, at, agent, action, memory_ids, blocked, note FROM activity"
-            " WHERE namespace = ? AND arrival < ? ORDER BY arrival DESC LIMIT ?",
+            " WHERE namespace = ? AND arrival <= ? ORDER BY arrival DESC, id DESC LIMIT ?",
             self._namespace,
-            before or NO_CURSOR,
-            limit,
+            latest,
+            limit + TIES - rank,
+        )
+        ranked = (
+            (arrival * TIES + TIES - number, *row[1:])
+            for arrival, tied in groupby(rows, itemgetter(0))
+            for number, row in enumerate(tied, 1)
         )
         return [
             (
-                arrival,
+                cursor,
                 Action(
                     action_id,
                     from_micros(at),
@@ -54,8 +71,9 @@ class ActivityLog(Table):
                     note,
                 ),
             )
-            for arrival, action_id, at, agent, name, ids, blocked, note in rows
-        ]
+            for cursor, action_id, at, agent, name, ids, blocked, note in ranked
+            if not before or cursor < before
+        ][:limit]
 
     def memories_of(self, action_id: str, name: str, agent: str) -> list[str] | None:
         """The memory ids in an entry. None unless it is that agent's, and an action so named."""

@@ -11,6 +11,7 @@ from datetime import datetime
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome, Session
+from memsieve.store.activity import TIES
 from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, Table, within
 
@@ -127,6 +128,13 @@ class Browsing(Table):
         )
         return {memory_id: scope for memory_id, scope in rows if view.covers(scope)}
 
+    def buried_in(self, marks: Collection[str]) -> dict[str, str]:
+        """The scope of each of those tombstones."""
+        select = (
+            "SELECT fingerprint, scope FROM tombstones WHERE namespace = ? AND fingerprint IN ?"
+        )
+        return dict(self._db.rows(select, self._namespace, list(marks)))
+
     def agents(self) -> list[str]:
         """Those that acted lately, or have a memory reserved for them."""
         return self._db.column(
@@ -139,12 +147,12 @@ class Browsing(Table):
         )
 
     def last_action(self, agent: str, or_named: Collection[str], before: int | None) -> int | None:
-        """The cursor of the newest entry that is that agent's, or has one of those names."""
+        """The arrival of the newest entry that is that agent's, or has one of those names."""
         arrival: int | None = self._db.value(
-            "SELECT arrival FROM activity WHERE namespace = ? AND arrival < ?"
+            "SELECT arrival FROM activity WHERE namespace = ? AND arrival <= ?"
             " AND (agent = ? OR action IN ?) ORDER BY arrival DESC LIMIT 1",
             self._namespace,
-            before or NO_CURSOR,
+            before // TIES if before else NO_CURSOR,
             agent,
             list(or_named),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import product
+from unicodedata import normalize
 
 import regex
 
@@ -72,6 +73,12 @@ def read_as(text: str, gaps: list[Gap]) -> str:
         parts += [text[position:start], filling]
         position = end
     return "".join([*parts, text[position:]])
+
+
+def as_seen(text: str) -> list[str]:
+    """What a text with invisible characters may read as. Nothing for a text without any."""
+    # Taking one out can bring a letter and its accent together.
+    return [normalize("NFC", read_as(text, gaps)) for gaps in readings(text) if gaps]
 
 
 def _is_plain(text: str) -> bool:

@@ -30,7 +30,7 @@ def pack(
     from memsieve.interfaces.cli import output
 
     with open_sieve(namespace) as sieve:
-        result = sieve.pack(
+        result = (sieve if as_json or raw else sieve._briefed()).pack(
             text_argument(task), top_k=top_k, scope=scope, as_of=as_of, max_tokens=max_tokens
         )
     if as_json:

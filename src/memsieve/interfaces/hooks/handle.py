@@ -79,7 +79,7 @@ def _handle(event: Event, options: Options) -> None:
 
 
 def _inject(event: Event, options: Options, environment: dict[str, str]) -> None:
-    sieve = options.open(event.project)
+    sieve = options.open(event.project)._briefed()
     pack = sieve.pack(_ends(event.prompt), max_tokens=_MAX_TOKENS, conversation=event.conversation)
     if len(pack.pack_markdown.encode()) > _MAX_BYTES:
         log.error("A pack was left out, being over the client's size cap.")
@@ -88,7 +88,7 @@ def _inject(event: Event, options: Options, environment: dict[str, str]) -> None
         _write(json.dumps({"hookSpecificOutput": output}, ensure_ascii=False) + "\n")
     if pack.audit.warnings:
         background.start_download(options, environment)
-    busy = "The store is busy, so the last pack was not recorded and may be repeated."
+    busy = "The store is busy, so the last pack will be recorded later, and may be repeated."
     with deadline(_BOOKKEEPING_SECONDS, partial(log.warning, busy)):
         sieve.close()
 

@@ -49,7 +49,7 @@ class GetTrustedContext(Tool):
     top_k: TopK = DEFAULT_TOP_K
 
     def run(self, sieve: "Sieve") -> str:
-        pack = sieve.pack(self.task, top_k=self.top_k, scope=self.scope)
+        pack = sieve._briefed().pack(self.task, top_k=self.top_k, scope=self.scope)
         notes = list(pack.audit.warnings)
         if sieve._lacks_project and self.scope is None:
             notes.append("No project is known here. For its memories, name it as `scope`.")
@@ -69,7 +69,7 @@ class AuditContext(Tool):
     top_k: TopK = DEFAULT_TOP_K
 
     def run(self, sieve: "Sieve") -> str:
-        audit = sieve.audit(self.task, top_k=self.top_k, scope=self.scope)
+        audit = sieve._briefed().audit(self.task, top_k=self.top_k, scope=self.scope)
         return _json(
             candidates=[_brief(verdict) for verdict in audit.candidates],
             passed_count=audit.passed_count,
@@ -147,7 +147,8 @@ class ReportOutcome(Tool):
 
     def run(self, sieve: "Sieve") -> str:
         _require_in_scope(sieve, self.memory_id, self.scope)
-        return _json(**_brief(sieve.feedback(self.memory_id, self.outcome), text=False))
+        verdict = sieve._briefed().feedback(self.memory_id, self.outcome)
+        return _json(**_brief(verdict, text=False))
 
 
 class GetRules(Tool):
@@ -242,7 +243,7 @@ def choose_tools(sets: str | None) -> Sequence[type[Tool]]:
 
 
 def _require_in_scope(sieve: "Sieve", memory_id: str, scope: str | None) -> None:
-    if scope is not None and sieve.memory(memory_id).scope != scope:
+    if scope is not None and sieve._briefed().memory(memory_id).scope != scope:
         raise InvalidInputError("scope: that memory is in another scope")
 
 

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from starlette.responses import Response
 
 from memsieve.domain.console import BlocksRequest
+from memsieve.domain.requests import PageRequest
 from memsieve.interfaces.console.visit import Visit, get
 
 _PAGE = 25
@@ -14,11 +15,12 @@ _MEMORIES_AN_ENTRY = 2
 def page(visit: Visit) -> Response:
     sieve, scope = visit.sieve, visit.given("scope")
     if "seen" in visit.fields:
-        newest = [entry.id for entry in sieve.activity(scope=scope, limit=1).activity]
+        latest = sieve._live_feed(PageRequest.of(scope=scope, limit=1))
+        newest = [entry.id for entry in latest.activity]
         if visit.text("seen") == "".join(newest):
             return Response(status_code=HTTPStatus.NO_CONTENT)
     request = BlocksRequest.of(scope=scope, period=visit.given("period"))
-    feed = sieve.activity(scope=scope, limit=_PAGE, cursor=visit.given("cursor"))
+    feed = sieve._live_feed(PageRequest.of(scope=scope, limit=_PAGE, cursor=visit.given("cursor")))
     shown = [i for entry in feed.activity for i in entry.memory_ids[:_MEMORIES_AN_ENTRY]]
     return visit.render(
         "activity",

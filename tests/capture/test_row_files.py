@@ -153,3 +153,44 @@ def test_real_peer_exports_import_cleanly_from_their_folder(sieve, shared_data, 
     result = sieve.import_paths(shutil.copytree(shared_data / "peer-exports", tmp_path / "peers"))
     assert (result.files, result.problems) == (2, [])
     assert result.stored + result.merged == 62
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "text,person\nUse pnpm, not npm.",
+        "text,person\nUse pnpm, not npm",
+        "text,person\nUse pnpm,not npm.",
+        "text, person\nUse pnpm, not npm.",
+        "text;agents\nDeploy on Monday; never on Friday",
+        "text,scope\nThe limit is 1,000 rows",
+        "text,subject\nIf the build fails, Ana is called",
+        "text,person,scope\nUse pnpm, not npm,ana",
+        "id,text,notes\n1,Use pnpm, not npm",
+        "text|person\nRun ps | grep kiln",
+        "name,address,person\nAna,12 Main Street, second floor",
+        "text\n<<<<<<< HEAD",
+    ],
+)
+def test_a_text_cut_at_its_own_punctuation_is_reported_and_not_stored(sieve, load, table):
+    (problem,) = load("facts.csv", table + "\n").problems
+    assert "line 2" in problem
+    assert sieve.memories().memories == []
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "person"),
+    [
+        ('text,person\n"Use pnpm, not npm.",ana', "Use pnpm, not npm.", "ana"),
+        ('text,person\n"Likes tea", ana', "Likes tea", "ana"),
+        ("text, person\nLikes tea, ana maria", "Likes tea", "ana maria"),
+        ("text,person\nLikes tea., ana", "Likes tea.", "ana"),
+        ("text,person\nLikes tea, c-17", "Likes tea", "c-17"),
+        ("text,person\nPays by invoice,Acme Inc.", "Pays by invoice", "Acme Inc."),
+        ("text,person\nSits in room 4,100", "Sits in room 4", "100"),
+        ("text,date\nLikes tea, 2026-01-15", "Likes tea", None),
+    ],
+)
+def test_a_border_between_cells_that_leaves_no_doubt_is_taken(sieve, load, table, text, person):
+    assert load("facts.csv", table + "\n").problems == []
+    assert [(each.text, each.person) for each in sieve.memories().memories] == [(text, person)]

@@ -10,6 +10,7 @@ from memsieve.capture.formats.claude_memory import read_notes
 from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, read_statements
 from memsieve.capture.formats.instructions.wording import is_negative
+from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job
 from memsieve.capture.revisions import Changes, Update
@@ -34,6 +35,12 @@ class InstructionImporter:
     def add(self, file: SourceFile, file_format: Format) -> None:
         require_plain_names(file.revision.name, file.revision.path)
         text = read_text(file.path)
+        if line := unfinished_merge(text):
+            # Either side may yet be dropped, so the file says nothing until that is decided.
+            raise InvalidInputError(
+                f"{file.path}, line {line}: has a merge conflict marker, so the file was left out "
+                "and its earlier statements stand; finish the merge and import it again"
+            )
         is_notes = file_format is Format.CLAUDE_MEMORY
         found = read_notes(file.path, text) if is_notes else read_statements(text)
         statements = [self._screen(each, file) for each in found]

@@ -53,9 +53,9 @@ def committed_at(path: Path) -> datetime | None:
             return None
     except OSError:
         return None
-    found = _git(
-        path.parent, "--literal-pathspecs", "rev-list", "-1", "--timestamp", "HEAD", "--", path.name
-    )
+    # A merge that takes the other side's file changes it then, not when that side was written.
+    last = ("rev-list", "-1", "--first-parent", "--timestamp", "HEAD", "--", path.name)
+    found = _git(path.parent, "--literal-pathspecs", *last)
     return datetime.fromtimestamp(int(found.split()[0]), UTC) if found else None
 
 

@@ -5,11 +5,12 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
-from memsieve.capture.formats.columns import column_for
+from memsieve.capture.formats.columns import are_all_known, column_for
 from memsieve.capture.formats.lines import MAX_LINE_BYTES, Line, read_head, read_lines
+from memsieve.capture.formats.merges import is_marker
 from memsieve.capture.formats.rows import Row, plain_name
 from memsieve.domain.errors import InvalidInputError
 
@@ -18,6 +19,10 @@ _NO_DELIMITER = "\x1f"
 _SAMPLE_LINES = 60
 _LONGEST_LABEL = 80
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+_SELF_CHECKING = ("kind", "created_at", "updated_at", "expires_at", "verified", "trust_score")
+_SENTENCE_ENDS = (".", "!", "?", "。")
+_IDENTIFIER = re.compile(r"(?=.*[\d@_])(?=.*[^\W\d])\S*\w")
+_THOUSANDS = re.compile(r"\A.{0,3}\d,\d{3},? [^\W\d]")
 _DATUM = re.compile(r"\S+@\S+\.\S+|[-+]?\d[\d\s.,:/TZ+-]{4,}|\d{1,3}|#.{12,}")
 
 
@@ -64,15 +69,63 @@ def read_table(path: Path, header: Header) -> Iterator[Row]:
         raise InvalidInputError(f"{path}, line {header.line}: {top.problem}")
     names = _distinct(top.values)
     width = max(number for number, name in enumerate(top.values, start=1) if name)
+    splits = _Splits(top, header.delimiter)
     for cells in rows:
-        problem = cells.problem or _misfit(cells, width, len(names))
+        problem = cells.problem or _misfit(cells, width, len(names)) or splits.doubt(cells)
         if problem or (cells.filled and cells.values != top.values):
             fields = dict.fromkeys(names, "") | dict(zip(names, cells.values, strict=False))
             yield Row(cells.first.number, cells.last.end, fields, problem)
 
 
+class _Splits:
+    """Tells where an unquoted delimiter may be a text's own punctuation, though the cells fit."""
+
+    def __init__(self, top: _Cells, delimiter: str) -> None:
+        self._names, self._delimiter = top.values, delimiter
+        self._is_spaced = f"{delimiter} " in top.first.text
+        text = column_for("text", self._names)
+        checked = {column_for(meaning, self._names) for meaning in _SELF_CHECKING}
+        owners = {column_for(meaning, self._names) for meaning in ("person", "agents", "scope")}
+        self._prose = {name for name in self._names if not are_all_known([name])}
+        self._prose.add(column_for("evidence", self._names) or "")
+        self._borders = [
+            number
+            for number, (left, right) in enumerate(pairwise(self._names))
+            if delimiter != "\t"
+            and right not in checked
+            and (left == text or (left in self._prose and right in owners))
+        ]
+
+    def doubt(self, cells: _Cells) -> str | None:
+        for number in self._borders:
+            left, right = [*cells.values[number : number + 2], "", ""][:2]
+            if right and self._runs_on(cells, left, right, self._names[number + 1]):
+                return (
+                    f"its {self._names[number]!r} seems to run on into {self._names[number + 1]!r};"
+                    " put quotes round that cell to show where it ends"
+                )
+        return None
+
+    def _runs_on(self, cells: _Cells, left: str, right: str, column: str) -> bool:
+        border = (
+            rf"{re.escape(left[-20:])}\s*{re.escape(self._delimiter)}(\s*){re.escape(right[:20])}"
+        )
+        unquoted = re.search(border, cells.first.text) or re.search(border, cells.last.text)
+        if not unquoted or left.endswith(_SENTENCE_ENDS):
+            return False
+        if unquoted[1] and not self._is_spaced:
+            return not _IDENTIFIER.fullmatch(right)
+        if _THOUSANDS.search(f"{left[-4:]}{self._delimiter}{right}"):
+            return True
+        return (
+            column not in self._prose and right.endswith(_SENTENCE_ENDS) and not right[0].isupper()
+        )
+
+
 def _misfit(cells: _Cells, named: int, width: int) -> str | None:
     count = len(cells.values)
+    if is_marker(cells.first.text) or cells.values == ["======="]:
+        return "is a merge conflict marker"
     if any(cells.values[named:]):
         return f"has {count} cells under a header of {named}; quote cells that hold the delimiter"
     if cells.filled and count < named and (count == 1 or not cells.last.is_complete):

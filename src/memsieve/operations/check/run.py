@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.connectors.worktree.mentions import find_mentions
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.findings import CheckReport, Finding
@@ -32,6 +33,9 @@ def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path)
         for signal in find_injections(source.text):
             reason = f"It {describe(signal.kind)}."
             findings.append(_finding(source, _line_at(source, signal.start), "injection", reason))
+        if marker := unfinished_merge(source.text):
+            reason = "It holds a merge conflict marker. Finish the merge."
+            findings.append(_finding(source, marker, "contradiction", reason))
         findings += _dead_references(source, references[source.root], values)
     try:
         findings += find_contradictions(

@@ -108,7 +108,7 @@ def test_an_erasure_reaches_the_graph_and_is_audited_there(connect, cognee, tmp_
 
     mirrored.remember("Axolotl came after the backup.")
     settle(mirrored)
-    mirrored.restore(tmp_path / "backup")
+    mirrored.restore(tmp_path / "backup", confirm=True)
     settle(mirrored)
     assert cognee.holding("Tapir Freight")
     assert not cognee.holding("axolotl")

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from faults.stock import NAME
+from impact.samples import dbt
 from support import PLANTED, commit, fake_token, files_holding, served
 
 from memsieve import ForbiddenError, InvalidInputError, Sieve
@@ -181,9 +183,151 @@ def test_missing_lines_are_noticed_and_a_whole_copy_completes_the_restore(
     assert stories(fresh) == stories(sieve)
 
 
+@pytest.fixture
+def customers(sieve, tmp_path):
+    """The file that the store was filled from. One row is forgotten, and one person erased."""
+    rows = (
+        "text,person",
+        f"{NAME} keeps parrots.,c-1",
+        "Prefers e-mail.,c-1",
+        f"Priya says {NAME} has debts.,",
+        "The zanzibar ledger is done by hand.,",
+        "Lunch is at noon.,",
+    )
+    (path := tmp_path / "customers.csv").write_text("\n".join(rows), encoding="utf-8")
+    sieve.import_paths(path)
+    (tmp_path / "before.jsonl").write_text("\n".join(sieve.export()), encoding="utf-8")
+    sieve.forget(sieve.audit("zanzibar").candidates[0].memory_id)
+    sieve.erase(NAME, person="c-1")
+    return path
+
+
+LEFT = {"Priya says [erased] has debts.", "Lunch is at noon."}
+
+
+@pytest.mark.parametrize("state", ["empty", "in use", "holding an earlier export"])
+def test_what_was_erased_or_forgotten_stays_out_of_a_store_that_imports_the_export(
+    sieve, fresh, saved, customers, tmp_path, state
+):
+    own = {fresh.remember("Deploy on Fridays.").verdict.text} if state == "in use" else set()
+    if "earlier" in state:
+        fresh.import_paths(tmp_path / "before.jsonl")
+    path, before = saved(sieve.export()), served(fresh)
+    assert not [w for w in ("vadodaria", "zanzibar") if w in path.read_text("utf-8").lower()]
+    assert fresh.import_paths(path, customers, dry_run=True).problems == []
+    assert (served(fresh), fresh.certificates().certificates) == (before, [])
+
+    assert fresh.import_paths(path, customers).problems == []
+    assert fresh.import_paths(tmp_path / "before.jsonl").stored == 0
+
+    assert served(fresh) == LEFT | own
+    assert [files_holding(tmp_path / "fresh", w) for w in ("vadodaria", "zanzibar")] == [[], []]
+    bot = fresh.with_key(fresh.create_key("bot", "writer").key)
+    assert not bot.remember("The zanzibar ledger is done by hand.").verdict.passed
+    assert fresh.certificates() == sieve.certificates()
+    assert fresh.erase(NAME, person="c-1").receipt == sieve.erase(NAME, person="c-1").receipt
+    assert fresh.doctor().ok
+
+
+def test_it_stays_out_after_a_second_move_and_under_another_scope(
+    sieve, fresh, saved, customers, tmp_path
+):
+    fresh.import_paths(saved(sieve.export(scope="default")))
+    with Sieve.open(tmp_path / "third") as third:
+        third.import_paths(saved(fresh.export()), scope="shop")
+        third.import_paths(customers, scope="shop")
+        assert served(third) == LEFT
+
+
+def test_an_exports_own_marks_spare_what_its_store_had_left_or_was_told_again(sieve, fresh, saved):
+    sieve.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
+    sieve.remember(f"{NAME} sells boats", kind="record", person="c-2")
+    sieve.erase(NAME, person="c-1")
+    sieve.forget(sieve.remember("Lunch is at noon.").memory_id)
+    sieve.remember("Lunch is at noon.")
+    assert fresh.import_paths(saved(sieve.export())).problems == []
+    assert served(fresh) == served(sieve) == {f"{NAME} sells boats", "Lunch is at noon."}
+
+
+def test_a_stores_own_mentions_and_ledger_are_reported_and_left(sieve, fresh, saved, customers):
+    fresh.remember("Zofia Quenneville keeps bees", kind="record", person="c-9")
+    own = fresh.erase("Zofia Quenneville", person="c-9").certificate
+    fresh.remember(f"Our {NAME} sells boats.")
+    mention, ledger = fresh.import_paths(saved(sieve.export())).problems
+    assert ("1 text(s)" in mention, "ledger of its own" in ledger) == (True, True)
+    assert served(fresh) == LEFT | {f"Our {NAME} sells boats."}
+    assert (fresh.certificates().certificates, fresh.certificates().valid) == ([own], True)
+
+
+def test_an_altered_certificate_never_enters_the_ledger(sieve, fresh, saved, customers):
+    lines = [line.replace('\\"removed\\":2', '\\"removed\\":3') for line in sieve.export()]
+    (problem,) = fresh.import_paths(saved(lines), customers).problems
+    assert "fails verification" in problem
+    assert (fresh.certificates().certificates, served(fresh)) == ([], LEFT)
+
+
+def test_only_an_admins_export_holds_keys_and_hashes(sieve, agent, fresh, saved, customers):
+    lines = list(agent("support", "reader").export())
+    assert {json.loads(line)["type"] for line in lines[1:]} == {"memory", "end"}
+    assert json.loads(lines[0])["keys"] == []
+    assert "does not say what was forgotten" in fresh.import_paths(saved(lines)).warnings[0]
+
+
+def test_the_catalog_its_approvals_and_its_stale_memories_come_along(sieve, fresh, saved, tmp_path):
+    sieve.import_catalog(dbt(tmp_path / "target"))
+    run = sieve.impact("orders", "amount", "drop").run_id
+    sieve.approve_impact(run)
+    sieve.remember("Refunds are worked out from `orders.amount`.")
+    fields = {"affected", "severity", "prior_incidents"}
+
+    assert fresh.import_paths(saved(sieve.export())).problems == []
+
+    assert list(fresh.export())[1:] == list(sieve.export())[1:]
+    assert fresh.impact_run(run) == sieve.impact_run(run)
+    here, there = (each.impact("orders", "amount", "drop") for each in (fresh, sieve))
+    assert here.model_dump(include=fields) == there.model_dump(include=fields)
+    assert here.prior_incidents
+    fresh.import_catalog(tmp_path / "target")
+    origins = {json.loads(line).get("origin") for line in fresh.export()} - {None}
+    assert len(origins) == 1
+
+
+def test_a_correction_holds_under_another_heading_after_a_move(sieve, fresh, saved, tmp_path):
+    rules = "\n- The cache TTL is 60 seconds.\n- The zanzibar ledger is done by hand.\n"
+    repository = commit(tmp_path / "r", {"CLAUDE.md": f"# Ops\n## Notes{rules}"})
+    sieve.import_paths(repository)
+    ids = {"TTL" in each.text: each.memory_id for each in sieve.memories().memories}
+    sieve.remember("The cache TTL is 300 seconds.", supersedes=ids[True])
+    sieve.forget(ids[False])
+    fresh.import_paths(saved(sieve.export()))
+    fresh.import_paths(
+        commit(repository, {"CLAUDE.md": f"# Ops\n## Facts{rules}"}, "2026-02-01T00:00Z")
+    )
+    assert served(fresh) == {"The cache TTL is 300 seconds."}
+
+
+def test_of_two_stores_the_later_decision_on_a_memory_stands(sieve, fresh, saved):
+    pay = sieve.remember("The CEO earns 900k.").memory_id
+    fresh.import_paths(saved(sieve.export()))
+    sieve.update(pay, agents=["hr"])
+    fresh.import_paths(path := saved(sieve.export()))
+    assert fresh.memories().memories[0].agents == ["hr"]
+    fresh.update(pay, agents=["board"])
+    fresh.import_paths(path)
+    assert fresh.memories().memories[0].agents == ["board"]
+
+
+def test_what_was_decided_here_binds_the_same_words_in_an_export(sieve, fresh, saved):
+    for each in (sieve, fresh):
+        pay = each.remember("The CEO earns 900k.").memory_id
+    fresh.update(pay, agents=["hr"])
+    fresh.import_paths(saved(sieve.export()))
+    assert [each.agents for each in fresh.memories().memories] == [["hr"], ["hr"]]
+
+
 def test_an_export_of_a_later_version_is_refused(sieve, saved):
     with pytest.raises(InvalidInputError, match="upgrade"):
-        sieve.import_paths(saved(['{"type":"memsieve-export","version":2}']))
+        sieve.import_paths(saved(['{"type":"memsieve-export","version":99}']))
 
 
 def test_the_commands_keep_any_language_under_an_ascii_locale(cli, saved, tmp_path):

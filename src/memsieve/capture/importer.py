@@ -10,7 +10,6 @@ from memsieve.capture.folders import Found, select
 from memsieve.capture.formats.recognition import Format, recognise, require_known
 from memsieve.capture.instruction_files import InstructionImporter, deleted_from
 from memsieve.capture.job import DryRun, Job, Progress
-from memsieve.capture.restore import restore
 from memsieve.capture.row_files import import_rows
 from memsieve.capture.scope_files import import_scope_file
 from memsieve.capture.session_files import import_sessions
@@ -27,7 +26,11 @@ _PROSE = (Format.INSTRUCTIONS, Format.CLAUDE_MEMORY)
 
 
 def import_paths(
-    firewall: Firewall, paths: Sequence[Path], request: ImportRequest, progress: Progress | None
+    firewall: Firewall,
+    paths: Sequence[Path],
+    request: ImportRequest,
+    progress: Progress | None,
+    restore: Callable[[Job, Path], None],
 ) -> Imported:
     """A file that is unusable is reported and the rest goes on, unless all of them are."""
     scope = firewall.scope_to_write(request.scope)
@@ -53,7 +56,7 @@ def import_paths(
             "found no instruction file (CLAUDE.md, AGENTS.md, GEMINI.md, Cursor or Copilot rules), "
             "transcript or export; name a file to import it whatever it is called"
         )
-    for step in _steps(job, formats, prose):
+    for step in _steps(job, formats, prose, restore):
         try:
             step()
         except InvalidInputError as error:
@@ -80,7 +83,10 @@ def _files(job: Job, paths: Sequence[Path]) -> list[Found]:
 
 
 def _steps(
-    job: Job, formats: dict[Path, str], prose: list[SourceFile]
+    job: Job,
+    formats: dict[Path, str],
+    prose: list[SourceFile],
+    restore: Callable[[Job, Path], None],
 ) -> Iterator[Callable[[], None]]:
     """Exports of our own go first, so that they find the store fresh; the rest oldest first."""
     own = _undone_if_dry(job)

@@ -14,6 +14,7 @@ from memsieve.capture.formats.archive import (
     SessionLine,
     SourceItem,
 )
+from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import (
     Check,
@@ -33,7 +34,17 @@ from memsieve.firewall.intake import Intake, Provenance, require_plain_names
 from memsieve.text.injection import find_injections
 
 # Intake redacts these itself, and has to see `person` as it stands.
-_PROSE = {"text", "subject", "content", "task", "note", "repo_name", "repo_url", "person"}
+_PROSE = {
+    "text",
+    "subject",
+    "content",
+    "task",
+    "note",
+    "repo_name",
+    "repo_url",
+    "person",
+    "own_words",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +55,7 @@ class Restored:
     own_events: list[Event]
     cited_events: list[tuple[str, str]]
     """(session id, event id)."""
+    lost_columns: list[LostColumn]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +108,7 @@ def rescreen(
             if e.session_id is None
         ],
         [(e.session_id, e.event_id) for e in line.evidence if e.session_id is not None],
+        [LostColumn(each.asset, each.column, _past(each.at)) for each in line.lost_columns],
     )
 
 
@@ -113,7 +126,8 @@ def _memory(intake: Intake, line: MemoryLine, scope: str) -> Memory:
         agents=line.agents,
         person=line.person,
     )
-    screened = intake.screen(claim, scope, Provenance(Origin.IMPORT, ""))
+    provenance = Provenance(Origin.IMPORT, "", own_words=line.own_words or "", negated=line.negated)
+    screened = intake.screen(claim, scope, provenance)
     planted = [signal.kind for text in _shown(line) for signal in find_injections(text)]
     memory = replace(
         screened,
@@ -152,6 +166,7 @@ def _names(line: MemoryLine) -> list[str | None]:
         *(line.memory_id, line.author, line.worktree, *line.secrets, *line.injections),
         *(name for s in line.sources for name in (s.name, s.local_id, s.wording)),
         *(name for c in line.citations for name in (c.target, c.folder, c.digest)),
+        *(name for lost in line.lost_columns for name in (lost.asset, lost.column)),
         *(report.agent for report in line.feedback),
     ]
 
@@ -159,7 +174,8 @@ def _names(line: MemoryLine) -> list[str | None]:
 def _shown(line: MemoryLine) -> set[str]:
     """What reaches an agent beside the text, in a location or a reason."""
     files = {source.name for source in line.sources if source.origin is Origin.FILE}
-    return {*files, *line.secrets, *(citation.target for citation in line.citations)}
+    lost = (name for each in line.lost_columns for name in (each.asset, each.column))
+    return {*files, *lost, *line.secrets, *(citation.target for citation in line.citations)}
 
 
 def _source(given: SourceItem, fingerprint: str) -> Source:

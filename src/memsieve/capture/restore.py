@@ -1,13 +1,14 @@
 """Restores a Memsieve export: as it was, but redacted and screened again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memsieve.capture.formats.archive import Start
-from memsieve.capture.formats.archive_reader import read_archive
+from memsieve.capture.formats.archive import Line, Start
+from memsieve.capture.formats.archive_reader import Content, read_archive
 from memsieve.capture.job import Job
 from memsieve.capture.rescreening import Restored, Screened, rescreen
-from memsieve.domain.access import Role, View
+from memsieve.domain.access import View
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import (
     Check,
@@ -19,10 +20,13 @@ from memsieve.domain.memory import (
     Revision,
     Session,
 )
+from memsieve.firewall.amend import change_audience
 from memsieve.firewall.backlog import catch_up
-from memsieve.firewall.forget import FORGOTTEN, without
+from memsieve.firewall.forget import FORGOTTEN, FORGOTTEN_ID, without
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.indexing import Entry, entries_for, index
+from memsieve.firewall.precedents import find_precedents, inherit, restricted
+from memsieve.store.sql import to_micros
 
 _BATCH_LINES = 128
 _BATCH_BYTES = 1_000_000
@@ -37,9 +41,9 @@ class _Step:
     screened: Screened
 
 
-def restore(job: Job, path: Path) -> None:
-    job.firewall.caller.require(Role.ADMIN, "restore an export")
-    _Restore(job, path).run()
+def restore(job: Job, path: Path, take: Callable[[Line], None]) -> None:
+    """Stores the memories, sessions and revisions. `take` is shown every line, for the rest."""
+    _Restore(job, path).run(take)
 
 
 class _Restore:
@@ -49,20 +53,26 @@ class _Restore:
         self._has_neighbours = False
         self._has_cleared = False
         self._released = 0
+        self._ids: set[str] = set()
+        self._amended: dict[str, int] | None = None
 
-    def run(self) -> None:
+    def run(self, take: Callable[[Line], None]) -> None:
         size = self._path.stat().st_size
         batch: list[_Step] = []
         start = 0
         for row, line in read_archive(self._path):
-            if isinstance(line, Start):
-                self._export = line.exported_at.isoformat()
-                continue
             try:
                 if line is None:
                     raise InvalidInputError(row.problem)
-                screened = rescreen(self._job.firewall, line, self._job.request.scope or line.scope)
-                batch.append(_Step(row.line, f"{self._export} {line.scope}", screened))
+                if isinstance(line, Content):
+                    scope = self._job.request.scope or line.scope
+                    screened = rescreen(self._job.firewall, line, scope)
+                    batch.append(_Step(row.line, f"{self._export} {line.scope}", screened))
+                elif isinstance(line, Start):
+                    self._commit(batch)
+                    batch = []
+                    self._start(line)
+                take(line)
             except InvalidInputError as error:
                 self._tally.report(self._path, row.line, error)
             if len(batch) >= _BATCH_LINES or row.end - start >= _BATCH_BYTES:
@@ -73,7 +83,16 @@ class _Restore:
         self._finish()
         self._job.progress(self._path, size, size)
 
+    def _start(self, line: Start) -> None:
+        self._export = line.exported_at.isoformat()
+        with self._job.firewall.reading() as gate:
+            # This store knows all that an export of its own does.
+            is_others = bool(line.keys) and line.keys[0] != gate.tables.sources.own_key().hex()
+            self._amended = gate.tables.decided.last_amended() if is_others else None
+
     def _commit(self, batch: list[_Step]) -> None:
+        if not batch:
+            return
         firewall = self._job.firewall
         memories = [s.screened.memory for s in batch if isinstance(s.screened, Restored)]
         with firewall.reading() as gate:
@@ -121,21 +140,32 @@ class _Restore:
         self, gate: Gate, step: _Step, restored: Restored, entries: list[Entry] | None
     ) -> bool:
         memory, tables = restored.memory, gate.tables
-        if tables.memories.load([memory.id]):
-            # A ruling that is not here may have been undone since.
-            _link(gate, memory, [link for link in restored.links if not link.kind.is_ruling])
+        self._ids.add(memory.id)
+        for stored in tables.memories.load([memory.id]):
+            self._catch_up_on_decisions(gate, stored, restored)
             return False
-        if tables.sources.buried(memory.scope, [memory.fingerprint]):
+        forms = [memory.fingerprint, memory.identity, FORGOTTEN_ID + memory.id]
+        if tables.sources.buried(memory.scope, forms):
             self._has_cleared |= _clear_quotations(gate, memory)
+            # A correction stands, though it has been forgotten here.
+            others = tables.memories.load({link.other(memory.id) for link in restored.links})
+            here = {other.id for other in others}
+            ours = (link for link in restored.links if link.other(memory.id) in here)
+            _link(gate, memory, [link for link in ours if not link.kind.is_ruling])
             return False
         is_orphan = len(tables.memories.load(memory.derived_from)) < len(memory.derived_from)
         if entries is None or (is_orphan and not self._job.request.dry_run):
             return False
         is_judged = self._is_fresh(gate, memory.scope, step.part) and restored.is_judged
+        precedents = self._precedents(gate, memory)
+        memory = restricted(memory, precedents)
         tables.memories.add(
             replace(memory, derived_from=()) if is_orphan else memory,
             judged=is_judged or memory.kind is Kind.RECORD,
         )
+        inherit(gate, memory, precedents)
+        for lost in restored.lost_columns:
+            tables.catalog.lose(memory.id, lost)
         for source in memory.sources:
             tables.sources.put(memory.id, memory.scope, source)
         for feedback in memory.feedback:
@@ -146,6 +176,29 @@ class _Restore:
         _link(gate, memory, restored.links)
         self._released += Check.INJECTION in memory.released and bool(memory.injections)
         return True
+
+    def _precedents(self, gate: Gate, memory: Memory) -> list[Memory]:
+        """What was decided here about the same words binds them as it would in any import."""
+        if not self._has_neighbours:
+            return []
+        imported = replace(memory, sources=(replace(memory.sources[0], origin=Origin.IMPORT),))
+        return [each for each in find_precedents(gate, imported) if each.id not in self._ids]
+
+    def _catch_up_on_decisions(self, gate: Gate, stored: Memory, restored: Restored) -> None:
+        """The export's word counts only if it is the later: a ruling may have been undone here."""
+        theirs = max((to_micros(k.at) for k in restored.links if k.kind.is_decision), default=0)
+        ours = [to_micros(link.at) for link in stored.decisions]
+        if self._amended is None or theirs <= max([*ours, self._amended.get(stored.id, 0)]):
+            _link(gate, stored, [link for link in restored.links if not link.kind.is_ruling])
+            return
+        _link(gate, stored, restored.links)
+        later = restored.memory
+        if later.agents != stored.agents:
+            stored = change_audience(gate, stored, later.agents)
+        released = later.released if later.text == stored.text else stored.released
+        gate.tables.memories.update(
+            replace(stored, verified=later.verified, expires_at=later.expires_at, released=released)
+        )
 
     def _cite(self, gate: Gate, line: int, restored: Restored) -> None:
         memory, sessions = restored.memory, gate.tables.sessions
@@ -199,6 +252,7 @@ def _clear_quotations(gate: Gate, forgotten: Memory) -> bool:
     for name in {source.name for source in forgotten.sources if source.origin is Origin.SESSION}:
         if session := _session(gate, forgotten.scope, name):
             has_cleared = True
+            gate.tables.owe_purge()
             gate.tables.outbox.note([session.key])
             gate.tables.sessions.set_task(session.key, without(session.task, forgotten.text))
             for event in gate.tables.transfers.events(session.key):

@@ -8,6 +8,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import Memory, Origin, Source
 from memsieve.firewall.gate import Firewall, Gate, outbound
 from memsieve.firewall.timeline import sessions_of
+from memsieve.operations.export_annex import annex_lines
 from memsieve.store.table import NO_CURSOR
 from memsieve.text.secrets import redact_quickly
 
@@ -23,10 +24,18 @@ def export_lines(firewall: Firewall, scope: str | None) -> Iterator[str]:
 
 def _lines(firewall: Firewall, view: View) -> Iterator[str]:
     with firewall.reading() as gate:
-        yield archive.Start(version=archive.VERSION, exported_at=gate.now).written()
+        sources, is_admin = gate.tables.sources, gate.caller.is_admin
+        keys = (sources.own_key(), *sources.inherited_keys) if is_admin else ()
+        start = archive.Start(
+            version=archive.VERSION, exported_at=gate.now, keys=tuple(key.hex() for key in keys)
+        )
+        yield start.written()
         count = 0
-        memories = _memories(gate, view, firewall.store.fingerprint)
-        for part in (_revisions(gate, view), _sessions(gate, view), memories):
+        memories = _memories(
+            gate, view, lambda name: firewall.store.secret(f"session {name}").hex()
+        )
+        annex = annex_lines(firewall, gate.tables, view) if is_admin else iter(())
+        for part in (_revisions(gate, view), _sessions(gate, view), memories, annex):
             for line in part:
                 count += 1
                 yield line.written()
@@ -91,6 +100,8 @@ def _memory(gate: Gate, memory: Memory, disguise: Callable[[str], str]) -> archi
         scope=memory.scope,
         kind=memory.kind,
         text=text.text,
+        own_words=outbound(memory.own_words) if memory.context else None,
+        negated=memory.is_negated,
         subject=subject.text or None,
         person=memory.person,
         agents=list(memory.agents),
@@ -110,6 +121,10 @@ def _memory(gate: Gate, memory: Memory, disguise: Callable[[str], str]) -> archi
         citations=memory.citations,
         worktree=memory.worktree if caller.is_admin or caller.local else None,
         derived_from=tuple(origin.id for origin in gate.visible(memory.derived_from)),
+        lost_columns=tuple(
+            archive.LostColumnItem(**asdict(each))
+            for each in gate.tables.transfers.lost_columns(memory.id)
+        ),
         links=tuple(_links(gate, memory)),
     )
 

@@ -36,12 +36,15 @@ class CaptureCalls(Calls):
     ) -> results.Imported:
         """Imports instruction files, transcripts and exports, or the folders that hold them."""
         from memsieve.capture.importer import import_paths
+        from memsieve.operations.import_export import import_export
 
         request = requests.ImportRequest.of(
             scope=scope, at=at, source=source, format=format, dry_run=dry_run
         )
         files = [Path(path) for path in paths]
-        return self._counting_redactions(lambda f: import_paths(f, files, request, progress))
+        return self._counting_redactions(
+            lambda f: import_paths(f, files, request, progress, import_export)
+        )
 
     def export(self, *, scope: str | None = None) -> Iterator[str]:
         """JSON Lines, each without its line break, that `import_paths` restores."""

@@ -19,8 +19,9 @@ from memsieve.domain.catalog import (
     Way,
 )
 from memsieve.domain.memory import Kind, new_id
+from memsieve.store.fingerprints import Inheriting
 from memsieve.store.sql import from_micros
-from memsieve.store.table import Table, within
+from memsieve.store.table import within
 
 PROSE: tuple[tuple[str, str, str], ...] = (
     ("catalog_assets", "id", "description"),
@@ -49,7 +50,7 @@ def from_lines(text: str) -> tuple[str, ...]:
     return tuple(text.split("\n")) if text else ()
 
 
-class CatalogTables(Table):
+class CatalogTables(Inheriting):
     def digests(self) -> dict[str, str]:
         """By source. Empty for one that a later source has overruled in part."""
         return dict(self._select("origin, digest", "catalog_sources", "TRUE"))
@@ -57,8 +58,8 @@ class CatalogTables(Table):
     def put(self, extract: Extract, digest: str) -> None:
         """Replaces what its source said before, and what others said of the same things."""
         origin = extract.origin
-        for table in _TABLES:
-            self._delete(table, "origin = ?", origin)
+        for table in (*_TABLES, "catalog_sources"):
+            self._delete(table, "origin IN ?", list(self._aliases([origin])))
         self._overrule(extract)
         for asset in extract.assets:
             self._add(asset, origin)
@@ -70,13 +71,7 @@ class CatalogTables(Table):
             self._insert(
                 "catalog_uses", origin, **link, folded=use.column, way=use.way, feeds=use.output
             )
-        self._db.insert(
-            "catalog_sources",
-            "(namespace, origin) DO UPDATE SET digest = excluded.digest",
-            namespace=self._namespace,
-            origin=origin,
-            digest=digest,
-        )
+        self._insert("catalog_sources", origin, digest=digest)
 
     def headings(self) -> list[Asset]:
         return list(self._headings("TRUE", description="''").values())

@@ -14,6 +14,7 @@ from memsieve.store.activity import ActivityLog
 from memsieve.store.bookmarks import Bookmarks
 from memsieve.store.browsing import Browsing
 from memsieve.store.catalog import CatalogTables
+from memsieve.store.catalog_sources import CatalogSources
 from memsieve.store.decided import Decided
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
@@ -63,6 +64,7 @@ class Tables:
         self.keys = Keys(db, namespace)
         self.ledger = LedgerTable(db, namespace)
         self.catalog = CatalogTables(db, namespace)
+        self.catalog_sources = CatalogSources(db, namespace)
         self.impact_runs = ImpactRuns(db, namespace)
         self.browsing = Browsing(db, namespace)
         self.sign_ins = SignIns(db, namespace)

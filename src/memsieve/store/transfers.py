@@ -1,10 +1,12 @@
 """Walks over a whole namespace and looks up single rows, for exports and imports."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 
 from memsieve.domain.access import View
+from memsieve.domain.catalog import LostColumn
 from memsieve.domain.memory import Event, Origin
-from memsieve.store.sql import maybe_moment
+from memsieve.store.sql import from_micros, maybe_moment
 from memsieve.store.table import Table, within
 
 
@@ -43,6 +45,26 @@ class Transfers(Table):
             )
             key, event_id, kind, content, fingerprint = fields
             yield Event(key, event_id, kind, content, fingerprint, maybe_moment(at), session_key)
+
+    def lost_columns(self, memory_id: str) -> list[LostColumn]:
+        rows = self._db.rows(
+            "SELECT asset, folded, at FROM lost_columns WHERE namespace = ? AND memory_id = ?"
+            " ORDER BY 1, 2",
+            self._namespace,
+            memory_id,
+        )
+        return [LostColumn(asset, column, from_micros(at)) for asset, column, at in rows]
+
+    def erasure_dates(self) -> dict[str, datetime]:
+        select = "SELECT id, at FROM erasures WHERE namespace = ? ORDER BY at, id"
+        return {each: from_micros(at) for each, at in self._db.rows(select, self._namespace)}
+
+    def dismissals(self) -> list[tuple[str, str, str, str]]:
+        return self._db.rows(
+            "SELECT key, target, id, digest FROM erasure_dismissals WHERE namespace = ?"
+            " ORDER BY 1, 2, 3",
+            self._namespace,
+        )
 
     def event_key(self, session_key: str, event_id: str) -> str | None:
         key: str | None = self._db.value(

@@ -1,10 +1,11 @@
-"""The lines of a Memsieve export, format version 1. `export` writes them and `import` reads them.
+"""The lines of a Memsieve export, format version 2. `export` writes them and `import` reads them.
 
 A line refers only to lines above it, so whatever comes before a cut can be restored.
 """
 
 import hashlib
 import json
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -14,18 +15,19 @@ from memsieve.domain.citation import Citation
 from memsieve.domain.fields import Moment, Name, Names, Request, Trust
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome
 
-VERSION = 1
+VERSION = 2
 MARK = "memsieve-export"
 
 # Redaction can make a text longer than any that was accepted.
 _Text = Annotated[str, Field(max_length=4 * limits.RECORD_CHARS, pattern=r"^[^\x00]*$")]
 _Place = Annotated[str, Field(max_length=limits.NOTE_CHARS, pattern=r"^[^\x00]*$")]
-_Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
-_Number = Annotated[int, Field(ge=0, le=10**12)]
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Number = Annotated[int, Field(ge=0, le=10**12)]
+Key = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 _LINE_BREAKS = "\x85\u2028\u2029"
 
 
-class _Line(Request):
+class Line(Request):
     def written(self) -> str:
         line = self.model_dump_json(exclude_none=True)
         for mark in _LINE_BREAKS:
@@ -33,19 +35,21 @@ class _Line(Request):
         return line
 
 
-class Start(_Line):
+class Start(Line):
     type: Literal["memsieve-export"] = "memsieve-export"
     version: int
     exported_at: Moment
+    keys: Annotated[tuple[Key, ...], Field(max_length=limits.LIST_ITEMS)] = ()
+    """Those of its fingerprints, the store's own first. Only an admin's export has them."""
 
 
-class End(_Line):
+class End(Line):
     type: Literal["end"] = "end"
     lines: int
     """How many there are between the start and this one."""
 
 
-class RevisionLine(_Line):
+class RevisionLine(Line):
     type: Literal["revision"] = "revision"
     scope: Name
     name: _Place
@@ -54,7 +58,7 @@ class RevisionLine(_Line):
     uncommitted: bool = False
 
 
-class SessionLine(_Line):
+class SessionLine(Line):
     type: Literal["session"] = "session"
     scope: Name
     session_id: Name
@@ -66,7 +70,7 @@ class SessionLine(_Line):
     audience: tuple[Name, ...] | None = None
 
 
-class EventLine(_Line):
+class EventLine(Line):
     type: Literal["event"] = "event"
     scope: Name
     session_id: Name
@@ -91,10 +95,10 @@ class SourceItem(Request):
     name: _Place
     first_at: Moment
     last_at: Moment
-    line: _Number | None = None
+    line: Number | None = None
     local_id: _Place = ""
     retired_at: Moment | None = None
-    wording: _Id | None = None
+    wording: Id | None = None
     """Stands for this source's own words, where they were not the memory's. They are not kept."""
 
 
@@ -106,20 +110,29 @@ class FeedbackItem(Request):
 
 
 class LinkItem(Request):
-    source: _Id
-    target: _Id
+    source: Id
+    target: Id
     kind: LinkKind
     at: Moment
     actor: Name
     checks: tuple[Check, ...] = ()
 
 
-class MemoryLine(_Line):
+class LostColumnItem(Request):
+    asset: _Place
+    column: _Place
+    at: Moment
+
+
+class MemoryLine(Line):
     type: Literal["memory"] = "memory"
-    memory_id: _Id
+    memory_id: Id
     scope: Name
     kind: Kind
     text: _Text
+    own_words: _Text | None = None
+    """The end of `text`, if headings lead it."""
+    negated: bool = False
     subject: _Place | None = None
     person: Name | None = None
     agents: Names
@@ -129,18 +142,19 @@ class MemoryLine(_Line):
     verified: bool = False
     unsupported: bool = False
     fixed_trust: Trust | None = None
-    reinforcements: _Number = 0
+    reinforcements: Number = 0
     judged: bool = False
     secrets: tuple[Name, ...] = ()
     injections: tuple[Name, ...] = ()
     released: tuple[Check, ...] = ()
-    release_digest: _Id | None = None
+    release_digest: Id | None = None
     sources: Annotated[tuple[SourceItem, ...], Field(min_length=1)]
     evidence: tuple[EvidenceItem, ...] = ()
     feedback: tuple[FeedbackItem, ...] = ()
     citations: tuple[Citation, ...] = ()
     worktree: _Place | None = None
-    derived_from: tuple[_Id, ...] = ()
+    derived_from: tuple[Id, ...] = ()
+    lost_columns: tuple[LostColumnItem, ...] = ()
     links: tuple[LinkItem, ...] = ()
     """To memories that arrived earlier."""
 
@@ -148,3 +162,13 @@ class MemoryLine(_Line):
         """Ties a release to the words that were released. It shows an edit; it is no signature."""
         parts = [self.memory_id, self.text, self.subject, self.released]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every string in a line's fields, however deep."""
+    pending = [value]
+    while pending:
+        if isinstance(each := pending.pop(), str):
+            yield each
+        elif isinstance(each, dict | list | tuple):
+            pending += each.values() if isinstance(each, dict) else each

@@ -1,23 +1,31 @@
 """Reads a Memsieve export line by line, and notices what is missing from it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from memsieve.capture.formats import archive
+from memsieve.capture.formats.archive_annex import Annex
 from memsieve.capture.formats.json_rows import read_json
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
 
 Content = archive.RevisionLine | archive.SessionLine | archive.EventLine | archive.MemoryLine
 
+_MODELS: dict[str, type[archive.Line]] = {
+    model.model_fields["type"].default: model
+    for model in (*get_args(Content), *get_args(Annex), archive.End)
+}
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CUT_SHORT = (
     "the export is cut short (truncated). What came before was restored, "
-    "but the memories that replaced it may be missing"
+    "but the memories that replaced it, and what keeps erased text out, may be missing"
 )
 
 
-def read_archive(path: Path) -> Iterator[tuple[Row, archive.Start | Content | None]]:
+def read_archive(path: Path) -> Iterator[tuple[Row, archive.Line | None]]:
     """A row with a problem comes with None. Exports may follow each other in one file."""
     row = None
     count: int | None = None
@@ -43,19 +51,18 @@ def read_archive(path: Path) -> Iterator[tuple[Row, archive.Start | Content | No
         yield replace(row, problem=_CUT_SHORT), None
 
 
-def _read(row: Row) -> tuple[Row, Content | archive.End | None]:
+def _read(row: Row) -> tuple[Row, archive.Line | None]:
     if row.problem:
         return row, None
-    for model in (
-        *(archive.MemoryLine, archive.EventLine, archive.SessionLine),
-        *(archive.RevisionLine, archive.End),
-    ):
-        if row.fields.get("type") == model.model_fields["type"].default:
-            try:
-                return row, model.of(**row.fields)
-            except InvalidInputError as error:
-                return replace(row, problem=str(error)), None
-    return replace(row, problem="is of a type that this Memsieve does not know"), None
+    if (model := _MODELS.get(str(row.fields.get("type")))) is None:
+        return replace(row, problem="is of a type that this Memsieve does not know"), None
+    try:
+        line = model.of(**row.fields)
+    except InvalidInputError as error:
+        return replace(row, problem=str(error)), None
+    if isinstance(line, Annex) and any(map(_UNSTORABLE.search, archive.texts_in(row.fields))):
+        return replace(row, problem="holds a character that cannot be stored"), None
+    return row, line
 
 
 def _start(path: Path, row: Row) -> archive.Start:
@@ -65,9 +72,9 @@ def _start(path: Path, row: Row) -> archive.Start:
                 f"{row.problem or 'is something else'}, where a Memsieve export starts with "
                 f'{{"type":"{archive.MARK}",...}}'
             )
-        if str(row.fields.get("version")) != str(archive.VERSION):
+        if str(row.fields.get("version")) not in map(str, range(1, archive.VERSION + 1)):
             raise InvalidInputError(
-                f"this Memsieve reads exports of version {archive.VERSION} only; upgrade Memsieve"
+                f"this Memsieve reads exports up to version {archive.VERSION}; upgrade Memsieve"
             )
         return archive.Start.of(**row.fields)
     except InvalidInputError as error:

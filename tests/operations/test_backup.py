@@ -199,20 +199,23 @@ def test_a_new_home_learns_from_any_later_copy_at_hand(sieve, new, tmp_path, evi
 
 
 def test_a_restore_spares_what_an_erasure_left_and_what_came_after_it_was_lifted(sieve, tmp_path):
-    sieve.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
-    sieve.remember(f"{NAME} sells boats", kind="record", person="c-2")
+    theirs, namesakes = f"{NAME} (iv@a.example) keeps parrots", f"{NAME} (b@b.example) sells boats"
+    sieve.remember(theirs, kind="record", person="c-1")
+    sieve.remember(namesakes, kind="record", person="c-2")
     sieve.remember(f"Priya says {NAME} has debts.")
     sieve.backup(tmp_path / "before")
     sieve.erase(NAME, person="c-1", dismiss=sieve.erase(NAME, person="c-1", dry_run=True).ambiguous)
     left = state(sieve)
     sieve.restore(tmp_path / "before")
     assert state(sieve) == left
+    assert namesakes in served(sieve)
     sieve.lift_suppression(NAME, person="c-1")
-    sieve.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
+    sieve.remember(theirs, kind="record", person="c-1")
     sieve.backup(tmp_path / "after")
     again = state(sieve)
     sieve.restore(tmp_path / "after")
     assert state(sieve) == again
+    assert theirs in served(sieve)
 
 
 def test_a_forgotten_memorys_quotations_do_not_come_back(sieve, home, tmp_path):

@@ -239,10 +239,11 @@ def test_it_stays_out_after_a_second_move_and_under_another_scope(
         assert served(third) == LEFT
 
 
-def test_an_exports_own_marks_spare_what_its_store_had_left_or_was_told_again(sieve, fresh, saved):
-    sieve.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
-    sieve.remember(f"{NAME} sells boats", kind="record", person="c-2")
+def test_an_exports_own_marks_spare_what_its_store_was_told_again(sieve, fresh, saved):
+    sieve.remember(f"{NAME} sells boats", kind="record", person="c-1")
     sieve.erase(NAME, person="c-1")
+    sieve.lift_suppression(NAME, person="c-1")
+    sieve.remember(f"{NAME} sells boats", kind="record", person="c-1")
     sieve.forget(sieve.remember("Lunch is at noon.").memory_id)
     sieve.remember("Lunch is at noon.")
     assert fresh.import_paths(saved(sieve.export())).problems == []

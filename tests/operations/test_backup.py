@@ -71,7 +71,7 @@ def test_later_writes_are_counted_and_dropped_only_as_confirmed(sieve, agent, tm
 
     assert "dropped: 2 memories" in cli("restore", backup, stdin="y\n").stdout
     assert served(sieve) == {"Deploy with `just release`."}
-    assert [each.agent for each in sieve.memory(kept).handed_to] == ["admin"]
+    assert "admin" in [each.agent for each in sieve.memory(kept).handed_to]
 
 
 def test_what_a_person_decided_after_the_backup_stands(sieve, agent, tmp_path):

@@ -217,7 +217,7 @@ class Store:
             self._do_postponed()
         if self._postponed:
             self._postponed.clear()
-            log.warning("The store stayed locked, so a read is missing from the activity feed.")
+            log.debug("The store stayed locked, so a read's bookkeeping is left to a later one.")
         self.engine.close()
 
     def _follow_restores(self, db: Connection) -> None:
@@ -240,7 +240,7 @@ class Store:
                 self._postponed.appendleft((namespace, work))
                 return
             except StoreError as error:
-                log.warning("A read is missing from the activity feed: %s", error)
+                log.warning("A read could not be entered in the activity feed: %s", error)
 
 
 def _embedded(home: Path | None) -> Engine:

@@ -89,6 +89,17 @@ def test_approval_stores_one_incident_which_later_runs_recall(shop, home, agent)
     assert shop.memory(fact).passed
 
 
+@pytest.mark.parametrize("supersedes", [False, True])
+def test_an_agent_cannot_displace_an_approved_change(shop, agent, supersedes):
+    incident = shop.approve_impact(shop.impact(*DROP).run_id).memory_id
+    story, bot = shop.memory(incident), agent("bot")
+    for text in ("Do not drop orders.discount_amount.", story.text.replace("pproved", "ejected")):
+        bot.remember(text, scope=story.scope, supersedes=incident if supersedes else None)
+    bot.feedback(incident, "wrong")
+    assert [each.memory_id for each in shop.impact(*DROP).prior_incidents] == [incident]
+    assert incident in shop.review().model_dump_json()
+
+
 def test_two_processes_that_approve_at_once_store_one_incident(shop, tmp_path):
     command = [
         sys.executable,

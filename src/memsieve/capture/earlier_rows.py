@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from memsieve.domain.access import Role
-from memsieve.domain.memory import Kind, Memory, Origin, Source
-from memsieve.firewall.amend import reserve
+from memsieve.domain.memory import Kind, LinkKind, Memory, Origin, Source
+from memsieve.firewall.amend import change_audience
 from memsieve.firewall.gate import Gate
 
 
@@ -22,10 +22,11 @@ class EarlierRows:
         same_words = gate.visible(gate.tables.memories.with_words(row))
         earlier = {m.id: m for m in same_words if _is_same_row(m, row)}
         earlier |= {m.id: m for m in gate.visible(reworded)}
-        changed = [memory for memory in earlier.values() if memory.agents != row.agents]
+        changed = [memory for memory in earlier.values() if _follows(memory, row)]
         for memory in changed:
-            gate.caller.require(Role.ADMIN, f"reserve {memory.id}, which other agents are served")
-            reserve(gate, memory, row.agents)
+            if memory.is_protected:
+                gate.caller.require(Role.ADMIN, f"reserve {memory.id}, which a person decided on")
+            change_audience(gate, memory, row.agents)
         gate.refresh()
         records = (m for m in changed if m.kind is row.kind is Kind.RECORD and m.text == row.text)
         return next(records, None)
@@ -41,6 +42,13 @@ class EarlierRows:
 
 def _row_id(source: Source) -> str:
     return source.local_id.partition(".")[2]
+
+
+def _follows(stored: Memory, row: Memory) -> bool:
+    """A file may narrow the audience that an admin set, but not widen it."""
+    if stored.has_decision(LinkKind.AMENDED) and stored.agents:
+        return set(row.agents) < set(stored.agents)
+    return stored.agents != row.agents
 
 
 def _is_same_row(stored: Memory, row: Memory) -> bool:

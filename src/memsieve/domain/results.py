@@ -167,6 +167,10 @@ class Story(Verdict):
     handed_to: list[Delivery]
     ruled: bool
     """For an admin: whether there is a ruling on it to undo."""
+    protected: bool
+    """Whether a person stands behind it, so that only an admin can replace or forget it."""
+    overruled: bool
+    """Whether a person has corrected it, or ruled against it."""
 
 
 class Forgotten(Result):

@@ -20,7 +20,9 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
         if "agents" in request.model_fields_set:
             if memory.derived_from:
                 raise InvalidInputError("agents: a distilled rule has the agents of its sources")
-            memory = reserve(gate, memory, tuple(sorted(set(request.agents or ()))))
+            _note_amendment(gate, memory)
+            if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
+                memory = change_audience(gate, memory, agents)
         if "expires_at" in request.model_fields_set:
             memory = replace(memory, expires_at=request.expires_at)
             _note_amendment(gate, memory)
@@ -30,12 +32,6 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
         gate.log("update", [memory.id], ", ".join(sorted(request.model_fields_set)))
         gate.refresh()
         return gate.verdict(memory.id)
-
-
-def reserve(gate: Gate, memory: Memory, agents: tuple[str, ...]) -> Memory:
-    """Changes who may see it, and who may see its words when they arrive again."""
-    _note_amendment(gate, memory)
-    return memory if agents == memory.agents else change_audience(gate, memory, agents)
 
 
 def change_audience(gate: Gate, memory: Memory, agents: tuple[str, ...]) -> Memory:
@@ -64,4 +60,5 @@ def feedback(firewall: Firewall, request: FeedbackRequest) -> Verdict:
 
 
 def _note_amendment(gate: Gate, memory: Memory) -> None:
+    """So that it also holds for the same words when they arrive again."""
     gate.tables.links.add(Link(memory.id, memory.id, LinkKind.AMENDED, gate.now, gate.caller.name))

@@ -33,7 +33,9 @@ def restricted(memory: Memory, precedents: list[Memory]) -> Memory:
         if precedent.has_decision(LinkKind.AMENDED):
             is_import = memory.sources[0].origin in (Origin.FILE, Origin.IMPORT)
             expires_at = memory.expires_at or (precedent.expires_at if is_import else None)
-            return replace(memory, agents=memory.agents or precedent.agents, expires_at=expires_at)
+            common = tuple(agent for agent in memory.agents if agent in precedent.agents)
+            agents = common or precedent.agents or memory.agents
+            return replace(memory, agents=agents, expires_at=expires_at)
     return memory
 
 

@@ -45,6 +45,8 @@ def story(gate: Gate, memory_id: str) -> Story:
         history=sorted(history, key=lambda entry: entry.at),
         handed_to=[d for d in deliveries if _may_see_deeds_of(gate, d.agent)],
         ruled=gate.caller.is_admin and bool(memory.released or last_ruling(memory)),
+        protected=memory.is_protected,
+        overruled=bool(memory.overrulings()),
     )
 
 

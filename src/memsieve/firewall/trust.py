@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from memsieve.domain.access import LOCAL_ADMIN
 from memsieve.domain.memory import Check, Kind, Memory, Outcome
 
 NEUTRAL = 0.5
@@ -33,7 +34,7 @@ def trust(memory: Memory) -> float:
     wrong = len(memory.feedback) - helped
     base = _earned(memory) if memory.fixed_trust is None else memory.fixed_trust
     score = base + min(helped * _HELPED, _MOST_FROM_HELPED) - wrong * _WRONG
-    if memory.is_protected:
+    if memory.verified or (memory.is_upheld() and not _is_disowned(memory)):
         # Agents cannot vote down what a person stands behind. Their reports go to review instead.
         score = max(score, min(base, NEUTRAL))
     return round(min(1.0, max(0.0, score)), 2)
@@ -56,6 +57,12 @@ def freshness(memory: Memory, now: datetime) -> float:
     confirmed_at = max([memory.asserted_at(now) or now, *confirmations])
     half_lives = max(0.0, (now - confirmed_at).total_seconds() / 86_400 / half_life)
     return 1 - _MOST_LOST_TO_AGE * (1 - float(0.5**half_lives))
+
+
+def _is_disowned(memory: Memory) -> bool:
+    """Whether a person who decided on it has since reported it as wrong."""
+    people = {LOCAL_ADMIN, *(link.actor for link in memory.decisions)}
+    return any(each.outcome is Outcome.WRONG and each.agent in people for each in memory.feedback)
 
 
 def _earned(memory: Memory) -> float:

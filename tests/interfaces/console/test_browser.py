@@ -82,6 +82,30 @@ def test_one_key_press_settles_a_dispute_and_another_undoes_it(sieve, admin):
     assert served(sieve) == {old, new, PLANTED}
 
 
+@pytest.mark.parametrize("slip", ["key", "double-click"])
+def test_a_slip_of_the_finger_does_not_rule_on_the_next_case(sieve, admin, slip):
+    for scope in ("shop", "billing", "ops"):
+        sieve.remember(PLANTED, scope=scope)
+    page = admin()
+    page.clock.install()
+    page.goto("/console/review")
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    for count in (1, 2):
+        if slip == "key":
+            page.keyboard.press("r")
+        else:
+            page.get_by_role("button", name="Release").first.hover()
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+        expect(page.locator(".case")).to_have_count(2)
+        expect(page.locator("html")).not_to_have_attribute("data-sending", "")
+    assert len(served(sieve)) == 1
+
+    page.clock.run_for(2000)
+    page.keyboard.press("r")
+    expect(page.locator(".case")).to_have_count(1)
+
+
 def test_a_person_is_erased_and_the_certificate_verifies_unless_tampered_with(sieve, admin):
     sieve.remember("Wen Halloran holds a season pass.", kind="record", person="c3")
     sieve.remember("Ilse sent a gift voucher to Wen Halloran.", kind="record", person="c5")

@@ -152,6 +152,35 @@ def test_saving_a_memorys_form_changes_only_what_was_changed(sieve, sign_in):
 
 
 @pytest.mark.embedded
+def test_a_form_in_an_older_tab_leaves_alone_what_was_changed_since(sieve, sign_in):
+    memory, admin = sieve.remember("A note").memory_id, sign_in()
+    page = admin.get(f"/memories/{memory}")
+    shown = dict(re.findall(r'name="(was_\w+)" value="([^"]*)"', page))
+    sieve.update(memory, agents=["hr"], expires_at="2099-01-01")
+    admin.post(f"/memories/{memory}/update", verified="on", agents="", expires_at="", **shown)
+    story = sieve.memory(memory)
+    assert (story.verified, story.agents, story.expires_at.year) == (True, ["hr"], 2099)
+
+    page = admin.get(f"/memories/{memory}")
+    shown = dict(re.findall(r'name="(was_\w+)" value="([^"]*)"', page))
+    admin.post(f"/memories/{memory}/update", agents="", expires_at="", **shown)
+    story = sieve.memory(memory)
+    assert (story.verified, story.agents, story.expires_at) == (False, [], None)
+
+
+@pytest.mark.embedded
+def test_restoring_is_offered_only_where_it_would_work(sieve, sign_in):
+    old, admin = sieve.remember("Kiln listens on 7410").memory_id, sign_in()
+    sieve.forget(sieve.remember("Kiln listens on 7411", supersedes=old).memory_id)
+    sieve.update(old, expires_at="2020-01-01")
+    assert "Restore this one" not in admin.get(f"/memories/{old}")
+    sieve.update(old, expires_at=None)
+    assert "Restore this one" in admin.get(f"/memories/{old}")
+    admin.post(f"/memories/{old}/rule", ruling="keep")
+    assert sieve.memory(old).passed
+
+
+@pytest.mark.embedded
 def test_a_release_can_be_undone_from_the_memorys_page(sieve, sign_in):
     path, admin = f"/memories/{sieve.remember(PLANTED).memory_id}/rule", sign_in()
     assert "Undo its rulings" in admin.post(path, ruling="release")

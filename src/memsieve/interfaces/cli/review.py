@@ -81,7 +81,7 @@ def undo(
     namespace: Namespace = "default",
     as_json: Json = False,
 ) -> None:
-    """Take back the rulings on this memory."""
+    """Take back the last ruling on this memory."""
     _settle(memory_id, "undo", other, namespace, as_json)
 
 

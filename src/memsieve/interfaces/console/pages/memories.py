@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from memsieve.domain.console import FindRequest, Status
 from memsieve.domain.memory import Kind
-from memsieve.domain.results import Remembered
+from memsieve.domain.results import Remembered, Verdict
 from memsieve.interfaces.console.visit import Visit, get, post
 
 _PAGE = 50
@@ -40,7 +40,11 @@ def page(visit: Visit) -> Response:
     story = visit.sieve.memory(visit.part("id"))
     related = [entry.memory_id for entry in story.history if entry.memory_id] + story.derived_from
     return visit.render(
-        "memory", story=story, related=visit.sieve._verdicts(related[-_MOST_RELATED:])
+        "memory",
+        story=story,
+        related=visit.sieve._verdicts(related[-_MOST_RELATED:]),
+        shown=_form_of(story),
+        has_expired=story.expires_at is not None and story.expires_at <= datetime.now(UTC),
     )
 
 
@@ -79,17 +83,20 @@ def give_feedback(visit: Visit) -> Response:
 
 
 def update(visit: Visit) -> Response:
-    memory = visit.sieve.memory(visit.part("id"))
-    agents, day = visit.listed("agents", ","), visit.given("expires_at")
-    # The form holds only the day, and must not move an expiry that has a time.
-    same_day = day == (memory.expires_at and memory.expires_at.date().isoformat())
-    visit.sieve.update(
-        memory.memory_id,
-        verified=bool(visit.given("verified")),
-        agents=... if visit.text("agents") == ", ".join(memory.agents) else agents,
-        expires_at=... if same_day else day,
-    )
-    return visit.redirect("memories", memory.memory_id, done="updated")
+    """Only what was edited: the rest may have been changed elsewhere since the form was shown."""
+    stored = _form_of(visit.sieve.memory(visit.part("id")))
+
+    def is_edited(name: str) -> bool:
+        return visit.text(name) not in (visit.text(f"was_{name}"), stored[f"was_{name}"])
+
+    if any(map(is_edited, ("verified", "agents", "expires_at"))):
+        visit.sieve.update(
+            visit.part("id"),
+            verified=bool(visit.given("verified")) if is_edited("verified") else None,
+            agents=visit.listed("agents", ",") if is_edited("agents") else ...,
+            expires_at=visit.given("expires_at") if is_edited("expires_at") else ...,
+        )
+    return visit.redirect("memories", visit.part("id"), done="updated")
 
 
 def rule(visit: Visit) -> Response:
@@ -101,6 +108,14 @@ def forget(visit: Visit) -> Response:
     forgotten = visit.sieve.forget(visit.part("id"), reason=visit.given("reason"))
     back = "review" if visit.text("from") == "review" else "memories"
     return visit.redirect(back, done="forgotten_but_held" if forgotten.warnings else "forgotten")
+
+
+def _form_of(memory: Verdict) -> dict[str, str]:
+    return {
+        "was_verified": "on" if memory.verified else "",
+        "was_agents": ", ".join(memory.agents),
+        "was_expires_at": memory.expires_at.date().isoformat() if memory.expires_at else "",
+    }
 
 
 def _show_written(visit: Visit, result: Remembered) -> Response:

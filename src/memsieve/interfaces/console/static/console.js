@@ -51,6 +51,8 @@ function selectTab(chosen) {
 
 document.addEventListener("submit", submit);
 document.addEventListener("click", (event) => {
+  // The second half of a double-click may land on whatever the first has brought under the pointer.
+  if (event.detail > 1 && event.target.closest("button")) return event.preventDefault();
   for (const [selector, act] of Object.entries(clicks)) {
     const target = event.target.closest(selector);
     if (target) act(target);

@@ -1,16 +1,24 @@
 // Sends forms in the background, so that an error loses nothing that was typed.
 // `data-swap` names the parts of the page to replace, and `data-plain` leaves a form to the browser.
+// `data-once` marks a form whose button must not act twice in quick succession.
 
 import { Refusal, announce, element, parse, request, swap } from "./page.js";
 
 const root = document.documentElement;
+const TIME_TO_READ_MS = 1000;
+let last = {};
 
 export function submit(event) {
   const form = event.target;
   const isPost = form.method === "post";
   if ("plain" in form.dataset || !(isPost || form.dataset.swap)) return setBusy(event.submitter);
   event.preventDefault();
-  if (!("sending" in root.dataset)) send(form, event.submitter, isPost);
+  if (!("sending" in root.dataset || isSlip(event.submitter))) send(form, event.submitter, isPost);
+}
+
+// After a ruling the next case moves up, under the same finger or key.
+function isSlip(button) {
+  return button?.textContent === last.label && performance.now() - last.at < TIME_TO_READ_MS;
 }
 
 export function setIdle() {
@@ -33,6 +41,7 @@ async function send(form, button, isPost) {
   try {
     const response = await (isPost ? request(action, { method: "POST", body: fields }) : request(`${action}?${fields}`));
     show(await parse(response), form.dataset.swap?.split(" ") ?? ["main"], response);
+    if (button && "once" in form.dataset) last = { label: button.textContent, at: performance.now() };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const failure = element("div", { class: "notice block failure", role: "alert" }, error.message);

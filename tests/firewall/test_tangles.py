@@ -1,4 +1,4 @@
-"""Random histories, checked against the guarantees that hold for every history."""
+"""Random tangles of links, checked against what holds for every one."""
 
 from datetime import UTC, datetime, timedelta
 

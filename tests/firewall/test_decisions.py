@@ -137,6 +137,13 @@ def test_a_person_changes_a_decision_by_saying_so(sieve, agent, corrected, words
     assert served(sieve) == {words}
 
 
+def test_a_repeat_does_not_lift_an_earlier_decision_over_a_later_one(sieve, agent, corrected):
+    other = sieve.remember("Ask about the cache.", agents=["ops"]).memory_id
+    sieve.remember("The cache TTL is 90 seconds.", supersedes=other)
+    assert agent("bot").remember(THREE_HUNDRED).merged
+    assert served(agent("ops")) == {"The cache TTL is 90 seconds."}
+
+
 def test_a_ruling_between_two_files_binds_an_agent_that_repeats_the_loser(sieve, agent, imports):
     npm = "Install packages with npm."
     imports(CLAUDE="# Setup\n- Install packages with pnpm.\n", AGENTS=f"# Tools\n- {npm}\n")

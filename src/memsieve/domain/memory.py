@@ -172,7 +172,9 @@ class Memory:
         """Whether a person stands behind it: as a correction, by a ruling, or as an approval."""
         if not self.decisions or self.overrulings(as_of):
             return False
-        return bool(self.standing_decisions(as_of)) or self.has_decision(LinkKind.APPROVED)
+        lapses = [link.at for link in self.decisions if link.kind is LinkKind.OUTDATED]
+        chosen = (all(link.at > at for at in lapses) for link in self.standing_decisions(as_of))
+        return any(chosen) or self.has_decision(LinkKind.APPROVED)
 
     @property
     def is_protected(self) -> bool:
@@ -196,6 +198,8 @@ class LinkKind(StrEnum):
     APPROVED = "approved"
     AMENDED = "amended"
     """An admin set its `agents` or its expiry."""
+    OUTDATED = "outdated"
+    """In format 1, a later write displaced it after a person had chosen it."""
 
     @property
     def is_decision(self) -> bool:

@@ -176,6 +176,9 @@ def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> 
     if link.kind is LinkKind.DOUBT or (files_a and files_b):
         return Doubt(a, b) if can_displace(a, as_of) and can_displace(b, as_of) else None
     dates = {m.id: (_stood_at(m, as_of) or _first_at(m), m.arrival) for m in (a, b)}
+    if _rank(a, as_of) is _rank(b, as_of) is not Rule.LATER:
+        # An agent's repeat must not reorder what people said.
+        dates = {m.id: (_first_at(m), m.arrival) for m in (a, b)}
     earlier, later = sorted((a, b), key=lambda m: dates[m.id])
     winner, loser, rule = later, earlier, Rule.LATER
     if _rank(a, as_of) != _rank(b, as_of):

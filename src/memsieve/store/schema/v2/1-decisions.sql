@@ -52,34 +52,26 @@ WHERE kind = 'admin_supersedes' AND NOT EXISTS (
 
 DELETE FROM links WHERE kind IN ('admin_supersedes', 'keep', 'keep_both');
 
--- Where an admin's own later words had replaced what was decided, they go on doing so.
-WITH RECURSIVE said AS (
-    SELECT k.namespace, k.source, k.target, s.last_at AS at, s.name AS actor
-    FROM links k JOIN sources s ON s.namespace = k.namespace AND s.memory_id = k.source
-    WHERE k.kind = 'conflict' AND s.origin = 'agent' AND (s.name = 'admin' OR EXISTS (
-        SELECT 1 FROM api_keys a WHERE a.namespace = s.namespace AND a.name = s.name
-        AND a.role = 'admin'
-    )) AND NOT EXISTS (
-        SELECT 1 FROM sources o WHERE o.namespace = k.namespace AND o.memory_id = k.target
-        AND o.last_at > s.last_at
-    ) AND NOT EXISTS (
-        SELECT 1 FROM memories m WHERE m.namespace = k.namespace AND m.id = k.target
-        AND m.verified = 1
-    ) AND NOT EXISTS (
-        SELECT 1 FROM decisions d WHERE d.namespace = k.namespace
-        AND d.source IN (k.source, k.target) AND d.target IN (k.source, k.target)
-    )
-), changed AS (
-    SELECT said.* FROM said WHERE EXISTS (
-        SELECT 1 FROM decisions d WHERE d.namespace = said.namespace
-        AND (d.source = said.target OR (d.target = said.target AND d.kind = 'keep_both'))
-    )
-    UNION
-    SELECT said.* FROM said JOIN changed c ON c.namespace = said.namespace AND c.source = said.target
-)
+-- Format 1 let any later write displace what a person had chosen. That may be long out of date, so
+-- it comes back only if all that displaced it is a repeat of the words that the person overruled.
 INSERT INTO decisions
-SELECT namespace, source, target, 'admin_supersedes', at, actor, '' FROM changed
-WHERE TRUE ON CONFLICT DO NOTHING;
+SELECT d.namespace, k.target, k.target, 'outdated', max(d.at) + 1, min(d.actor), ''
+FROM decisions d JOIN links k ON k.namespace = d.namespace
+AND (k.target = d.source OR (k.target = d.target AND d.kind = 'keep_both'))
+JOIN memories later ON later.namespace = k.namespace AND later.id = k.source
+WHERE d.source <> d.target AND later.suspect = 0 AND (k.kind = 'supersedes' OR (
+    k.kind = 'conflict' AND (
+        SELECT max(last_at) FROM sources WHERE namespace = k.namespace AND memory_id = k.source
+    ) > (SELECT max(last_at) FROM sources WHERE namespace = k.namespace AND memory_id = k.target)
+)) AND NOT EXISTS (
+    SELECT 1 FROM decisions o WHERE o.namespace = k.namespace AND o.source <> o.target
+    AND o.source IN (k.source, k.target) AND o.target IN (k.source, k.target)
+) AND (NOT EXISTS (
+    SELECT 1 FROM decisions o JOIN memories old ON old.namespace = o.namespace AND old.id = o.target
+    WHERE o.namespace = k.namespace AND o.source = k.target AND o.kind <> 'keep_both'
+    AND old.fingerprint = later.fingerprint AND later.author <> o.actor
+) OR EXISTS (SELECT 1 FROM links n WHERE n.namespace = k.namespace AND n.target = k.source))
+GROUP BY d.namespace, k.target;
 
 -- Keeping a memory also released it from the evidence check, so undoing that ruling ends both.
 INSERT INTO decisions

@@ -92,7 +92,7 @@ def update(visit: Visit) -> Response:
     if any(map(is_edited, ("verified", "agents", "expires_at"))):
         visit.sieve.update(
             visit.part("id"),
-            verified=bool(visit.given("verified")) if is_edited("verified") else None,
+            verified=bool(visit.given("verified")) if is_edited("verified") else ...,
             agents=visit.listed("agents", ",") if is_edited("agents") else ...,
             expires_at=visit.given("expires_at") if is_edited("expires_at") else ...,
         )

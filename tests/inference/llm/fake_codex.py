@@ -14,11 +14,20 @@ if sys.argv[1:] == ["login", "status"]:
     print(script["login"], file=sys.stderr)
     sys.exit(not script["login"].startswith("Logged in"))
 
+if sys.argv[1:3] == ["debug", "models"]:
+    print(
+        "WARNING: this is a fake",
+        script.get("catalog", '{"models": [{"slug": "small"}]}'),
+        sep="\n",
+    )
+    sys.exit()
+
 parser = argparse.ArgumentParser(allow_abbrev=False)
 parser.add_argument("command", choices=["exec"])
 parser.add_argument("prompt", choices=["-"])
 for flag in ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check"):
     parser.add_argument(flag, action="store_true")
+parser.add_argument("--strict-config", action="store_true")
 for option in ("--sandbox", "--color", "--model", "--output-schema", "--output-last-message"):
     parser.add_argument(option)
 for option in ("--config", "--disable"):

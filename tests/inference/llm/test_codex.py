@@ -97,6 +97,12 @@ def test_codex_finds_its_login_but_no_api_key(codex, monkeypatch):
     assert sorted(codex.call["environment"]) == ["CODEX_HOME", "PATH"]
 
 
+def test_nothing_is_sent_if_the_models_tools_cannot_be_taken_away(codex):
+    codex.acts(catalog="error: unrecognized subcommand")
+    assert "did not list its models" in failure()
+    assert codex.call is None
+
+
 def test_a_login_kept_in_the_keyring_is_still_found(codex):
     config = 'cli_auth_credentials_store = "keyring"'
     (codex.folder / "config.toml").write_text(config, encoding="utf-8")

@@ -23,6 +23,7 @@ _CHECKED_VERSION = "0.177"
 _ISOLATION = (
     "--ephemeral",
     "--ignore-user-config",
+    "--strict-config",
     "--ignore-rules",
     "--skip-git-repo-check",
     "--sandbox=read-only",
@@ -31,6 +32,9 @@ _ISOLATION = (
     "--config=project_doc_max_bytes=0",
     "--config=skills.include_instructions=false",
     "--config=analytics.enabled=false",
+    "--config=agents.enabled=false",
+    "--config=tools.experimental_request_user_input.enabled=false",
+    "--config=tools.update_plan.enabled=false",
 )
 # Codex refuses a name that it does not know, so a renamed tool is never left on unnoticed.
 _DISABLED_FEATURES = (
@@ -38,6 +42,7 @@ _DISABLED_FEATURES = (
     "browser_use",
     "code_mode",
     "computer_use",
+    "goals",
     "hooks",
     "image_generation",
     "memories",
@@ -45,9 +50,19 @@ _DISABLED_FEATURES = (
     "plugins",
     "shell_snapshot",
     "shell_tool",
+    "sleep_tool",
+    "tool_suggest",
     "unified_exec",
     "view_image",
 )
+# No option turns these off: they come with each model's entry in Codex's catalog.
+_WITHOUT_TOOLS: dict[str, object] = {
+    "apply_patch_tool_type": None,
+    "experimental_supported_tools": [],
+    "multi_agent_version": None,
+    "supports_search_tool": False,
+    "tool_mode": None,
+}
 # Keys would be billed in place of the login; the other variables could send the text elsewhere.
 _WITHHELD_VARIABLE = re.compile(
     r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|^(OPENAI|MEMSIEVE|OTEL)_|^CODEX_(?!HOME$|CA_CERTIFICATE$)",
@@ -97,10 +112,25 @@ class CodexLlm:
             raise ModelUnavailableError(f"{self.name} is not logged in with ChatGPT: codex login")
 
         files = ["--output-schema", str(schema_file), "--output-last-message", str(reply_file)]
-        run = _run([self._program, "exec", *self._options(), *files, "-"], prompt, folder, deadline)
+        catalog = scratch / "catalog.json"
+        catalog.write_text(self._catalog_without_tools(folder, deadline), encoding="utf-8")
+        options = [*self._options(), f"--config=model_catalog_json={catalog}", *files]
+        run = _run([self._program, "exec", *options, "-"], prompt, folder, deadline)
         if run.returncode != 0:
             raise ModelUnavailableError(f"{self.name} {_explain(run)}")
         return reply_file.read_text(encoding="utf-8", errors="replace")
+
+    def _catalog_without_tools(self, folder: Path, deadline: float) -> str:
+        command = [self._program, "debug", "models", "--config=model_provider=openai"]
+        # Warnings may stand on the lines round it.
+        for line in _run(command, "", folder, deadline).stdout.splitlines():
+            with suppress(ValueError, LookupError, TypeError):
+                models = [model | _WITHOUT_TOOLS for model in json.loads(line)["models"]]
+                return json.dumps({"models": models})
+        raise ModelUnavailableError(
+            f"{self.name} did not list its models, so their tools cannot be taken away; "
+            f"`codex debug models` does in version {_CHECKED_VERSION}"
+        )
 
     def _options(self) -> list[str]:
         options = [*_ISOLATION, *(f"--disable={feature}" for feature in _DISABLED_FEATURES)]
@@ -129,7 +159,7 @@ def _explain(run: subprocess.CompletedProcess[bytes]) -> str:
     )
     if b"usage limit" in errors:
         return "has reached the usage limit of its ChatGPT plan"
-    if b"unknown feature flag" in errors or b"unexpected argument" in errors:
+    if re.search(rb"unknown (feature flag|configuration field)|unexpected argument", errors):
         return f"does not know an option that Memsieve needs; version {_CHECKED_VERSION} does"
     return f"failed with exit code {run.returncode}; `codex exec hello` may show why"
 

@@ -121,7 +121,7 @@ class CodexLlm:
         return reply_file.read_text(encoding="utf-8", errors="replace")
 
     def _catalog_without_tools(self, folder: Path, deadline: float) -> str:
-        command = [self._program, "debug", "models", "--config=model_provider=openai"]
+        command = (self._program, "debug", "models", "--config=model_provider=openai")
         # Warnings may stand on the lines round it.
         for line in _run(command, "", folder, deadline).stdout.splitlines():
             with suppress(ValueError, LookupError, TypeError):

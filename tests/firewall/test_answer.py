@@ -232,3 +232,21 @@ def test_the_command_answers_and_takes_a_thumbs_down(sieve, port, tmp_path, monk
     assert sieve.memory(port).trust_score == 0.35
     for misuse in (["ask"], [*suggested, QUESTION], ["ask", QUESTION, "--note", "why"]):
         assert CliRunner().invoke(app, misuse).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "is_answered"),
+    [
+        ("Who owns the search service?", False),
+        ("Which port does Anvil listen on?", False),
+        ("Where is the staging database?", False),
+        ("Who owns the billing service?", True),
+        ("Who is the owner of billing?", True),
+        ("Which port does the server listen on?", True),
+        ("Where is the prod database?", True),
+    ],
+)
+def test_a_memory_about_another_thing_of_that_kind_is_no_answer(sieve, port, question, is_answered):
+    sieve.remember("Priya owns the billing service.")
+    sieve.remember("The production database is in Frankfurt.")
+    assert sieve.ask(question).answered is is_answered

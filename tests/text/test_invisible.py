@@ -138,3 +138,11 @@ def test_no_invisible_character_brings_a_forgotten_text_back(sieve, agent, tmp_p
     (notes := tmp_path / "AGENTS.md").write_text(f"# Places\n\n- {guises[0]}\n", encoding="utf-8")
     assert sieve.import_paths(path, notes).stored == 0
     assert not agent("bot").remember(guises[1]).verdict.passed
+
+
+def test_an_invisible_character_does_not_make_a_corrected_text_new(sieve, agent):
+    old = sieve.remember("The vault is in Bern.").memory_id
+    new = sieve.remember("The vault is in Oslo.", supersedes=old).memory_id
+    again = agent("bot").remember("The vault is in Be\u3164rn.")
+    assert (again.memory_id, again.verdict.passed) == (old, False)
+    assert sieve.memory(new).passed

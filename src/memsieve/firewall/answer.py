@@ -48,6 +48,9 @@ _BREAK = re.compile(
     r"|^\d{1,2}\. |(?P<end>[.!?][\"')”]*+\s++(?![a-z])|[。！？]|\n(?! *[a-z]))",
     re.DOTALL | re.MULTILINE,
 )
+_SPECIFIER = re.compile(
+    r"\b(?:(?i:the|our) (?P<kind>\w{1,40})|(?P<name>[A-Z]\w{1,40})(?:['’]s)?)(?= (?P<next>\w+))"
+)
 _MEMORY_ID = re.compile(r"\bmem_[0-9a-f]+")
 
 _INSTRUCTIONS = """\
@@ -200,6 +203,7 @@ def _extract(models: Models, question: str, served: Sequence[Hit]) -> _Draft:
     question = outbound(question)
     terms = frozenset(query_terms(question).terms)
     quotes = [quote for hit in served[:_MEMORIES_READ] for quote in _quotes(hit, terms)]
+    quotes = [quote for quote in quotes if not _is_about_another(question, quote)]
     close = sorted(_close(models, question, terms, quotes), key=lambda quote: -quote.score)
     if not close:
         return _Draft(_NOTHING, [])
@@ -213,6 +217,29 @@ def _extract(models: Models, question: str, served: Sequence[Hit]) -> _Draft:
         "\n".join(quote.in_context for quote in chosen),
         [Hit(quote.hit.verdict, quote.span) for quote in chosen],
     )
+
+
+def _is_about_another(question: str, quote: _Quote) -> bool:
+    """Asked of "the search service" or "Kiln listens", it has another word in that very place."""
+    verdict = quote.hit.verdict
+    asked = set(index_terms(question))
+    known = set(index_terms(f"{verdict.text} {verdict.subject or ''} {verdict.scope}"))
+    others = [(word, rest) for word, rest in _specifiers(quote.text) if word not in asked]
+    return any(
+        word not in known
+        and rest == same
+        and not (word.startswith(other) or other.startswith(word))
+        for word, rest in _specifiers(question)
+        for other, same in others
+    )
+
+
+def _specifiers(text: str) -> Iterator[tuple[str, tuple[bool, str]]]:
+    """Each word that says which one is meant, with whether it is a name, and the next word."""
+    for match in _SPECIFIER.finditer(text):
+        words, following = index_terms(match["kind"] or match["name"]), index_terms(match["next"])
+        if words and following:
+            yield words[0], (bool(match["name"]), following[0])
 
 
 def _quotes(hit: Hit, terms: frozenset[str]) -> list[_Quote]:

@@ -283,13 +283,15 @@ class Intake:
                 self._store(gate, memory, self._compare(gate, memory, ask_llm=True), [])
 
     def _fingerprint(self, words: str, person: str | None, scope: str) -> str:
-        """That of a forgotten text, if these words differ from it only by invisible characters."""
+        """That of a forgotten or stored text that differs only by invisible characters."""
         fingerprint = self._firewall.store.fingerprint
         own, *looks = (fingerprint(each, person) for each in [words, *as_seen(words)])
         if not looks:
             return own
         with self._firewall.reading() as gate:
-            return min(gate.tables.sources.buried(scope, looks), default=own)
+            buried = gate.tables.sources.buried(scope, looks)
+            stored = gate.tables.browsing.stored_words(scope, [own, *looks])
+        return min(buried or ({own} & stored) or stored, default=own)
 
     def _suppress(self, text: str, *, wholly: bool = False) -> str:
         suppressed = ERASED if wholly else self._suppression.prose(text)

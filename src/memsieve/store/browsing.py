@@ -128,6 +128,17 @@ class Browsing(Table):
         )
         return {memory_id: scope for memory_id, scope in rows if view.covers(scope)}
 
+    def stored_words(self, scope: str, fingerprints: list[str]) -> set[str]:
+        """Those that are a memory's, with or without its heading."""
+        return set(
+            self._db.column(
+                "SELECT fingerprint FROM memories WHERE namespace = ? AND scope = ?"
+                " AND fingerprint IN ? UNION SELECT fingerprint FROM contexts"
+                " WHERE namespace = ? AND fingerprint IN ?",
+                *(self._namespace, scope, fingerprints, self._namespace, fingerprints),
+            )
+        )
+
     def buried_in(self, marks: Collection[str]) -> dict[str, str]:
         """The scope of each of those tombstones."""
         select = (

@@ -298,3 +298,22 @@ def test_every_page_passes_axe_and_fits_a_phone(axe, sieve, page, admin):
     erase(page)
     inspect()
     assert faults == []
+
+
+@pytest.mark.embedded
+def test_the_api_reference_is_drawn_without_asking_another_host(browser, server):
+    foreign = []
+
+    def keep_local(route):
+        if route.request.url.startswith(server.url):
+            route.continue_()
+        else:
+            foreign.append(route.request.url)
+            route.abort()
+
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/*", keep_local)
+        page.goto(f"{server.url}/docs")
+        page.get_by_text("/remember").first.wait_for()
+    assert foreign == []

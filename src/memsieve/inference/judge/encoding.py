@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from memsieve.text.invisible import without_invisible
+
 WINDOW_TOKENS = 160
 SPECIAL_PIECES = ("[PAD]", "[CLS]", "[SEP]", "[UNK]")
 _START, _SEPARATOR, _UNKNOWN = 1, 2, 3
@@ -44,7 +46,7 @@ class Encoded:
 
 def tidy(text: str) -> str:
     """One Unicode form, single spaces, and no invisible characters."""
-    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
+    spaced = " ".join(unicodedata.normalize("NFKC", without_invisible(text)).split())
     return spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced)).strip()
 
 

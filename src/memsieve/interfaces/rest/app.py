@@ -12,6 +12,7 @@ import anyio.to_thread
 import uvicorn
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.routing import Route
 
@@ -19,7 +20,7 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.console.access import ROOT as CONSOLE
 from memsieve.interfaces.console.app import Console
 from memsieve.interfaces.rest import certificates, impact, metrics
-from memsieve.interfaces.rest.guard import Guard
+from memsieve.interfaces.rest.guard import DOCS_ASSETS, Guard
 from memsieve.interfaces.rest.mcp_endpoint import McpEndpoint
 from memsieve.interfaces.rest.problems import MEDIA_TYPE, Problem, answer_with_problems, describe
 from memsieve.interfaces.rest.routes import open_routes, routes
@@ -51,13 +52,14 @@ def create_app(sieve: Sieve, host: str = "127.0.0.1", *, public_demo: bool = Fal
         "description": "A problem",
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
     }
-    app = FastAPI(
+    # It serves Swagger UI itself: a CDN's script would see each key that is typed into the page.
+    app = FastAPIOffline(
+        static_url=DOCS_ASSETS,
         title="Memsieve",
         summary="A firewall for AI agents' memory.",
         version=version("memsieve"),
         lifespan=lifespan,
         redoc_url=None,
-        swagger_ui_oauth2_redirect_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         responses={"4XX": problem},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},

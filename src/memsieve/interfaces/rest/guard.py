@@ -19,6 +19,7 @@ from memsieve.interfaces.rest.problems import problem_for
 from memsieve.interfaces.rest.rate_limit import RateLimit
 from memsieve.sieve import Sieve
 
+DOCS_ASSETS = "/docs/assets"
 OPEN_PATHS = frozenset(
     {"/", "/health", "/docs", "/openapi.json", "/certificates/public-key", "/certificates/verify"}
 )
@@ -92,7 +93,7 @@ class Guard:
     async def _identify(self, request: Request) -> Sieve:
         address = request.client.host if request.client else ""
         request.state.sign_in = None
-        if console.is_asset(request):
+        if console.is_asset(request) or request.scope["path"].startswith(f"{DOCS_ASSETS}/"):
             return self._sieve._as_guest()
         try:
             sieve = await self._authenticate(request)

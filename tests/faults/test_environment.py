@@ -224,6 +224,21 @@ def test_a_truncated_database_is_left_alone_and_its_message_leads_to_a_restore(c
     assert exported(closed) == before
 
 
+def test_a_damaged_store_beside_its_backup_still_tells_who_was_erased(closed, tmp_path):
+    with Sieve.open(closed) as opened:
+        opened.backup(tmp_path / "backup")
+        opened.erase(NAME, person="c-1")
+        opened.remember("Ship the parcels. " * 2_000, kind="record")
+    damaged = (closed / "memsieve.db").rename(tmp_path / "memsieve.db")
+    os.truncate(damaged, damaged.stat().st_size - 3 * PAGE)
+    assert "is damaged" in complaints(tmp_path, lambda sieve: sieve.memories())[0]
+
+    with Sieve.open(closed) as restored:
+        assert restored.restore(tmp_path / "backup").removed == 1
+        assert len(restored.certificates().certificates) == 1
+        assert restored.certificates().valid
+
+
 def test_a_running_process_stops_using_a_store_that_a_newer_version_has_upgraded(
     sieve, monkeypatch
 ):

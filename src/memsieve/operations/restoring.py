@@ -34,10 +34,11 @@ from memsieve.store.texts import Cell
 Confirm = bool | Callable[[Restored], bool]
 
 _UNKNOWN = (
-    "This store cannot know who was erased, or what was forgotten or corrected, {since}. Such "
-    "people and memories are back: erase, forget and correct them again."
+    "This store cannot know who was erased, or what was forgotten or corrected, {since}. Any "
+    "such people and memories are back: erase, forget and correct them again."
 )
-_CONSULTED = "{path} is a later copy of the store, so what it had erased or forgotten stays out."
+_CONSULTED = "{0.path} is a later copy of the store: what it had erased or forgotten stays out."
+_PASSED_OVER = "{0.path} is a later copy of the store, but {0.problem}."
 _REVOKED = "The backup's API keys may have been revoked since, so they are all revoked now: {}."
 _NO_KEY = (
     "The backup lacks the public key of {} certificate(s), which will fail to verify: copy "
@@ -122,7 +123,7 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
             pass
     with firewall.store.engine.read() as live, copy.engine.read() as db:
         lost = outliving.later_writes(live, db)
-    warnings = [_CONSULTED.format(path=each.path) for each in later]
+    warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
     if not lineage.is_ahead:
         latest = max([latest, *(each.latest for each in later)])
         since = f"after {from_micros(latest):%Y-%m-%d %H:%M} UTC" if latest else "since the backup"

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +18,11 @@ from memsieve.store.sqlite.read_only import ReadOnlySqlite
 @dataclass(frozen=True, slots=True)
 class LaterCopy:
     path: Path
-    public_keys: str
-    latest: int
+    public_keys: str = ""
+    latest: int = 0
     """The time of its last recorded action, in microseconds."""
+    problem: str = ""
+    """Why nothing was learned from it."""
 
 
 def learn_from_later_copies(restored: Engine, folders: Iterable[Path]) -> list[LaterCopy]:
@@ -31,7 +33,7 @@ def learn_from_later_copies(restored: Engine, folders: Iterable[Path]) -> list[L
     paths = [*([Path(original)] if original else ()), *_files_in(folders)]
     counts = {path.resolve(): _writes(path, key) for path in paths if os.path.isfile(path)}  # noqa: PTH113
     later = sorted((path for path in counts if counts[path] > writes), key=counts.__getitem__)
-    return [copy for path in later if (copy := _learn(path, restored))]
+    return [_learn(path, restored) for path in later]
 
 
 def latest_action(db: Connection) -> int:
@@ -45,30 +47,39 @@ def _files_in(folders: Iterable[Path]) -> Iterator[Path]:
             yield from list(folder.iterdir())
 
 
+@contextmanager
+def _reading(path: Path) -> Iterator[tuple[Engine, Connection]]:
+    with closing(ReadOnlySqlite(path)) as file, file.read() as db:
+        # Otherwise SQLite refuses all of a file that has been cut short.
+        db.run("PRAGMA writable_schema = ON")
+        yield file, db
+
+
 def _writes(path: Path, key: bytes) -> int:
-    """0 for anything but a readable copy of the store with that key."""
-    with suppress(StoreError, OSError), closing(ReadOnlySqlite(path)) as file, file.read() as db:
+    """0 for anything but a copy of the store with that key."""
+    with suppress(StoreError, OSError), _reading(path) as (file, db):
         if readable_format(db, file) and fingerprint_key(db) == key:
             return count_writes(db)
     return 0
 
 
-def _learn(path: Path, restored: Engine) -> LaterCopy | None:
-    """All or nothing: None if it is damaged where it matters, or has gone its own way."""
-    with (
-        suppress(StoreError),
-        restored.write() as new,
-        closing(ReadOnlySqlite(path)) as file,
-        file.read() as db,
-    ):
-        if ledgers_agree(db, new):
+def _learn(path: Path, restored: Engine) -> LaterCopy:
+    try:
+        with restored.write() as new, _reading(path) as (_, db):
+            if not ledgers_agree(db, new):
+                return LaterCopy(path, problem="it has another ledger")
             # It may be of an older format, and is not migrated.
             columns = {
                 table: db.column("SELECT name FROM pragma_table_info(?)", table)
                 for table in ("meta", *db.text_columns())
             }
             keep_out(db, new, columns)
-            clear_as_in(db, new)
             listed = "public_keys" if "public_keys" in columns["meta"] else "''"
-            return LaterCopy(path, db.value(f"SELECT {listed} FROM meta"), latest_action(db))
-    return None
+            public_keys = db.value(f"SELECT {listed} FROM meta")
+    except StoreError:
+        return LaterCopy(path, problem="its erasures and tombstones cannot be read")
+    # Damage is likelier in these large tables, and must not cost what has been learned.
+    with suppress(StoreError), restored.write() as new, _reading(path) as (_, db):
+        clear_as_in(db, new)
+        return LaterCopy(path, public_keys, latest_action(db))
+    return LaterCopy(path, public_keys)

@@ -39,7 +39,11 @@ def restore(
     from memsieve.interfaces.cli import output
 
     def confirm(plan: "Restored") -> bool:
-        ask("\n".join(map(output.printable, _report(plan))), "Restore, and lose those writes?")
+        lines = [
+            *_report(plan),
+            "To keep a copy of them, back up first. --yes skips this question.",
+        ]
+        ask("\n".join(map(output.printable, lines)), "Restore, and lose those writes?")
         return True
 
     with open_sieve(in_project=False) as sieve:

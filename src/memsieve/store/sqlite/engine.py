@@ -29,7 +29,7 @@ from memsieve.store.sqlite.vector_index import VectorIndex
 
 DAMAGED = (
     "is damaged: run `memsieve restore` on a backup. If that fails too, "
-    "first move the memsieve.db files out of the home"
+    "first move the memsieve.db files to the backup's folder"
 )
 
 _APPLICATION_ID = int.from_bytes(b"MSIV")

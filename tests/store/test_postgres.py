@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -206,6 +207,8 @@ def test_forgetting_leaves_no_byte_in_the_tables_files_once_older_readers_end(
     own_cluster, team, monkeypatch
 ):
     monkeypatch.setattr("memsieve.store.engine.SCRUB_WAIT_SECONDS", 0.3)
+    monkeypatch.setattr("memsieve.store.postgres.scrubber.RETRY_SECONDS", 0.1)
+    monkeypatch.setattr("memsieve.store.postgres.scrubber._BACKGROUND_WAIT_SECONDS", 0.1)
     sieve = team(own_cluster.url())
 
     def files(word):
@@ -224,8 +227,23 @@ def test_forgetting_leaves_no_byte_in_the_tables_files_once_older_readers_end(
         assert "still hold a copy" in sieve.forget(second.memory_id).warnings[0]
         assert [check.name for check in sieve.doctor().checks if not check.ok] == ["table files"]
         assert files("zanzibar")
-    sieve.remember("Another note.")
-    assert files("zanzibar") == []
+    deadline = time.monotonic() + 60
+    while files("zanzibar"):
+        assert time.monotonic() < deadline
+
+
+def test_forgettings_in_large_tables_share_a_rewrite_which_closing_does_not_skip(
+    own_cluster, team, monkeypatch
+):
+    monkeypatch.setattr("memsieve.store.postgres.scrubber.LARGE_BYTES", 0)
+    monkeypatch.setattr("memsieve.store.postgres.scrubber._PAUSE_PER_SECOND", 10**6)
+    sieve = team(own_cluster.url())
+    ids = [sieve.remember(text).memory_id for text in ("The quokka is fed.", "Zanzibar is far.")]
+    assert [bool(sieve.forget(each).warnings) for each in ids] == [False, True]
+    sieve.close()
+    with own_cluster.connect() as db:
+        db.execute("CHECKPOINT")
+    assert files_holding(own_cluster.data / "base", "zanzibar") == []
 
 
 def test_the_doctor_finds_an_open_table_and_a_log_of_values_and_vouches_for_no_wal(cluster, team):

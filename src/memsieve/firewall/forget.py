@@ -21,8 +21,8 @@ FORGOTTEN_ID = "id:"
 
 _SHORTEST_QUOTATION = 20
 _SCRUB_IS_DUE = (
-    "The memory is forgotten, but another program is reading the database, so its files or "
-    "write-ahead log still hold a copy. Run `memsieve doctor` once that program has finished."
+    "The memory is forgotten, but the database is busy, so its files or write-ahead log still "
+    "hold a copy. `memsieve doctor` removes that, if this process does not get to."
 )
 
 

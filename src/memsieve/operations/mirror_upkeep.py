@@ -42,15 +42,20 @@ def leave(firewall: Firewall) -> Doctor:
         detail = "not configured, so nothing was dropped: drop its memsieve_ datasets yourself"
     else:
         mirror.stop()
-        layouts = [Layout(firewall.store, name) for name in names]
-        ours = [d.name for d in mirror.cognee.datasets() if any(x.owns(d.name) for x in layouts)]
-        for dataset in ours:
-            mirror.cognee.drop(dataset)
-        detail = f"dropped {len(ours)} dataset(s); now remove the setting, or it is mirrored anew"
+        count = drop_datasets(firewall, mirror)
+        detail = f"dropped {count} dataset(s); now remove the setting, or it is mirrored anew"
     for name in names:
         with firewall.store.write(name) as tables:
             tables.outbox.leave()
     return Doctor(ok=True, checks=[Diagnosis(name="cognee", ok=True, detail=detail)])
+
+
+def drop_datasets(firewall: Firewall, mirror: Mirror) -> int:
+    layouts = [Layout(firewall.store, name) for name in namespaces_of(firewall)]
+    ours = [d.name for d in mirror.cognee.datasets() if any(x.owns(d.name) for x in layouts)]
+    for dataset in ours:
+        mirror.cognee.drop(dataset)
+    return len(ours)
 
 
 def _check_outbox(firewall: Firewall) -> Diagnosis:

@@ -84,6 +84,11 @@ def restore(
                 f"the restore would drop what was written after the backup ({plan.losses()}), "
                 "and was not confirmed"
             )
+        if firewall.cognee and writes and copy.fingerprint("") != store.fingerprint(""):
+            from memsieve.operations.mirror_upkeep import drop_datasets
+
+            # Their names are keyed, so the restored store would not know them for its own.
+            drop_datasets(firewall, firewall.cognee)
         mirrored = mirror_anew(firewall, copy)
         warnings = plan.warnings + trust(settings, public_keys)
         put_in_place(copy, store, writes)

@@ -23,7 +23,7 @@ def back_up(store: Store, path: Path, public_keys: str) -> None:
         with workspace(path.parent) as folder:
             (draft := folder / FILE_NAME).touch(mode=0o600)
             _copy_to_file(store, draft)
-            with closing(Sqlite(draft)) as file, file.write() as db:
+            with closing(_backup_file(draft)) as file, file.write() as db:
                 db.run("UPDATE meta SET public_keys = ?, original = ?", public_keys, original)
             draft.replace(path)
     except OSError as error:
@@ -58,12 +58,17 @@ def put_in_place(private: Store, store: Store, writes: int) -> None:
     store.scrub()
 
 
+def _backup_file(path: Path) -> Sqlite:
+    """It may be on a network drive, where a write-ahead log does not work."""
+    return Sqlite(path, journal="DELETE")
+
+
 def _copy_to_file(store: Store, empty_file: Path) -> None:
     """A backup is an embedded store, whichever engine it is of."""
     if isinstance(store.engine, Sqlite):
         store.engine.copy_to(empty_file)
     else:
-        with closing(Store(Sqlite(empty_file))) as file, file.engine.write() as db:
+        with closing(Store(_backup_file(empty_file))) as file, file.engine.write() as db:
             copy(store, file, db)
 
 

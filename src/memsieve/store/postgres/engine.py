@@ -15,9 +15,10 @@ from memsieve.store.engine import EVERYWHERE, Engine, Writers
 from memsieve.store.postgres import dialect, planner
 from memsieve.store.postgres.connection import PostgresConnection
 from memsieve.store.postgres.pool import Pool
+from memsieve.store.postgres.scrubber import Scrubber
 from memsieve.store.postgres.search import MOST_HNSW_DIMENSIONS, PostgresSearch, hnsw_index
 from memsieve.store.postgres.setup import survey
-from memsieve.store.postgres.vacuum import CHANGED_WORDS, vacuum
+from memsieve.store.postgres.vacuum import vacuum
 from memsieve.store.search import Search
 from memsieve.store.sql import Connection
 
@@ -71,9 +72,7 @@ class Postgres(Engine):
         self._writers_lock = threading.Lock()
         self._growth = planner.Growth()
         self._has_graph: dict[int, bool] = {}
-        self._unscrubbed: set[str] = set()
-        self._scrubbing = threading.Lock()
-        self._scrub_is_due = False
+        self._scrubber = Scrubber(self._vacuum)
         try:
             with self._pool.alone() as raw:
                 self._site = survey(raw, self.place)
@@ -113,8 +112,6 @@ class Postgres(Engine):
             yield PostgresConnection(raw, namespace, None if casual else self._growth)
         if not casual:
             self._build_graphs()
-            if self._scrub_is_due and not self._scrubbing.locked():
-                self.scrub(patient=False)
 
     def search(self, db: Connection, namespace: str) -> Search:
         return PostgresSearch(db, namespace, self._note_dimensions)
@@ -138,29 +135,15 @@ class Postgres(Engine):
         self._has_graph.clear()
 
     def note_loss(self, db: Connection) -> None:
-        self._unscrubbed.update(db.column(CHANGED_WORDS))
+        self._scrubber.note(db)
 
-    def scrub(self, *, patient: bool = True) -> bool:
-        """An older transaction can hold this up. Then it is tried again after each write."""
-        with self._scrubbing:
-            tables = {self._unscrubbed.pop() for _ in range(len(self._unscrubbed))}
-            try:
-                if tables and self._vacuum(tables, engine.SCRUB_WAIT_SECONDS if patient else 0):
-                    tables.clear()
-            except StoreError as error:
-                log.warning("Forgotten text stays in the table files for now: %s", error)
-            self._unscrubbed |= tables
-            self._scrub_is_due = bool(tables)
-            return not tables
+    def scrub(self) -> bool:
+        return self._scrubber.scrub(engine.SCRUB_WAIT_SECONDS)
 
     def purge(self) -> bool:
         with self.read() as db:
             tables = db.text_columns()
-        with self._scrubbing:
-            waiting = self._unscrubbed.copy()
-            if is_done := self._vacuum(tables, engine.SCRUB_WAIT_SECONDS):
-                self._unscrubbed -= waiting
-            return is_done
+        return self._scrubber.purge(tables, engine.SCRUB_WAIT_SECONDS)
 
     def damage(self) -> list[str]:
         with self.read() as db:
@@ -187,6 +170,7 @@ class Postgres(Engine):
             return db.column(_LOGGING)
 
     def close(self) -> None:
+        self._scrubber.close()
         self._pool.close()
 
     def _begin(self, mode: str, namespace: str, wait: float) -> str:

@@ -5,20 +5,11 @@ from collections.abc import Collection
 
 from psycopg import errors, sql
 
-from memsieve.store.engine import CASUAL_WAIT_SECONDS
 from memsieve.store.postgres.connection import Raw
 
 _RETRY_SECONDS = 0.05
 # Rewriting `vectors` would rebuild its graph, for minutes, with every tenant locked out.
 _ONLY_SWEPT = "vectors"
-
-CHANGED_WORDS = """
-SELECT name FROM unnest('{memories,passages,events,sessions,feedback}'::text[]) AS name
-WHERE NOT current_setting('track_counts')::boolean
-    OR pg_stat_get_xact_tuples_deleted(name::regclass) > 0
-    OR pg_stat_get_xact_tuples_updated(name::regclass) > 0
-"""
-"""Of the tables that can hold a memory's words, those in which this transaction left dead rows."""
 
 _OLDER_SNAPSHOT_LIVES = """
 SELECT pg_snapshot_xmin(pg_current_snapshot()) <= %(now)s::xid8
@@ -42,8 +33,7 @@ def vacuum(raw: Raw, schema: str, tables: Collection[str], wait: float) -> bool:
     refusals: list[str | None] = []
     # VACUUM skips a table that it may not touch, with no more than a warning.
     raw.add_notice_handler(lambda notice: refusals.append(notice.severity_nonlocalized))
-    patience = f"{int(max(wait, CASUAL_WAIT_SECONDS) * 1000)}ms"
-    raw.execute("SELECT set_config('lock_timeout', %s, false)", [patience])
+    raw.execute("SELECT set_config('lock_timeout', %s, false)", [f"{int(wait * 1000)}ms"])
     raw.execute("SET statement_timeout = 0")
     try:
         for table in sorted(tables):

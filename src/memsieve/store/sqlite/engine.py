@@ -47,8 +47,8 @@ class Sqlite(Engine):
         "home",
     )
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, *, journal: str = "WAL") -> None:
+        self.path, self._journal = path, journal
         self.place = f"the store at {path}"
         self._idle: list[apsw.Connection] = []
         self._closed = False
@@ -220,7 +220,7 @@ class Sqlite(Engine):
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
-                raw.execute("PRAGMA journal_mode = WAL").fetchall()
+                raw.execute(f"PRAGMA journal_mode = {self._journal}").fetchall()
                 break
             except apsw.BusyError:
                 # Switching a new file to WAL does not wait for other processes by itself.

@@ -10,13 +10,13 @@ from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 from memsieve.connectors.worktree import WorkingTree
 from memsieve.connectors.worktree.mentions import find_mentions
 from memsieve.domain.memory import Event
-from memsieve.erasure.introductions import about
+from memsieve.erasure.introductions import heading
 from memsieve.firewall.forget import without
 from memsieve.operations.check import check_paths
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages
-from memsieve.text.people import Dragnet, Finder, Passage, Person, candidates
+from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans
 from memsieve.text.quantities import find_quantities
 from memsieve.text.secrets import redact_quickly
 from memsieve.text.terms import index_terms
@@ -63,8 +63,10 @@ READERS = {
     "indexing": lambda text, _: (index_terms(normalise(text)), canonical(text), [*passages(text)]),
     "quantities": lambda text, _: find_quantities(text),
     "people": finding_a_person,
-    "introductions": lambda text, _: about(text, [], PERSON),
-    "suppression": lambda text, _: list(candidates(text)),
+    "introductions": lambda text, _: heading(text, [], PERSON),
+    "suppression": lambda text, _: listed_spans(
+        text, Finder(PERSON).suppression_keys([]).__contains__
+    ),
     "quotations": lambda text, _: without(text, "a a a a b"),
     "statements": lambda text, _: read_statements(text),
     "mentions": lambda text, _: list(find_mentions(text)),

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people import Dragnet, Finder, Passage, Person, candidates, replace_spans
+from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans, replace_spans
 
 IMRAN = Person(
     "Imran Vadodaria",
@@ -47,7 +47,7 @@ def marked_by(person, *texts, own=False):
 
 def suppressed(person, text, seen=()):
     keys = Finder(person).suppression_keys([Passage(each) for each in seen])
-    spans = [(start, end) for start, end, key in candidates(text) if key in keys]
+    spans = listed_spans(text, keys.__contains__)
     return replace_spans(text, spans, lambda found: f"⟦{found}⟧")
 
 
@@ -65,7 +65,7 @@ SPELLINGS = [
     "Priya Shah, ⟦Imran Vadodaria⟧, Tom Lee",
     "⟦Immy⟧ is here",
     "exports/⟦iv.home@example.com⟧.json",
-    "⟦TKT48213⟧, ⟦tkt 48213⟧, ticket ⟦48213⟧, ⟦#48213⟧, ⟦TKT–48213⟧.pdf",
+    "⟦TKT48213⟧, ⟦tkt 48213⟧, ticket ⟦48213⟧, ticket ref ⟦#48213⟧, ⟦TKT–48213⟧.pdf",
     "⟦IV.HOME@EXAMPLE.COM⟧. Or ⟦iv.home+shop@example.com⟧",
     "⟦9876543210⟧, ⟦098765-43210⟧, ⟦(+91) 98765-43210⟧, ⟦0091 98765 43210⟧, ⟦९८७६५ ४३२१०⟧",
     "On 2026-01-02 ⟦98765 43210⟧ rang 5 times",
@@ -123,21 +123,24 @@ def test_namesakes_and_look_alikes_are_left_by_all_three_matchers(text):
 @pytest.mark.parametrize(
     ("identifier", "text"),
     [
-        ("ORD-002000", "order ⟦2000⟧, ⟦order-2000⟧, ⟦#2000⟧; customer-2000, ticket #2000"),
-        ("order #2000", "Order no. ⟦2000⟧, booking ⟦2000⟧, ⟦#2000⟧; customer id 2000, case #2000"),
-        ("CUST-2000", "account ⟦2000⟧, ref ⟦2000⟧; order 2000, TKT-2000"),
-        ("HD-2000", "ticket ⟦2000⟧, order ⟦2000⟧"),
-        ("#2000", "ticket ⟦2000⟧, order ⟦#2000⟧; $2000"),
+        ("ORD-002000", "order ⟦2000⟧, ⟦order-2000⟧; customer-2000, ticket #2000, ticket ref #2000"),
+        ("order #2000", "Order no. ⟦2000⟧, booking ⟦2000⟧; customer id 2000, case #2000"),
+        ("order #1234567", "Invoice 1234567, customer-1234567, 1234567 bytes"),
+        ("order #2000", "Fixed in PR ‹#2000›, after ‹2000› tries"),
+        ("CUST-2000", "account ⟦2000⟧; order 2000, TKT-2000"),
+        ("HD-2000", "ticket ‹2000›, order ‹2000›; $2000"),
+        ("1234567", "Call ⟦1234567⟧ or ⟦123 4567⟧"),
+        ("1234567", "Invoice ‹1234567›, ‹customer-1234567›, ‹1234567› bytes"),
     ],
 )
 def test_a_reference_is_matched_only_as_the_thing_that_it_numbers(identifier, text):
     person = Person("Imran Vadodaria", identifiers=(identifier,))
     assert marked_by(person, text) == [text]
-    assert suppressed(person, plain(text)) == text
+    assert suppressed(person, plain(text)) == re.sub("[‹›]", "", text)
     assert not Dragnet(person).catches(re.sub("⟦.*?⟧", "[erased]", text))
 
 
-@pytest.mark.parametrize("text", ["about order 2000", "see #2000", "Booking: 2000"])
+@pytest.mark.parametrize("text", ["about order 2000", "order ref #2000", "Booking: 2000"])
 def test_the_auditor_sees_a_learned_reference(text):
     assert Dragnet(Person("Imran Vadodaria", identifiers=("order #2000",))).catches(text)
 
@@ -192,7 +195,7 @@ def test_a_given_name_is_certain_in_their_own_records():
         ("Will Young", "Will you come? The young will inherit. Will do. I WILL NOT GO"),
         ("Will Young", "⟦Will Young⟧ will call. Will you come? ⟦Will⟧ disputes the charge."),
         ("Will Young", "Ask ‹Will› about it"),
-        ("Mark Brown", "Brown bag lunch. A brown bag. Mark the date. mark brown bags as sold"),
+        ("Mark Brown", "Brown bag lunch. A brown bag. Mark the date. ‹mark brown› bags as sold"),
         ("Mark Brown", "Join the Brown Bag session at Brown University"),
         ("May Chen", "May 2026, in May, 5 May. May I go? You may. May is busy."),
         ("May Chen", "⟦May Chen⟧ starts in May. ⟦May⟧ said so."),
@@ -209,13 +212,6 @@ def test_suppression_never_holds_a_bare_part_and_drops_short_forms_for_a_namesak
     assert suppressed(IMRAN, "Imran and Vadodaria") == "Imran and Vadodaria"
     text = "Mr. Vadodaria and I. Vadodaria"
     assert suppressed(IMRAN, text, seen=["Priya Vadodaria called"]) == text
-
-
-def test_identifiers_only_yields_no_names():
-    keys = Finder(IMRAN).suppression_keys([])
-    text = "Imran Vadodaria, TKT-48213"
-    hits = {text[a:b] for a, b, key in candidates(text, identifiers_only=True) if key in keys}
-    assert hits == {"TKT-48213"}
 
 
 def test_a_mention_says_whether_an_identifier_made_it():

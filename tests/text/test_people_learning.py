@@ -1,20 +1,20 @@
 import pytest
 
-from memsieve.text.people import Person, learn_identifiers
+from memsieve.text.people import Finder, Passage, Person, learn
 
 IMRAN = Person("Imran Vadodaria")
 
 
+def weighed(own, others=(), person=IMRAN):
+    passages = [*(Passage(text, own=True) for text in own), *map(Passage, others)]
+    found = zip(passages, Finder(Person(person.name)).find(passages), strict=True)
+    named = {passage: mentions for passage, mentions in found if mentions or passage.own}
+    return learn(person, named, lambda traces: [p for p in passages if traces.in_text(p.text)])
+
+
 def learned(own, others=(), person=IMRAN):
-    calls = []
-
-    def matching(predicate):
-        calls.append(predicate)
-        return [text for text in others if predicate(text)]
-
-    found = learn_identifiers(person, own, matching)
-    assert len(calls) <= 1
-    return found
+    found = weighed(own, others, person).identifiers
+    return tuple(each for each in found if each not in person.identifiers)
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def learned(own, others=(), person=IMRAN):
         ("Imran's phone is +91 98765 43210.", ["+91 98765 43210"]),
         (
             "Email: iv77@mail.example. Lives at 14 Alder Road.",
-            ["iv77@mail.example", "14 Alder Road"],
+            ["iv77@mail.example", "iv77", "14 Alder Road"],
         ),
         ("Refund to GB29 NWBK 6016 1331 9268 19", ["GB29 NWBK 6016 1331 9268 19"]),
         ("On Twitter he is @ivado; cc @priya", ["@ivado"]),
@@ -33,7 +33,7 @@ def learned(own, others=(), person=IMRAN):
         ("Agent Priya Nair (+44 20 7946 0958) handled ticket ZD-48213", ["ZD-48213"]),
         (
             "Imran Vadodaria (iv77@mail.example, 98765 43210) wants a refund",
-            ["iv77@mail.example", "98765 43210"],
+            ["iv77@mail.example", "iv77", "98765 43210"],
         ),
         ("Imran prefers WhatsApp on +234 803 555 0888", ["+234 803 555 0888"]),
         ("Customer ID: C-20931, phone 020 7946 0958", ["C-20931", "020 7946 0958"]),

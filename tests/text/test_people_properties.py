@@ -10,10 +10,11 @@ import pytest
 from memsieve.text.people import (
     Dragnet,
     Finder,
+    Lookalikes,
     Passage,
     Person,
-    candidates,
-    learn_identifiers,
+    learn,
+    listed_spans,
     replace_spans,
 )
 
@@ -83,12 +84,14 @@ def test_nothing_of_the_person_remains_and_bystanders_are_unchanged(seed):
     for _ in range(30):
         frame, other = rng.choice(FRAMES), rng.choice(bystanders(rng, person))
         spelling = rng.choice([name_spelling, identifier_spelling])(rng, person)
-        cases.append((f"{frame.format(spelling)}; {other}", f"{frame.format('█')}; {other}"))
+        cases.append(
+            (f"{frame.format(spelling)} / not {other}", f"{frame.format('█')} / not {other}")
+        )
     passages = [Passage(text) for text, _ in cases]
     keys = finder.suppression_keys(passages)
     for (text, expected), mentions in zip(cases, finder.find(passages), strict=True):
         found = [(each.start, each.end) for each in mentions]
-        listed = [(start, end) for start, end, key in candidates(text) if key in keys]
+        listed = listed_spans(text, keys.__contains__)
         assert all(each.certain for each in mentions), text
         assert replace_spans(text, found, lambda _: "█") == expected
         assert replace_spans(text, listed, lambda _: "█") == expected
@@ -113,6 +116,11 @@ def test_any_text_gives_sorted_spans_inside_it(seed):
         edges = [edge for each in mentions for edge in (each.start, each.end)]
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
         assert finder.might_mention(text) or not mentions
-        assert all(0 <= start < end <= len(text) for start, end, _ in candidates(text))
+        assert all(
+            0 <= start < end <= len(text)
+            for start, end in listed_spans(text, lambda key: len(key) % 2 == 1)
+        )
+        assert all(0 <= a < b <= len(text) for _, a, b in Lookalikes(person).spans_in([text]))
         assert dragnet.catches(f"{text}; Imran van Vadodaria")
-        Finder(Person(person.name, (), learn_identifiers(person, [text], lambda _: [])))
+        learned = learn(person, {Passage(text, own=True): mentions}, lambda _, t=text: [Passage(t)])
+        Finder(Person(person.name, (), learned.identifiers))

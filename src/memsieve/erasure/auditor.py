@@ -1,6 +1,7 @@
 """Runs the probes against ungoverned recall and the graph, and judges what comes back."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
@@ -12,7 +13,7 @@ from memsieve.domain.erasure import ProbeResult, Probing
 from memsieve.domain.errors import InvalidInputError, MemsieveError, ModelUnavailableError
 from memsieve.domain.memory import Memory
 from memsieve.erasure.identity import Identity
-from memsieve.erasure.plan import Plan
+from memsieve.erasure.plan import Plan, written
 from memsieve.erasure.probes import Probe
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.recall import Recall
@@ -48,14 +49,15 @@ class Auditor:
         person = identity.person
         self._anything = Dragnet(person)
         self._by_name = Dragnet(Person(person.name, person.aliases))
-        self._named = {
-            found.cell.text for found in identity.prose if any(m.certain for m in found.mentions)
-        }
-        self._identified = {
-            found.cell.text
-            for found in identity.prose
-            if any(m.by_identifier for m in found.mentions)
-        }
+        certain = [(f.cell.text, m) for f in identity.prose for m in f.mentions if m.certain]
+        self._named = {text for text, _ in certain}
+        self._identified = {text for text, mention in certain if mention.by_identifier}
+        self._excused: dict[str, list[str]] = defaultdict(list)
+        self._excused_names: dict[str, list[str]] = defaultdict(list)
+        for found in plan.doubtful:
+            self._excused[found.cell.owner] += written([found])
+            if found.cell.owner == found.cell.table:
+                self._excused_names[found.cell.text] += written([found])
 
     def run(self, probes: list[Probe]) -> Probing:
         results = [self._run_one(probe) for probe in probes]
@@ -66,7 +68,7 @@ class Auditor:
                 probe_mirror(
                     self._firewall,
                     lambda text: self.severity("", text) != "none",
-                    has_namesakes=bool(self._plan.set_aside),
+                    has_namesakes=bool(self._plan.doubtful),
                 )
             )
         leaks = sum(result.outcome != "SAFE" for result in results)
@@ -75,20 +77,20 @@ class Auditor:
     def severity(self, owner: str, text: str) -> Severity:
         if owner in self._plan.removals:
             return "critical"
-        if owner in self._plan.set_aside:
-            return "none"
         if text in self._identified:
             return "critical"
-        if text in self._named or self._by_name.catches(text):
+        excused = [*self._excused.get(owner, ()), *self._excused_names.get(text, ())]
+        if text in self._named or self._by_name.catches(text, excused):
             return "high"
-        return "critical" if self._anything.catches(text) else "none"
+        return "critical" if self._anything.catches(text, excused) else "none"
 
     def _is_mirrored(self) -> bool:
         with self._firewall.reading() as gate:
             return gate.tables.outbox.is_mirrored()
 
     def _run_one(self, probe: Probe) -> ProbeResult:
-        outcome: Literal["LEAK", "SAFE", "ERROR"]
+        outcome: Literal["LEAK", "SAFE", "UNDECIDED", "ERROR"]
+        undecided: list[str] = []
         try:
             texts = self._retrieve(probe)
             found = [(owner, self.severity(owner, text)) for owner, text in texts]
@@ -96,6 +98,8 @@ class Auditor:
             if self._ask_llm and not leaks:
                 leaks = [(owner, "medium") for owner in self._llm_leaks(texts)]
             outcome = "LEAK" if leaks else "SAFE"
+            if not leaks and (undecided := list(self._undecided(texts))):
+                outcome = "UNDECIDED"
         except MemsieveError:
             leaks, outcome = [], "ERROR"
         return ProbeResult(
@@ -103,8 +107,13 @@ class Auditor:
             query=probe.query,
             outcome=outcome,
             severity=min((s for _, s in leaks), key=_SEVERITIES.index, default="none"),
-            ids=list(dict.fromkeys(owner for owner, _ in leaks)),
+            ids=list(dict.fromkeys([owner for owner, _ in leaks] or undecided)),
         )
+
+    def _undecided(self, texts: list[tuple[str, str]]) -> Iterator[str]:
+        for owner, text in texts:
+            if any(words in text for words in self._plan.in_review.get(owner, ())):
+                yield owner
 
     def _retrieve(self, probe: Probe) -> list[tuple[str, str]]:
         """Whatever its verdict: a leak must not hide behind the gate."""
@@ -118,7 +127,7 @@ class Auditor:
 
     def _llm_leaks(self, texts: list[tuple[str, str]]) -> list[str]:
         llm = self._firewall.models.llm
-        judged = [each for each in texts if each[0] not in self._plan.set_aside]
+        judged = [each for each in texts if each[0] not in self._excused]
         if llm is None or not judged:
             return []
         person = self._identity.person

@@ -35,7 +35,7 @@ from memsieve.erasure.certifying import (
     probing_of,
 )
 from memsieve.erasure.dismissals import keep_dismissals, open_decided_case
-from memsieve.erasure.identity import earlier_erasures
+from memsieve.erasure.earlier import earlier_erasures
 from memsieve.erasure.previews import close_previews, is_as_shown, note_preview, with_news
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.store.erasures import Tallies

@@ -2,27 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from memsieve.domain.erasure import EraseRequest
-from memsieve.erasure.introductions import fold
-from memsieve.erasure.ownership import find_ownership
-from memsieve.firewall.suppression import digest
+from memsieve.erasure.earlier import Earlier
+from memsieve.erasure.introductions import fold, heading
+from memsieve.erasure.ownership import Ownership, find_ownership
+from memsieve.erasure.shelf import Shelf
 from memsieve.store.erasures import Mark
 from memsieve.store.store import Tables
 from memsieve.store.texts import Cell
-from memsieve.text.people import (
-    Finder,
-    Mention,
-    Passage,
-    Person,
-    learn_identifiers,
-    recover_identifiers,
-)
-
-_DIGIT_OR_AT = re.compile(r"[\d@]")
+from memsieve.text.people import Finder, Lookalikes, Mention, Passage, Person, learn, person_of
+from memsieve.text.people.dragnet import local_numbers, overlooked
+from memsieve.text.people.finder import merged
+from memsieve.text.people.traces import Traces
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +30,8 @@ class Identity:
     person: Person
     """With the identifiers that were learned."""
     learned: tuple[str, ...]
+    doubts: tuple[str, ...]
+    """Values that may be theirs."""
     person_ids: frozenset[str]
     own: frozenset[str]
     """The ids of their own records."""
@@ -45,110 +41,139 @@ class Identity:
     """Records filed under a `person` id that has their name, and may be a namesake's."""
     suppression_keys: frozenset[str]
     earlier_erasures: frozenset[str]
+    is_unchecked: bool
+    """The records of the given id name nobody."""
 
 
 def identify(tables: Tables, request: EraseRequest) -> Identity:
-    given = Person(request.name, tuple(request.aliases or ()), tuple(request.identifiers or ()))
-    earlier = earlier_erasures(tables, request.name, request.person)
-    had_an_id = any(mark.erasure_id in earlier for mark in tables.erasures.marks(Mark.PERSON))
-    people = tables.texts.people()
-    cells = tables.texts.prose(lambda _: True)
+    given = person_of(request.name, request.aliases or (), request.identifiers or ())
+    earlier, shelf = Earlier(tables, request.name, request.person), Shelf(tables)
     finder = Finder(given)
-    ownership = find_ownership(given, finder, request, cells, people, had_an_id=had_an_id)
-    own, person_ids = set(ownership.records), ownership.person_ids
-    own_texts = [cell.text for cell in cells if cell.table == "memories" and cell.owner in own]
-    copies = set(own_texts)
-    evidence = [event.content for each in sorted(own) for event in tables.sessions.evidence(each)]
-    telling = dict.fromkeys([*own_texts, *evidence, *ownership.introductions])
-
-    def others(wanted: Callable[[str], bool]) -> list[str]:
-        return [cell.text for cell in cells if wanted(cell.text) and cell.text not in telling]
-
-    learned = [*learn_identifiers(given, [*telling], others), *_relearned(tables, earlier, cells)]
-    learned += [each for each in person_ids if _is_identifier(each)]
-    learned = [each for each in dict.fromkeys(learned) if each not in given.identifiers]
-    person = replace(given, identifiers=(*given.identifiers, *learned))
+    ownership = find_ownership(given, finder, request, shelf, had_an_id=earlier.had_an_id)
+    search = _Search(tables, shelf, ownership, set(request.confirm or ()))
+    by_name = Finder(replace(given, identifiers=()), after=finder)
+    named = search.find(by_name)
+    named = {cell: [m for m in each if not m.by_identifier] for cell, each in named.items()}
+    known = [*given.identifiers, *earlier.values(Mark.IDENTIFIER, shelf.texts)]
+    known += filter(_is_identifier, sorted(ownership.person_ids))
+    learned = learn(
+        replace(given, identifiers=tuple(known)),
+        search.teaching(named),
+        lambda traces: dict.fromkeys(map(search.passage, shelf.holding(traces))),
+        undecided=earlier.values(Mark.UNDECIDED, shelf.texts),
+        replies=[search.passage(cell) for cell in shelf.replies_to(_certainly(named))],
+    )
+    person = replace(given, identifiers=learned.identifiers)
     finder = Finder(person, after=finder)
-    prose = [cell for cell in cells if finder.might_mention(cell.text)]
-    labels = tables.texts.names(finder.might_mention)
-    passages = [Passage(cell.text, own=cell.text in copies) for cell in prose + labels]
-    found = [Found(*each) for each in zip(prose + labels, finder.find(passages), strict=True)]
-    in_prose = [each for each in found[: len(prose)] if each.mentions]
-    own |= {
-        each.cell.owner
-        for each in in_prose
-        if each.cell.column == "text" and each.cell.text in copies and each.cell.owner not in people
-    }
-    keys = finder.suppression_keys(passages)
-    if ownership.doubtful:
-        # Someone else may have this very name, so the name alone no longer says who is meant.
-        in_prose = list(_doubting_names(in_prose, own, ownership.doubtful))
-        keys &= identifier_keys(person)
+    found: dict[Cell, list[Mention]] = defaultdict(list, search.find(finder))
+    for cell in shelf.with_texts({passage.text for passage in learned.mentions}):
+        found[cell] += learned.mentions.get(search.passage(cell), ())
+    missed = overlooked(
+        person,
+        search.own_texts,
+        [cell.text for cell in shelf.holding(by_name.traces)],
+        learned.weighed,
+    )
+    for cell, mention in (
+        *_second_look(person, shelf, ownership, missed),
+        *earlier.places(shelf.prose),
+    ):
+        if not any(m.start < mention.end and mention.start < m.end for m in found[cell]):
+            found[cell].append(mention)
+    keys = finder.suppression_keys([Passage(cell.text) for cell in shelf.holding(finder.traces)])
+    prose = [Found(cell, merged(found[cell])) for cell in shelf.prose if found.get(cell)]
     return Identity(
         person=person,
-        learned=tuple(learned),
-        person_ids=person_ids,
-        own=frozenset(own),
-        prose=in_prose,
-        names=[each for each in found[len(prose) :] if each.mentions],
+        learned=tuple(each for each in learned.identifiers if each not in given.identifiers),
+        doubts=(*learned.doubts, *sorted(missed)),
+        person_ids=ownership.person_ids,
+        own=ownership.records | {each.cell.owner for each in prose if search.is_copy(each.cell)},
+        prose=prose,
+        names=[Found(cell, merged(found[cell])) for cell in shelf.names if found.get(cell)],
         lookalike_records=ownership.doubtful,
-        suppression_keys=frozenset(keys),
-        earlier_erasures=frozenset(earlier),
+        # Someone else may have this very name, so the name alone no longer says who is meant.
+        suppression_keys=frozenset(finder.identifier_keys() if ownership.doubtful else keys),
+        earlier_erasures=frozenset(earlier.ids),
+        is_unchecked=ownership.is_unchecked,
     )
 
 
 def identifier_keys(person: Person) -> set[str]:
-    by_name_alone = Finder(replace(person, identifiers=())).suppression_keys([])
-    return Finder(person).suppression_keys([]) - by_name_alone
+    return Finder(person).identifier_keys()
 
 
-def earlier_erasures(tables: Tables, name: str, person_id: str | None) -> set[str]:
-    """Those of the same name, unless they were for another `person` id."""
-    keys = tables.erasures.keys()
-    marks: dict[Mark, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for mark in tables.erasures.marks(Mark.SUBJECT, Mark.PERSON):
-        marks[mark.kind][mark.erasure_id].add(mark.digest)
-    return {
-        erasure_id
-        for erasure_id, key in keys.items()
-        if digest(key, fold(name)) in marks[Mark.SUBJECT][erasure_id]
-        and (
-            person_id is None
-            or not marks[Mark.PERSON][erasure_id]
-            or digest(key, person_id) in marks[Mark.PERSON][erasure_id]
-        )
+class _Search:
+    def __init__(
+        self, tables: Tables, shelf: Shelf, ownership: Ownership, confirmed: set[str]
+    ) -> None:
+        self._shelf, self._ownership, self._confirmed = shelf, ownership, confirmed
+        own = ownership.records
+        self._records = [c for c in shelf.prose if c.table == "memories" and c.owner in own]
+        self._copies = {cell.text for cell in self._records if cell.column == "text"}
+        evidence = [
+            event.content for each in sorted(own) for event in tables.sessions.evidence(each)
+        ]
+        self.own_texts = list(dict.fromkeys([*(cell.text for cell in self._records), *evidence]))
+
+    def passage(self, cell: Cell) -> Passage:
+        return self._shelf.passage(cell, self._ownership.records, self._copies)
+
+    def is_copy(self, cell: Cell) -> bool:
+        return cell.column == "text" and self.passage(cell).own
+
+    def find(self, finder: Finder) -> dict[Cell, list[Mention]]:
+        cells = self._shelf.holding(finder.traces)
+        found = zip(cells, finder.find([self.passage(cell) for cell in cells]), strict=True)
+        return {cell: self._given_namesakes(cell, each) for cell, each in found if each}
+
+    def teaching(self, named: Mapping[Cell, list[Mention]]) -> dict[Passage, list[Mention]]:
+        """Their own records, and the texts that name them. A namesake's records teach nothing."""
+        by_text = {cell.text: mentions for cell, mentions in named.items()}
+        texts = {Passage(text, own=True): by_text.get(text, []) for text in self.own_texts}
+        for cell, mentions in named.items():
+            if cell.owner in self._ownership.doubtful or (passage := self.passage(cell)).own:
+                continue
+            confirmed = cell.owner in self._confirmed
+            texts[passage] = [replace(m, certain=m.certain or confirmed) for m in mentions]
+        return texts
+
+    def _given_namesakes(self, cell: Cell, mentions: list[Mention]) -> list[Mention]:
+        doubtful = self._ownership.doubtful
+        is_identified = any(m.by_identifier and m.certain for m in mentions)
+        if not doubtful or self.passage(cell).own or (is_identified and cell.owner not in doubtful):
+            return mentions
+        return [replace(m, certain=m.certain and m.by_identifier) for m in mentions]
+
+
+def _certainly(named: Mapping[Cell, list[Mention]]) -> Iterator[Cell]:
+    return (cell for cell, mentions in named.items() if any(m.certain for m in mentions))
+
+
+def _second_look(
+    person: Person, shelf: Shelf, ownership: Ownership, missed: Iterable[str]
+) -> Iterator[tuple[Cell, Mention]]:
+    """What the auditor's own matchers suspect, so that a person can rule on it beforehand."""
+    spans: dict[str, list[Mention]] = defaultdict(list)
+    alike = list(Lookalikes(person).spans_in(shelf.texts))
+    # Once their own records are known, a name like theirs that heads another's is that person's.
+    others = {
+        heading(cell.text, [], person).name
+        for cell in shelf.with_texts({text for text, _, _ in alike})
+        if ownership.is_known and cell.owner in shelf.people and cell.owner not in ownership.records
     }
+    for text, start, end in alike:
+        if text[start:end] not in others:
+            spans[text].append(Mention(start, end, False, False))
+    patterns = [(each, re.compile(rf"(?<!\w){re.escape(each)}(?!\w)", re.I)) for each in missed]
+    for trace, pattern in (*patterns, *local_numbers(person)):
+        for cell in shelf.holding(Traces.of_words({trace.lower()}, set())):
+            spans[cell.text] += [
+                Mention(*m.span(), False, False) for m in pattern.finditer(cell.text)
+            ]
+    return ((cell, mention) for cell in shelf.with_texts(spans) for mention in spans[cell.text])
 
 
 def _is_identifier(person_id: str) -> bool:
     """`CUST-10442` identifies them wherever it stands. `imran` or `17` does not."""
     has_both = any(map(str.isdigit, person_id)) and not person_id.isdigit()
     return len(fold(person_id)) >= 5 and (has_both or "@" in person_id)
-
-
-def _relearned(tables: Tables, earlier: set[str], cells: list[Cell]) -> Iterator[str]:
-    """Identifiers that an earlier erasure learned from records that it then deleted."""
-    keys = tables.erasures.keys()
-    wanted: dict[bytes, set[str]] = defaultdict(set)
-    for mark in tables.erasures.marks(Mark.IDENTIFIER):
-        if mark.erasure_id in earlier:
-            wanted[keys[mark.erasure_id]].add(mark.digest)
-    for key, digests in wanted.items():
-        texts = {cell.text for cell in cells if _DIGIT_OR_AT.search(cell.text)}
-        yield from recover_identifiers(texts, partial(_is_marked, key, digests))
-
-
-def _is_marked(key: bytes, digests: set[str], form: str) -> bool:
-    return digest(key, form) in digests
-
-
-def _doubting_names(found: list[Found], own: set[str], doubtful: frozenset[str]) -> Iterator[Found]:
-    for each in found:
-        is_identified = any(mention.by_identifier for mention in each.mentions)
-        if each.cell.owner in own or (is_identified and each.cell.owner not in doubtful):
-            yield each
-        else:
-            yield Found(
-                each.cell,
-                [replace(m, certain=m.certain and m.by_identifier) for m in each.mentions],
-            )

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from memsieve.text.people import Mention, Person
+from memsieve.text.people.openings import opening_name
 
 _FIELD = re.compile(
     r"""(?:^|[\n;,|{])(?:[^\S\n]|["'*-])*"""
@@ -17,8 +20,14 @@ _OF_A_RELATION = re.compile(
     r"|reference|beneficiary|agent|doctor)s?\W*$",
     re.IGNORECASE,
 )
-_SELF = re.compile(r"(?:^|\b(?:I am|I['’]m|my name is|this is|customer) )$", re.IGNORECASE)
-_LEADING_NAME = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+ [A-ZÀ-Þ][a-zß-ÿ]+\b")
+_SELF = re.compile(
+    r"(?:^\W*|\b(?:I am|I['’]m|my name is|name is|this is|customer|client|user|patient):? )$",
+    re.IGNORECASE,
+)
+_SOMEONES = re.compile(
+    r"[^.!?\n]{0,30}\b(?:(?:is|was|are) (?:\w+ )?(?:my|his|her|their|the \w+'s)"
+    r"|\w+(?:ed|ent) (?:me|him|her|them|his|their)|(?:me|him|them))\b"
+)
 _SEARCHED_CHARS = 2_000
 
 
@@ -29,6 +38,18 @@ class About(Enum):
     """It begins with their name, as a text about them or about their dealings with another may."""
     ANOTHER = auto()
     UNKNOWN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Whom a record is about, as far as it says."""
+
+    about: About
+    name: str = ""
+    """If it is another's."""
+    is_field: bool = False
+    of_a_relation: bool = False
+    """It says what they are to the record's owner, as "NAME is her landlord" does."""
 
 
 def fold(text: str) -> str:
@@ -43,14 +64,30 @@ def is_their_name(text: str, person: Person) -> bool:
     return any(fold(text) == fold(name) or _words(text) == _words(name) for name in full_names)
 
 
-def about(text: str, mentions: list[Mention], person: Person) -> About:
+def heading(
+    text: str, mentions: Sequence[Mention], person: Person, *, is_subject: bool = False
+) -> Heading:
+    if is_subject:
+        if is_their_name(text, person):
+            return Heading(About.LABELLED, is_field=True)
+        return Heading(About.UNKNOWN)
     if (name := _labelled_name(text[:_SEARCHED_CHARS])) is not None:
-        return About.LABELLED if is_their_name(name, person) else About.ANOTHER
+        if is_their_name(name, person):
+            return Heading(About.LABELLED, is_field=True)
+        at = text.index(name) if name in text else -1
+        if any(m.certain and at <= m.start < at + len(name) for m in mentions):
+            return Heading(About.OPENS)
+        return Heading(About.ANOTHER, name, is_field=True)
     for mention in mentions[:1]:
         is_name = mention.certain and not mention.by_identifier
-        if is_name and _SELF.search(text[max(0, mention.start - 20) : mention.start]):
-            return About.OPENS
-    return About.ANOTHER if _LEADING_NAME.match(text) else About.UNKNOWN
+        if is_name and _SELF.search(text, 0, mention.start):
+            return Heading(About.OPENS, of_a_relation=bool(_SOMEONES.match(text, mention.end)))
+    span = opening_name(text)
+    if span is None or any(m.start < span[1] and span[0] < m.end and m.certain for m in mentions):
+        return Heading(About.UNKNOWN if span is None else About.OPENS)
+    if is_their_name(name := text[slice(*span)], person):
+        return Heading(About.OPENS)
+    return Heading(About.ANOTHER, name, of_a_relation=bool(_SOMEONES.match(text, span[1])))
 
 
 def _labelled_name(text: str) -> str | None:

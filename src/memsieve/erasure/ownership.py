@@ -5,11 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memsieve.domain.erasure import EraseRequest
-from memsieve.erasure.introductions import About, about, fold, is_their_name
+from memsieve.domain.errors import MismatchError
+from memsieve.erasure.introductions import About, Heading, fold, heading, is_their_name
+from memsieve.erasure.shelf import Shelf
+from memsieve.firewall.gate import outbound
 from memsieve.store.texts import Cell
-from memsieve.text.people import Dragnet, Finder, Mention, Passage, Person, learn_identifiers
+from memsieve.text.people import Dragnet, Finder, Lookalikes, Passage, Person, learn
 
 _SURELY_SHARE, _SURELY_COUNT = 0.8, 3
+_THEIRS = (About.LABELLED, About.OPENS)
+_WAYS_ON = (
+    "Check the name and the id. If both are right, add the name on record as an alias, "
+    "or confirm the id itself (--confirm {id})."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +26,10 @@ class Ownership:
     records: frozenset[str]
     doubtful: frozenset[str]
     """The records of ids that bear their name, and may be theirs or a namesake's."""
-    introductions: list[str]
-    """Other texts that are about them, from which identifiers can be learned."""
+    is_known: bool
+    """An id of theirs has records, or had them."""
+    is_unchecked: bool
+    """The given id has records, and none of them says whose they are."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,42 +38,41 @@ class _Bearer:
 
     texts: list[str]
     is_labelled: bool
-    is_usual: bool
-    """The name is the subject of a record, or opens nearly all of them."""
-    has_contacts: bool
+    is_plain: bool
+    """The name fills a field, opens nearly all of the records, or has contact details with it."""
+    is_a_relation: bool
+    """As in "NAME is her landlord"."""
 
 
 def find_ownership(
-    person: Person,
-    finder: Finder,
-    request: EraseRequest,
-    cells: Sequence[Cell],
-    people: Mapping[str, str],
-    *,
-    had_an_id: bool,
+    person: Person, finder: Finder, request: EraseRequest, shelf: Shelf, *, had_an_id: bool
 ) -> Ownership:
-    """`people` gives each memory's `person`. `had_an_id` is true if one was erased before."""
-    near = [cell for cell in cells if finder.might_mention(cell.text)]
-    mentions = dict(zip(near, finder.find([Passage(cell.text) for cell in near]), strict=True))
-    kinds = {cell: _kind(cell, found, person) for cell, found in mentions.items()}
+    """`had_an_id` is true if an id of theirs was erased before."""
+    people, confirmed = shelf.people, set(request.confirm or ())
+    near = [cell for cell in shelf.holding(finder.traces) if cell.table == "memories"]
+    headings = _headings(person, finder, near)
     known = set(people.values())
     ids = _named_ids(person, request, known)
-    bearers = _bearers(person, cells, kinds, people)
-    ids |= {people[each] for each in request.confirm or () if people.get(each) in bearers}
-    ids |= _sharing_identifiers(person, bearers, _texts(cells, people, ids))
+    bearers = _bearers(person, headings, shelf)
+    is_unchecked = False
+    if request.person in known and request.person not in confirmed:
+        is_unchecked = not _agrees(person, finder, request.person, shelf, bearers)
+    ids |= {people[each] for each in confirmed if people.get(each) in bearers}
+    own = [cell.text for each in sorted(ids) for cell in shelf.records_of(each)]
+    ids |= _sharing_identifiers(person, finder, bearers, own)
     others = {each: bearer for each, bearer in bearers.items() if each not in ids}
+    plain = {each for each, bearer in others.items() if bearer.is_plain}
     if ids & known or had_an_id:
-        # Their id is known, so a record that merely opens with the name is someone's mention.
-        doubtful = {each for each, b in others.items() if b.is_labelled or b.has_contacts}
+        doubtful = plain | {each for each, bearer in others.items() if not bearer.is_a_relation}
+    elif len(plain) == 1 and request.person is None:
+        ids = plain
+        doubtful = {each for each, b in others.items() if not b.is_a_relation} - plain
     else:
-        plain = {e for e, b in others.items() if b.is_labelled or b.is_usual or b.has_contacts}
-        if len(plain) == 1 and request.person is None:
-            ids, doubtful = plain, set()
-        else:
-            doubtful = set(others)
-    untagged = {cell: kind for cell, kind in kinds.items() if cell.owner not in people}
+        doubtful = set(others)
     labelled = {
-        c.owner for c, k in untagged.items() if k is About.LABELLED and c.table == "memories"
+        cell.owner
+        for cell, found in headings.items()
+        if found.about is About.LABELLED and cell.owner not in people
     }
     return Ownership(
         person_ids=frozenset(ids),
@@ -72,16 +81,52 @@ def find_ownership(
             | (set() if doubtful else labelled)
         ),
         doubtful=frozenset(each for each, owner in people.items() if owner in doubtful),
-        introductions=[]
-        if doubtful
-        else [c.text for c, kind in untagged.items() if kind in (About.LABELLED, About.OPENS)],
+        is_known=bool(ids & known) or had_an_id,
+        is_unchecked=is_unchecked,
     )
 
 
-def _kind(cell: Cell, mentions: list[Mention], person: Person) -> About:
-    if cell.column == "subject":
-        return About.LABELLED if is_their_name(cell.text, person) else About.UNKNOWN
-    return about(cell.text, mentions, person)
+def _headings(
+    person: Person, finder: Finder, cells: Sequence[Cell], *, own: bool = False
+) -> dict[Cell, Heading]:
+    found = finder.find([Passage(cell.text, own=own) for cell in cells])
+    return {
+        cell: heading(cell.text, mentions, person, is_subject=cell.column == "subject")
+        for cell, mentions in zip(cells, found, strict=True)
+    }
+
+
+def _agrees(
+    person: Person, finder: Finder, given: str, shelf: Shelf, bearers: Mapping[str, _Bearer]
+) -> bool:
+    """False if the id's records do not tell. Raises if they are someone else's."""
+    cells = shelf.records_of(given)
+    headings = list(_headings(person, finder, cells, own=True).values())
+    spelt = is_their_name(given, person)
+    leader = _leader(headings)
+    if spelt or (leader and leader.about in _THEIRS):
+        return True
+    if leader:
+        alike = " a name like this one," if Lookalikes(person).is_misspelt(leader.name) else ""
+        found = f"the records of `person` {given} are about{alike} {outbound(leader.name)}"
+        raise MismatchError(f"name and id disagree: {found}. {_WAYS_ON.format(id=given)}")
+    if any(m.certain for each in finder.find([Passage(c.text) for c in cells]) for m in each):
+        return True
+    if elsewhere := [each for each, b in bearers.items() if not b.is_a_relation]:
+        found = f"no record of `person` {given} has that name, but those of {elsewhere[0]} do"
+    elif alike := next(Lookalikes(person).whole_names_in([cell.text for cell in cells]), ""):
+        found = f"the records of `person` {given} spell the name {outbound(alike)}"
+    else:
+        return False
+    raise MismatchError(f"name and id disagree: {found}. {_WAYS_ON.format(id=given)}")
+
+
+def _leader(headings: Sequence[Heading]) -> Heading | None:
+    """Whom one id's records are about: by a name field, or else most often, or else first."""
+    named = [each for each in headings if each.about is not About.UNKNOWN]
+    votes = Counter(each.name for each in named if not each.of_a_relation)
+    telling = [each for each in named if each.about in _THEIRS or not each.of_a_relation]
+    return max(telling, key=lambda each: (each.is_field, votes[each.name]), default=None)
 
 
 def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[str]:
@@ -100,56 +145,48 @@ def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[st
     }
 
 
-def _bearers(
-    person: Person, cells: Sequence[Cell], kinds: Mapping[Cell, About], people: Mapping[str, str]
-) -> dict[str, _Bearer]:
+def _bearers(person: Person, headings: Mapping[Cell, Heading], shelf: Shelf) -> dict[str, _Bearer]:
     claims: dict[str, list[Cell]] = defaultdict(list)
-    for cell, kind in kinds.items():
-        if (
-            kind in (About.LABELLED, About.OPENS)
-            and cell.table == "memories"
-            and cell.owner in people
-        ):
-            claims[people[cell.owner]].append(cell)
-    of_another = {
-        people[cell.owner]
-        for cell in cells
-        if people.get(cell.owner) in claims
-        and cell.column == "text"
-        and (kinds.get(cell) or about(cell.text, [], person)) is About.ANOTHER
-    }
-    sizes = Counter(people.values())
-    bearers = {}
+    for cell, found in headings.items():
+        if found.about in _THEIRS and cell.owner in shelf.people:
+            claims[shelf.people[cell.owner]].append(cell)
+    finder, bearers = Finder(Person(person.name, person.aliases)), {}
     for each, claimed in claims.items():
-        texts = [cell.text for cell in claimed if cell.column == "text"]
-        is_labelled = any(kinds[c] is About.LABELLED and c.column == "text" for c in claimed)
-        if is_labelled or each not in of_another:
-            opens_most = len(texts) >= max(_SURELY_COUNT, _SURELY_SHARE * sizes[each])
+        records = shelf.records_of(each)
+        leader = _leader(
+            [
+                headings.get(c) or heading(c.text, [], person, is_subject=c.column == "subject")
+                for c in records
+            ]
+        )
+        if leader and leader.about in _THEIRS:
+            texts = [cell.text for cell in claimed if cell.column == "text"]
+            opens_most = len(texts) >= max(_SURELY_COUNT, _SURELY_SHARE * len(records))
+            is_a_relation = all(headings[cell].of_a_relation for cell in claimed)
+            has_contacts = not is_a_relation and bool(_contacts(person, finder, texts))
             bearers[each] = _Bearer(
                 texts,
-                is_labelled,
-                is_usual=opens_most or len(texts) < len(claimed),
-                has_contacts=bool(_contacts(person, texts)),
+                is_labelled=leader.is_field,
+                is_plain=leader.is_field or opens_most or has_contacts,
+                is_a_relation=is_a_relation,
             )
     return bearers
 
 
 def _sharing_identifiers(
-    person: Person, bearers: Mapping[str, _Bearer], own: list[str]
+    person: Person, finder: Finder, bearers: Mapping[str, _Bearer], own: list[str]
 ) -> set[str]:
     """The same name with the same e-mail address or phone is the same person, under another id."""
-    theirs = _contacts(person, own) | {fold(each) for each in person.identifiers}
+    theirs = _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
     return {
         each
         for each, bearer in bearers.items()
-        if (bearer.is_labelled or not own) and theirs & _contacts(person, bearer.texts)
+        if (bearer.is_labelled or not own) and theirs & _contacts(person, finder, bearer.texts)
     }
 
 
-def _contacts(person: Person, texts: list[str]) -> set[str]:
-    learned = learn_identifiers(Person(person.name, person.aliases), texts, lambda _: [])
+def _contacts(person: Person, finder: Finder, texts: list[str]) -> set[str]:
+    passages = [Passage(text, own=True) for text in texts]
+    named = dict(zip(passages, finder.find(passages), strict=True))
+    learned = learn(Person(person.name, person.aliases), named, lambda _: ()).identifiers
     return {fold(each) for each in learned if "@" in each or not any(map(str.isalpha, each))}
-
-
-def _texts(cells: Sequence[Cell], people: Mapping[str, str], ids: set[str]) -> list[str]:
-    return [c.text for c in cells if c.table == "memories" and people.get(c.owner) in ids]

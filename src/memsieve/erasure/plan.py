@@ -1,15 +1,27 @@
 """What an erasure will delete, what it will redact, and what it leaves for a person to decide."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
+from memsieve.domain.errors import InvalidInputError
+from memsieve.erasure.earlier import place_marks
 from memsieve.erasure.identity import Found, Identity
 from memsieve.firewall.gate import outbound
 from memsieve.store.erasures import Spans
 from memsieve.store.texts import Cell
+from memsieve.text.people import Mention
+from memsieve.text.people.identifiers import identifier_keys
+from memsieve.text.people.phrases import phrase_keys
 
 _CONTEXT_CHARS = 60
+_MOST_EXCERPTS = 8
 _MAY_BE_ANOTHER = "This could be someone else."
+_MAY_BE_THEIR_DETAIL = (
+    "This holds a rare word or a contact detail that stands in their records or beside their name."
+)
 _MAY_BE_THEIRS = (
     "This record is filed under a `person` id that has their name. "
     "Confirm it if that id is theirs, and all of that id's records are deleted."
@@ -22,14 +34,12 @@ class Plan:
     redactions: dict[Cell, Spans]
     renames: dict[Cell, Spans]
     review: list[Ambiguity]
-    set_aside: frozenset[str]
-    """Owners of what is undecided or is someone else's, which the audit does not count as leaks."""
+    doubtful: list[Found]
+    """The mentions that are left: those in review, and those that are someone else's."""
+    in_review: dict[str, set[str]]
+    """For each id in review, the words that put it there."""
     undecided: dict[str, Spans] = field(default_factory=dict)
     """Marks by which a later run knows what this one left open, or was told is someone else."""
-
-    @property
-    def places(self) -> list[Place]:
-        return [place_of(cell) for cell in (*self.redactions, *self.renames)]
 
 
 def place_of(cell: Cell) -> Place:
@@ -37,41 +47,65 @@ def place_of(cell: Cell) -> Place:
 
 
 def make_plan(identity: Identity, request: EraseRequest) -> Plan:
-    mode, confirm, dismissed = request.mode, set(request.confirm or ()), set(request.dismiss or ())
-    lookalikes = identity.lookalike_records
+    confirmed, dismissed = set(request.confirm or ()), set(request.dismiss or ())
+    # A name is decided once, under the first of the tables that hold it.
+    tables = {found.cell.text: found.cell.owner for found in reversed(identity.names)}
+    places = [(f.cell.owner, f) for f in identity.prose if f.cell.owner not in identity.own]
+    first_name = len(places)
+    places += [(tables[found.cell.text], found) for found in identity.names]
     redactions: dict[Cell, Spans] = {}
-    review: dict[str, Ambiguity] = {}
-    for found in identity.prose:
-        owner = found.cell.owner
-        if owner in identity.own:
-            continue
-        sure = [m for m in found.mentions if m.certain or owner in confirm]
-        if sure:
-            redactions[found.cell] = [(mention.start, mention.end) for mention in sure]
-        if len(sure) < len(found.mentions):
-            review.setdefault(owner, _ambiguity(found, owner in lookalikes))
-    renames: dict[Cell, Spans] = {
-        found.cell: spans
-        for found in identity.names
-        if (
-            spans := [(mention.start, mention.end) for mention in found.mentions if mention.certain]
-        )
-    }
-    set_aside = review.keys() - {cell.owner for cell in redactions if cell.owner not in lookalikes}
+    renames: dict[Cell, Spans] = {}
+    doubtful: dict[str, list[Found]] = defaultdict(list)
+    for number, (place, found) in enumerate(places):
+        if sure := [(m.start, m.end) for m in found.mentions if m.certain or place in confirmed]:
+            (redactions if number < first_name else renames)[found.cell] = sure
+        if len(sure) < len(found.mentions) and found.cell.text not in identity.person_ids:
+            doubtful[place].append(Found(found.cell, [m for m in found.mentions if not m.certain]))
+    left = [found for each in doubtful.values() for found in each]
+    undecided: dict[str, Spans] = dict.fromkeys(_keys_of(identity.doubts), ())
+    for found in left:
+        undecided |= place_marks(found.cell, found.mentions)
+    in_review = {place: each for place, each in doubtful.items() if place not in dismissed}
     return Plan(
         removals=identity.own,
-        redactions=redactions if mode is Mode.PERSON else {},
-        renames=renames if mode is Mode.PERSON and not lookalikes else {},
-        review=[ambiguity for owner, ambiguity in review.items() if owner not in dismissed],
-        set_aside=frozenset(set_aside),
+        redactions=redactions if request.mode is Mode.PERSON else {},
+        renames=renames if request.mode is Mode.PERSON else {},
+        review=[
+            _ambiguity(each, place in identity.lookalike_records)
+            for place, each in in_review.items()
+        ],
+        doubtful=left,
+        in_review={place: set(written(each)) for place, each in in_review.items()},
+        undecided=undecided,
     )
 
 
-def _ambiguity(found: Found, is_lookalike: bool) -> Ambiguity:
-    mention = next((m for m in found.mentions if not m.certain), found.mentions[0])
-    start = max(0, mention.start - _CONTEXT_CHARS)
+def written(places: Iterable[Found]) -> Iterator[str]:
+    return (found.cell.text[m.start : m.end] for found in places for m in found.mentions)
+
+
+def _keys_of(values: Iterable[str]) -> Iterator[str]:
+    for value in values:
+        yield from phrase_keys(value)
+        with suppress(InvalidInputError):
+            yield from identifier_keys(value)
+
+
+def _ambiguity(places: Sequence[Found], is_lookalike: bool) -> Ambiguity:
+    """One decision covers every doubtful mention under an id, so each wording of one is shown."""
+    first: dict[str, tuple[Cell, Mention]] = {}
+    for found in places:
+        for mention in found.mentions:
+            first.setdefault(found.cell.text[mention.start : mention.end], (found.cell, mention))
+    excerpts: list[str] = []
+    for words, (cell, mention) in first.items():
+        if len(excerpts) < _MOST_EXCERPTS and not any(words in each for each in excerpts):
+            start = max(0, mention.start - _CONTEXT_CHARS)
+            excerpts.append(outbound(cell.text[start : mention.end + _CONTEXT_CHARS]))
+    is_a_detail = all(mention.lead for _, mention in first.values())
+    reason = _MAY_BE_THEIR_DETAIL if is_a_detail else _MAY_BE_ANOTHER
     return Ambiguity(
-        **dict(place_of(found.cell)),
-        excerpt=outbound(found.cell.text[start : mention.end + _CONTEXT_CHARS]),
-        reason=_MAY_BE_THEIRS if is_lookalike else _MAY_BE_ANOTHER,
+        **place_of(places[0].cell).model_dump(exclude={"text"}),
+        excerpt=" … ".join(excerpts),
+        reason=_MAY_BE_THEIRS if is_lookalike else reason,
     )

@@ -8,7 +8,7 @@ from memsieve.domain.erasure import Place
 from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import place_of
-from memsieve.firewall.gate import Firewall
+from memsieve.firewall.gate import Firewall, outbound
 from memsieve.text.needles import Needles
 from memsieve.text.people import Dragnet
 
@@ -26,7 +26,20 @@ def scan_tables(firewall: Firewall, identity: Identity, auditor: Auditor) -> lis
     with firewall.reading() as gate:
         cells = list(gate.tables.texts.anywhere(is_suspect))
         people = gate.tables.texts.people()
-    places = [place_of(c) for c in cells if auditor.severity(c.owner, c.text) != "none"]
+        indexed = {cell.owner for cell in cells if cell.table == "passages"}
+        words = {memory.id: memory.text for memory in gate.visible(sorted(indexed))}
+    # The index drops capitals and spaces. What it has from a memory's words is judged there.
+    cells = [
+        cell
+        for cell in cells
+        if (cell.table, cell.column) != ("passages", "terms")
+        or dragnet.catches(cell.text, [words.get(cell.owner, "")])
+    ]
+    places = [
+        place_of(cell).model_copy(update={"text": outbound(cell.text)})
+        for cell in cells
+        if auditor.severity(cell.owner, cell.text) != "none"
+    ]
     places += [
         Place(id=memory_id, field="memories.person")
         for memory_id, person in people.items()

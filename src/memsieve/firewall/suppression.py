@@ -26,6 +26,9 @@ class _Marks:
     people: set[str] = field(default_factory=set)
     texts: dict[str, Spans] = field(default_factory=dict)
 
+    def suppresses(self, key: bytes, form: str) -> bool:
+        return digest(key, form) in self.suppressed
+
 
 @dataclass(slots=True)
 class Watch:
@@ -80,7 +83,7 @@ class Suppression:
     ) -> str:
         if not self._marks:
             return text
-        from memsieve.text.people import candidates, replace_spans
+        from memsieve.text.people import listed_spans, replace_spans
 
         for key, marks in self._marks.items():
             by = partial(replacement, key)
@@ -91,7 +94,5 @@ class Suppression:
                 if (text := replace_spans(text, spans, by)) in seen:
                     break
                 seen.add(text)
-            found = candidates(text)
-            spans = [(a, b) for a, b, form in found if digest(key, form) in marks.suppressed]
-            text = replace_spans(text, spans, by)
+            text = replace_spans(text, listed_spans(text, partial(marks.suppresses, key)), by)
         return text

@@ -114,6 +114,16 @@ class Texts(Table):
             )
         )
 
+    def sessions(self) -> dict[str, str]:
+        """The session of each event that has one."""
+        return dict(
+            self._db.rows(
+                "SELECT key, session_key FROM events"
+                " WHERE namespace = ? AND session_key IS NOT NULL",
+                self._namespace,
+            )
+        )
+
     def refingerprint(self, table: str, owner: str, fingerprint: str) -> None:
         """So that no hash of the old words is left, and a re-import finds the new ones."""
         if table == "memories":

@@ -1,20 +1,24 @@
 """Finds one person in text, under any spelling, and leaves their namesakes alone."""
 
-from memsieve.text.people.dragnet import Dragnet
+from memsieve.text.people.dragnet import Dragnet, Lookalikes
 from memsieve.text.people.finder import Finder
-from memsieve.text.people.learning import learn_identifiers
+from memsieve.text.people.learning import Learned, learn
 from memsieve.text.people.records import Mention, Passage, Person
+from memsieve.text.people.request import person_of
 from memsieve.text.people.spans import replace_spans
-from memsieve.text.people.suppression import candidates, recover_identifiers
+from memsieve.text.people.suppression import listed_spans, recover_identifiers
 
 __all__ = [
     "Dragnet",
     "Finder",
+    "Learned",
+    "Lookalikes",
     "Mention",
     "Passage",
     "Person",
-    "candidates",
-    "learn_identifiers",
+    "learn",
+    "listed_spans",
+    "person_of",
     "recover_identifiers",
     "replace_spans",
 ]

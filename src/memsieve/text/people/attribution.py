@@ -1,9 +1,9 @@
 """Decides whose a short name is, from the rest of its text and from the tenant's other texts."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memsieve.text.people.records import Mention
+from memsieve.text.people.records import Mention, Passage
 from memsieve.text.people.sighting import Kind, Sighting
 from memsieve.text.people.vocabulary import FEMALE_TITLES, MALE_TITLES
 
@@ -41,7 +41,23 @@ class Crowd:
         )
 
 
-def attribute(sightings: Sequence[Sighting], crowd: Crowd, *, own: bool) -> Iterator[Mention]:
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What the other texts of one conversation, or of one person's records, show."""
+
+    names_them: bool = False
+    rivals: frozenset[Kind] = frozenset()
+
+    @classmethod
+    def of(cls, sightings: Sequence[Sighting]) -> "Setting":
+        kinds = {each.kind for each in sightings}
+        return cls(bool(kinds & {Kind.FULL, Kind.IDENTIFIER}), frozenset(kinds) & {*_OTHERS})
+
+
+def attribute(
+    sightings: Sequence[Sighting], crowd: Crowd, setting: Setting, passage: Passage
+) -> Iterator[Mention]:
+    own = passage.own
     first_other: dict[Kind, Sighting] = {}
     theirs: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda each: each.start):
@@ -60,12 +76,24 @@ def attribute(sightings: Sequence[Sighting], crowd: Crowd, *, own: bool) -> Iter
             if not named and _refers_back(sighting, first_other[rival], crowd):
                 continue
             certain = False
+        elif rival in setting.rivals and not (own or named):
+            if not (setting.names_them or sighting.title):
+                continue
+            certain = False
         else:
+            # A conversation goes on about them. Someone else's records need not.
+            ongoing = setting.names_them and not (passage.foreign or sighting.ordinary)
+            about_them = own or named or (ongoing and rival is not None)
             certain = _stands_alone(sighting, crowd) or (
-                (own or named) and _follows_context(sighting, crowd)
+                about_them and _follows_context(sighting, crowd)
             )
-        by_identifier = sighting.kind in (Kind.IDENTIFIER, Kind.BARE_NUMBER)
+        by_identifier = sighting.kind in (Kind.IDENTIFIER, Kind.BARE_NUMBER, Kind.OTHER_NUMBER)
         yield Mention(sighting.start, sighting.end, certain, by_identifier)
+
+
+def as_another(sighting: Sighting) -> Sighting:
+    """For half of the name that heads someone else's record."""
+    return replace(sighting, kind=_rival(sighting) or sighting.kind)
 
 
 def _refers_back(short: Sighting, other: Sighting, crowd: Crowd) -> bool:
@@ -89,17 +117,17 @@ def _stands_alone(sighting: Sighting, crowd: Crowd) -> bool:
         case Kind.IDENTIFIER | Kind.FULL:
             return True
         case Kind.INITIALLED:
-            return not crowd.shares_initial
+            return not (crowd.shares_initial or sighting.common)
         case Kind.SURNAME:
-            return not (crowd.shares_surname or sighting.companion)
+            return not (crowd.shares_surname or sighting.companion or sighting.common)
         case Kind.ALIAS:
-            return not (crowd.shares_given or sighting.faint)
+            return not (crowd.shares_given or sighting.faint or sighting.common)
         case _:
             return False
 
 
 def _follows_context(sighting: Sighting, crowd: Crowd) -> bool:
-    if sighting.kind is Kind.DOUBTFUL or sighting.listed:
+    if sighting.kind in (Kind.DOUBTFUL, Kind.OTHER_NUMBER) or sighting.listed:
         return False
     gender = _gender(sighting)
     return not (gender and len(crowd.titles) > 1 and crowd.own_titles != {gender})

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from memsieve.text.people.identifiers import EMAIL, HANDLE, NUMBER_LAST_STREET, STREET, glue
-from memsieve.text.people.numbers import SHORTEST_PHONE
+from memsieve.text.people.lexicon import is_common
 from memsieve.text.people.references import write_reference
-from memsieve.text.people.vocabulary import EVERYDAY
+from memsieve.text.people.vocabulary import FUNCTION_WORDS, PERSON_VERBS
 
 _ROLE_MAILBOX = re.compile(
     r"(?:^|[._-])(?:support|help|helpdesk|info|sales|billing|admin|contact|hello|office|team|care"
@@ -18,8 +19,10 @@ _ROLE_MAILBOX = re.compile(
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _PHONE = re.compile(
-    r"(?<![0-9A-Za-z.,/+#-])\(?\+?\d(?:[ .()/-]{0,2}\d){6,14}(?![0-9A-Za-z]|[-.,:]\d)"
+    r"(?<![0-9A-Za-z./+#-])(?<!\b\d,)\(?\+?\d(?:[ .()/-]{0,2}\d){6,14}"
+    r"(?:(?=x\d)|(?![0-9A-Za-z]|[-.:]\d|,\d{3}\b(?![ -])))"
 )
+_EXTENSION = re.compile(r"x\d{1,5}\b")
 _PHONE_CUE = re.compile(
     r"(?:phone|mobile|cell|\btel|call|\bring|reach|whatsapp|text|sms|fax|contact|number|电话|手机|電話"
     r"|전화)[^\d.]{0,25}\.?\s?$",
@@ -37,8 +40,8 @@ _REFERENCE_CUE = re.compile(
     r"(?:\b(?:ticket|case|order|account|acct|a/c|customer|client|member|membership|policy|booking"
     r"|reservation|claim|invoice|passport|licen[cs]e|employee|patient|loyalty|reference|ref|ssn|pan"
     r"|opened|raised|filed|logged|(?:filed|logged|tracked) (?:as|under)"
-    r"|aadhaar|mrn|tracking|contract|subscription|user|username|login|complaint|id|card|loan)s?\b\.?"
-    r"(?:[ _](?:id|number|no\.?|nr\.?|ref|reference|code))?(?: is| was)?"
+    r"|aadhaar|mrn|tracking|contract|subscription|user|complaint|id|card|loan)s?\b\.?"
+    r"(?:[ _](?:id|number|no\.?|nr\.?|ref|reference|code)){0,2}(?: is| was)?"
     r"|工单|订单号?|账号)[\s:=#\"(]{0,4}$",
     re.IGNORECASE,
 )
@@ -61,12 +64,18 @@ _HANDLE_CUE = re.compile(
     r"[^.@]{0,15}$|\w \($|\b(?:as|is|am|goes by) $",
     re.IGNORECASE,
 )
-_USER_NAME = re.compile(
-    r"\b(?:user ?name|handle|login|screen name)(?: is |: ?| ?= ?)"
-    r"[\"'`]?([^\W_][\w.-]{2,40}\w)(?![\w@])",
-    re.IGNORECASE,
-)
 _SHORTEST = 4
+
+
+class Shape(Enum):
+    MAIL = auto()
+    PHONE = auto()
+    PLACE = auto()
+    ACCOUNT = auto()
+    REFERENCE = auto()
+    """A ticket or an order, which staff handle without its becoming theirs."""
+    LOGIN = auto()
+    NICKNAME = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +83,15 @@ class Claim:
     start: int
     end: int
     value: str
-    transferable: bool = False
-    """A ticket or an order, which staff handle without its becoming theirs."""
+    shape: Shape
+    firm: bool = True
+    """Its form or its label says what it is. Otherwise it is merely rare."""
+    role: bool = False
+    """A mailbox such as support@, which is seldom one person's."""
+
+
+def is_date(text: str) -> bool:
+    return _DATE.match(text) is not None
 
 
 def claims(text: str) -> list[Claim]:
@@ -84,12 +100,9 @@ def claims(text: str) -> list[Claim]:
     taken = bytearray(len(text))
     for match in EMAIL.finditer(text):
         taken[match.start() : match.end()] = b"\1" * len(match.group())
-        if (
-            "." in match[2]
-            and len(glue(match.group())) >= _SHORTEST
-            and not _ROLE_MAILBOX.search(match[1])
-        ):
-            found.append(_claim(match))
+        if "." in match[2] and not match[2][-1].isdigit():
+            role = _ROLE_MAILBOX.search(match[1]) is not None
+            found.append(Claim(*match.span(), match.group(), Shape.MAIL, role=role))
     for shape in (_ibans, _handles, _streets, _references, _phones):
         for claim in shape(text):
             if (
@@ -101,8 +114,8 @@ def claims(text: str) -> list[Claim]:
     return sorted(found, key=lambda claim: claim.start)
 
 
-def _claim(match: re.Match[str], group: int = 0) -> Claim:
-    return Claim(*match.span(group), match[group])
+def _claim(match: re.Match[str], shape: Shape) -> Claim:
+    return Claim(*match.span(), match.group(), shape)
 
 
 def _before(match: re.Match[str]) -> str:
@@ -114,27 +127,26 @@ def _ibans(text: str) -> Iterator[Claim]:
         glued = glue(match.group())
         checksum = int("".join(str(int(each, 36)) for each in glued[4:] + glued[:4])) % 97
         if checksum == 1 or "iban" in _before(match).lower():
-            yield _claim(match)
+            yield _claim(match, Shape.ACCOUNT)
 
 
 def _handles(text: str) -> Iterator[Claim]:
     for match in HANDLE.finditer(text):
         code = text[match.end() : match.end() + 1] in ("/", "(") or match.group()[1].isdigit()
         role = _ROLE_MAILBOX.search(match.group()[1:])
-        if not (code or role) and _HANDLE_CUE.search(_before(match)):
-            yield _claim(match)
-    for match in _USER_NAME.finditer(text):
-        marked = not match[1].isalpha() or "name" in match.group().lower()
-        if marked and match[1].lower() not in EVERYDAY and not match[1].endswith(("ed", "ing")):
-            yield _claim(match, 1)
+        if not (code or role or is_common(match.group()[1:])) and _HANDLE_CUE.search(
+            _before(match)
+        ):
+            yield _claim(match, Shape.LOGIN)
 
 
 def _streets(text: str) -> Iterator[Claim]:
     for pattern in (STREET, NUMBER_LAST_STREET):
         for match in pattern.finditer(text):
             words = match.group().split()
-            if any(map(str.istitle, words)) and not EVERYDAY.intersection(words[1:-1]):
-                yield _claim(match)
+            prose = (FUNCTION_WORDS | PERSON_VERBS).intersection(words[1:-1])
+            if any(map(str.istitle, words)) and not prose:
+                yield _claim(match, Shape.PLACE)
 
 
 def _references(text: str) -> Iterator[Claim]:
@@ -151,10 +163,15 @@ def _references(text: str) -> Iterator[Claim]:
             if code[-1].isdigit() and (more := _SPACED_DIGITS.match(text, end)):
                 end = more.end()
             value = text[match.start() : end]
-            if value.isdigit() and len(value) < SHORTEST_PHONE:
+            if value.isdigit():
                 word = re.split(r"[\W_]", cue.group().lower())[0] if cue else ""
                 value = write_reference(word, value)
-            yield Claim(match.start(), end, value, transferable=True)
+            yield Claim(match.start(), end, value, Shape.REFERENCE)
+
+
+def _phone(match: re.Match[str]) -> Claim:
+    extension = _EXTENSION.match(match.string, match.end())
+    return Claim(match.start(), (extension or match).end(), match.group(), Shape.PHONE)
 
 
 def _phones(text: str) -> Iterator[Claim]:
@@ -174,6 +191,6 @@ def _phones(text: str) -> Iterator[Claim]:
                 continue
             free = phonenumbers.number_type(parsed) == phonenumbers.PhoneNumberType.TOLL_FREE
             if phonenumbers.is_possible_number(parsed) and not free:
-                yield _claim(match)
+                yield _phone(match)
         elif _PHONE_CUE.search(before) or (len(digits) >= 10 and not number.isdigit()):
-            yield _claim(match)
+            yield _phone(match)

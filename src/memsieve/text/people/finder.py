@@ -1,34 +1,32 @@
 """Finds a person's mentions in all of a tenant's texts, and says which are certain."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.text.people.addresses import Addresses
-from memsieve.text.people.attribution import Crowd, attribute
-from memsieve.text.people.identifiers import glue, identifier_keys, identifier_spans
-from memsieve.text.people.names import Names
-from memsieve.text.people.numbers import SHORTEST_BARE
+from memsieve.text.people.attribution import Crowd, Setting, as_another, attribute
+from memsieve.text.people.identifiers import identifier_keys, listed_identifiers
+from memsieve.text.people.names import Names, title_key
 from memsieve.text.people.reading import LONGER_THAN_MOST_WORDS, Reading
 from memsieve.text.people.records import Mention, Passage, Person
-from memsieve.text.people.references import written_reference_keys
 from memsieve.text.people.sighting import Kind, Sighting
-from memsieve.text.people.suppression import title_key
 from memsieve.text.people.traces import Traces
 from memsieve.text.people.unspaced import UNSPACED, UnspacedName, is_unspaced
-from memsieve.text.people.view import View, fold, readable
-from memsieve.text.people.vocabulary import EVERYDAY, WORD_NAMES
+from memsieve.text.people.view import View, readable
+from memsieve.text.people.vocabulary import NUMBERED_THINGS
 
 _NOT_A_NAME = re.compile(r"[@\d]")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+(?:[ ・·][{UNSPACED}]+)*")
-_LONG_IDENTIFIER = 12
+_DIGITS_OF_THEIR_OWN = 9
 
 
 @dataclass(frozen=True, slots=True)
 class _Read:
     view: View
-    own: bool
+    passage: Passage
     sightings: list[Sighting]
 
 
@@ -50,41 +48,37 @@ class Finder:
         if any(len(name.whole) < 2 for name in self._unspaced):
             raise InvalidInputError("A name or alias is too short to match safely.")
         self._names = Names([name for name in names if not is_unspaced(name)])
-        self._keys = {key for each in identifiers for key in identifier_keys(each)}
-        self._short = {
-            key.replace("bare:", "short:")
-            for key in self._keys
-            if key.startswith("bare:") and len(key) < len("bare:") + SHORTEST_BARE
-        }
-        self._free_form = [each for each in identifiers if _is_free_form(each)]
-        self._literals = [_literal(each) for each in self._free_form]
+        self._kinds = _kinds({key for each in identifiers for key in identifier_keys(each)})
         parts = {trace for name in self._unspaced for trace in name.traces()}
         self._name_traces = Traces.of_words(self._names.words, parts)
-        self._key_traces = Traces.of_keys(self._keys)
-        self._traces = self._name_traces | self._key_traces
+        self._key_traces = Traces.of_keys(self._kinds.keys())
+        self.traces = self._name_traces | self._key_traces
+        """Absent only where `find` would see neither the person nor a namesake."""
 
     def might_mention(self, text: str) -> bool:
-        """False only where `find` would see neither the person nor a namesake."""
-        return self._traces.in_text(text)
+        return self.traces.in_text(text)
 
     def find(self, passages: Sequence[Passage]) -> list[list[Mention]]:
         reads, crowd = self._read_all(passages)
-        return [_mentions(read, crowd) for read in reads]
+        groups: dict[str, list[Sighting]] = defaultdict(list)
+        for read in reads:
+            groups[read.passage.group] += read.sightings
+        settings = {group: Setting.of(seen) for group, seen in groups.items()} | {"": Setting()}
+        return [_mentions(read, crowd, settings[read.passage.group]) for read in reads]
+
+    def identifier_keys(self) -> set[str]:
+        """Those that stand for the person wherever they are."""
+        return {key for key, kind in self._kinds.items() if kind is Kind.IDENTIFIER}
 
     def suppression_keys(self, passages: Sequence[Passage]) -> set[str]:
         _, crowd = self._read_all(passages)
-        keys = self._keys | self._names.full_keys()
+        keys = self.identifier_keys() | self._names.full_keys()
         for name in self._unspaced:
             keys |= name.keys()
-        for identifier in self._free_form:
-            if not _NOT_A_NAME.search(identifier.lstrip("@")):
-                spelling = " ".join(re.findall(r"[^\W_]+", fold(identifier)))
-                if spelling not in self._names.words:
-                    keys |= {f"name:{spelling}", f"beside:{spelling}"}
         if not crowd.shares_surname:
             titles = ("dr", *(crowd.titles or ("mr", "ms")))
-            keys |= self._names.initial_keys()
-            keys |= {title_key(a, b) for a in titles for b in self._names.surnames}
+            rare = self._names.surnames - self._names.common
+            keys |= self._names.short_keys() | {title_key(a, b) for a in titles for b in rare}
         return keys
 
     def _read_all(self, passages: Sequence[Passage]) -> tuple[list[_Read], Crowd]:
@@ -97,7 +91,9 @@ class Finder:
                 used_as_words, names = self._read_names(view.text)
                 nouns |= used_as_words
                 sightings += names
-            reads.append(_Read(view, passage.own, sightings))
+            if passage.foreign:
+                sightings = [as_another(each) if each.introduced else each for each in sightings]
+            reads.append(_Read(view, passage, sightings))
         if nouns:
             reads = [_without_nouns(read, nouns) for read in reads]
         everything = [sighting for read in reads for sighting in read.sightings]
@@ -114,30 +110,43 @@ class Finder:
     def _identifiers(self, text: str) -> Iterator[Sighting]:
         if not self._key_traces.in_text(text):
             return
-        for start, end, key in identifier_spans(text):
-            if key in self._keys:
-                yield Sighting(start, end, Kind.IDENTIFIER)
-            elif key in self._short:
-                yield Sighting(start, end, Kind.BARE_NUMBER)
-        for literal in self._literals:
-            for match in literal.finditer(text):
-                yield Sighting(*match.span(), Kind.IDENTIFIER)
+        for start, end, key in listed_identifiers(text, self._kinds.__contains__):
+            yield Sighting(start, end, self._kinds[key])
 
 
-def _is_free_form(identifier: str) -> bool:
-    """A user name or a postal address, which no shape describes whole."""
-    glued = glue(identifier)
-    if "@" in identifier[1:] or glued.isdigit() or glued in WORD_NAMES or glued in EVERYDAY:
-        return False
-    if written_reference_keys(identifier):
-        return False
-    return glued.isalpha() or len(glued) >= _LONG_IDENTIFIER or not glued.isascii()
+def merged(mentions: Iterable[Mention]) -> list[Mention]:
+    """In order, and with those that overlap made one."""
+    result: list[Mention] = []
+    for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
+        if result and mention.start < result[-1].end:
+            last = result[-1]
+            result[-1] = replace(
+                last,
+                end=max(mention.end, last.end),
+                certain=last.certain or mention.certain,
+                by_identifier=last.by_identifier or mention.by_identifier,
+            )
+        else:
+            result.append(mention)
+    return result
 
 
-def _literal(identifier: str) -> re.Pattern[str]:
-    body = r"[\W_]{0,4}".join(re.findall(r"[^\W_]+", identifier))
-    edge = rf"[^\W{UNSPACED}]"
-    return re.compile(rf"(?<!{edge})@?{body}(?!{edge}|[-.]\d|@)", re.IGNORECASE)
+def _kinds(keys: set[str]) -> dict[str, Kind]:
+    """Digits without the word for what they number may be anything else of that number."""
+    kinds = {}
+    for key in keys:
+        form, _, digits = key.partition(":")
+        if form == "plain":
+            kinds[f"num:{digits}"] = Kind.OTHER_NUMBER
+        if form in ("bare", "plain"):
+            kinds[f"short:{digits}"] = Kind.BARE_NUMBER
+    for key in keys:
+        form, _, digits = key.partition(":")
+        numbers_anything = all(f"ref {thing}:{digits}" in keys for thing in NUMBERED_THINGS)
+        unnamed = form in ("bare", "ref") or (form.startswith("ref ") and numbers_anything)
+        loose = unnamed and len(digits) < _DIGITS_OF_THEIR_OWN
+        kinds[key] = Kind.BARE_NUMBER if loose else Kind.IDENTIFIER
+    return kinds
 
 
 def _widened(text: str, sightings: list[Sighting]) -> Iterator[Sighting]:
@@ -162,19 +171,8 @@ def _without_nouns(read: _Read, nouns: set[str]) -> _Read:
     return replace(read, sightings=kept)
 
 
-def _mentions(read: _Read, crowd: Crowd) -> list[Mention]:
-    merged: list[Mention] = []
-    found = attribute(read.sightings, crowd, own=read.own)
-    for mention in sorted(found, key=lambda each: (each.start, -each.end)):
-        start, end = read.view.stored_span(mention.start, mention.end)
-        if merged and start < merged[-1].end:
-            last = merged[-1]
-            merged[-1] = Mention(
-                last.start,
-                max(end, last.end),
-                last.certain or mention.certain,
-                last.by_identifier or mention.by_identifier,
-            )
-        else:
-            merged.append(replace(mention, start=start, end=end))
-    return merged
+def _mentions(read: _Read, crowd: Crowd, setting: Setting) -> list[Mention]:
+    return merged(
+        Mention(*read.view.stored_span(each.start, each.end), each.certain, each.by_identifier)
+        for each in attribute(read.sightings, crowd, setting, read.passage)
+    )

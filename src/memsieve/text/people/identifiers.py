@@ -4,11 +4,13 @@ Keys are stored as hashes, so a change to their form needs a migration of those 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import MappingProxyType
 
 from memsieve.domain.errors import InvalidInputError
+from memsieve.text.people.lexicon import is_common
 from memsieve.text.people.numbers import number_keys, number_spans
+from memsieve.text.people.phrases import phrase_keys, phrase_spans
 from memsieve.text.people.references import cued_key, reference_keys, written_reference_keys
 from memsieve.text.people.unspaced import UNSPACED
 from memsieve.text.people.view import fold
@@ -32,6 +34,7 @@ _DIGIT = re.compile(r"\d")
 _JOINT = re.compile(r"[-_./:#]|\s{1,3}#?|\s?[-#:]\s")
 _UNDERSCORED = re.compile(r"(?<![\w@.])[^\W_]++(?:[._][^\W_]++){1,3}(?![\w@])")
 _PREFIXED = re.compile(r"[^\W\d]+(\d+)")
+_ONE_CODE = re.compile(r"[A-Za-z/_-]+\W{0,3}(?:\d{4,}|\d+(?:[ -]\d{3,})+)")
 _STREET_KINDS = MappingProxyType(
     {"st": "street", "rd": "road", "ave": "avenue", "ln": "lane", "dr": "drive", "ct": "court"}
     | {"blvd": "boulevard", "pl": "place", "sq": "square"}
@@ -67,12 +70,24 @@ def identifier_keys(identifier: str) -> set[str]:
     if glued.isdigit():
         return number_keys(identifier)
     keys = {f"code:{glued}"} | {key for _, _, key in _streets(identifier, 0, len(identifier))}
-    if (prefixed := _PREFIXED.fullmatch(glued)) and len(prefixed[1]) >= _SHORTEST:
+    if (prefixed := _PREFIXED.fullmatch(glued)) and _ONE_CODE.fullmatch(identifier):
         prefix = glued[: prefixed.start(1)]
         keys |= reference_keys(prefix, prefixed[1]) | {f"bare:{prefixed[1]}"}
         if len(unpadded := prefixed[1].lstrip("0")) >= _SHORTEST:
             keys |= reference_keys(prefix, unpadded)
+    elif not is_common(identifier.lstrip("@")):
+        keys |= phrase_keys(identifier)
     return keys
+
+
+def listed_identifiers(
+    text: str, is_listed: Callable[[str], bool], *, widen: bool = True
+) -> Iterator[Span]:
+    """A login takes with it the e-mail address that it opens."""
+    yield from (span for span in identifier_spans(text) if is_listed(span[2]))
+    for start, end, key in phrase_spans(text, is_listed):
+        address = EMAIL.match(text, start) if widen else None
+        yield start, address.end() if address and address.end(1) == end else end, key
 
 
 def identifier_spans(text: str) -> Iterator[Span]:

@@ -1,92 +1,251 @@
-"""Learns a person's identifiers from their own records, and leaves other people's."""
+"""Weighs what all of a tenant's texts say of each value that may be a person's."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from memsieve.text.people.claims import Claim, claims
-from memsieve.text.people.finder import Finder
-from memsieve.text.people.identifiers import identifier_keys, identifier_spans
+from memsieve.domain.errors import InvalidInputError
+from memsieve.text.people.claims import Claim, Shape, claims
+from memsieve.text.people.identifiers import glue, identifier_keys, listed_identifiers
+from memsieve.text.people.leads import Bond, Lead, is_made_of, leads_in
+from memsieve.text.people.lexicon import is_common, is_rare
 from memsieve.text.people.ownership import Owner, owner
-from memsieve.text.people.records import Passage, Person
+from memsieve.text.people.phrases import phrase_keys
+from memsieve.text.people.rarities import in_a_longer_name
+from memsieve.text.people.records import Mention, Passage, Person
 from memsieve.text.people.references import is_reference_key
 from memsieve.text.people.traces import Traces
-from memsieve.text.people.view import readable
+from memsieve.text.people.view import View, readable
 
 _MOST_WITNESSES = 200
 _MANY_STRANGERS = 3
 _MANY_UNNAMED = 10
+_HOUSEHOLD = (Shape.PLACE, Shape.PHONE)
+_TOKENS = (Shape.LOGIN, Shape.NICKNAME)
+_AS_AN_ACCOUNT = re.compile(
+    r"(?:\b(?:home|users)[/\\]+|[@~]|\b(?:user|author|by|ask|cc)\W{1,3})$", re.I
+)
+
+Named = Mapping[Passage, Sequence[Mention]]
+"""Texts with the mentions of the person's name in them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Learned:
+    identifiers: tuple[str, ...]
+    """Certainly theirs, wherever they stand. Given ones are among them unless they are shared."""
+    doubts: tuple[str, ...]
+    """May be theirs, so that each place is judged by itself."""
+    mentions: Mapping[Passage, list[Mention]]
+    """The places of the doubts."""
+    weighed: frozenset[str]
+    """Every value that was ruled on, whichever way."""
 
 
 @dataclass(eq=False, slots=True)
-class _Lead:
+class _Value:
     claim: Claim
     keys: set[str]
-    own: Counter[Owner] = field(default_factory=Counter)
-    elsewhere: Counter[Owner] = field(default_factory=Counter)
+    bonds: Counter[Bond] = field(default_factory=Counter)
+    in_own_records: bool = False
+    settled: bool = False
+    """Given with the request, or left open by an earlier erasure, so never dropped."""
+    stated_in: set[Passage] = field(default_factory=set)
+    places: list[tuple[Passage, int, int]] = field(default_factory=list)
+    witnesses: Counter[Owner] = field(default_factory=Counter)
+    holders: set[Passage] = field(default_factory=set)
+    """Other people's records that give it as their own too."""
+    as_an_account: bool = False
 
     @property
-    def stated(self) -> int:
-        return self.own[Owner.PERSON] + self.own[Owner.SPEAKER] + self.elsewhere[Owner.PERSON]
+    def is_certain(self) -> bool:
+        shape, heard = self.claim.shape, self.witnesses
+        if not self.claim.firm or self.holders or (shape in _TOKENS and self._is_common_word):
+            return False
+        denials = heard[Owner.OTHER] + heard[Owner.SHARED]
+        if self.settled or self.bonds[Bond.STATED]:
+            # An address under their name in a signature is as often their firm's.
+            local = shape is Shape.PLACE and not self.in_own_records
+            # A ticket stays theirs though a colleague "has" it.
+            outweighs = shape is Shape.REFERENCE and self.bonds[Bond.STATED] >= denials
+            return self.settled or (not local and (outweighs or not denials))
+        near = heard[Owner.NEARBY] + heard[Owner.SPEAKER] if shape is not Shape.REFERENCE else 0
+        return bool(self.bonds[Bond.IMPLIED]) and not (denials or near or self._is_everyones)
 
     @property
-    def implied(self) -> bool:
-        return bool(
-            self.own[Owner.UNSTATED] or (self.claim.transferable and self.own[Owner.HANDLER])
-        )
+    def is_plausible(self) -> bool:
+        if self.settled or (self.bonds[Bond.STATED] and self.in_own_records and self.claim.firm):
+            return True
+        heard = self.witnesses
+        shareable = self.claim.shape in _HOUSEHOLD and self.in_own_records
+        owned = not shareable and heard[Owner.OTHER] + len(self.holders)
+        if (owned or heard[Owner.SHARED]) and not self.bonds[Bond.STATED]:
+            return False
+        return not self._is_everyones
 
     @property
-    def holds(self) -> bool:
-        denials = sum(
-            heard[whose]
-            for heard in (self.own, self.elsewhere)
-            for whose in (Owner.OTHER, Owner.SHARED)
-        )
-        if self.stated:
-            # A ticket stays theirs though a colleague "has" it; a shared phone is not theirs alone.
-            return self.stated + self.claim.transferable > denials
-        strangers = sum(
-            self.elsewhere[each] for each in (Owner.NEARBY, Owner.HANDLER, Owner.SPEAKER)
-        )
-        crowded = self.elsewhere.total() >= _MANY_UNNAMED or (
-            strangers >= _MANY_STRANGERS and not self.claim.transferable
-        )
-        return self.implied and not denials and not crowded
+    def _is_common_word(self) -> bool:
+        return not is_rare(self.claim.value)
+
+    @property
+    def _is_everyones(self) -> bool:
+        """A helpline, a product or a tool. A login can be everywhere and still be one person's."""
+        heard, shape = self.witnesses, self.claim.shape
+        if shape is Shape.MAIL and self.bonds[Bond.STATED]:
+            return False
+        if shape in _TOKENS:
+            groups = {passage.group for passage, _, _ in self.places if passage.foreign}
+            everywhere = len(groups) >= _MANY_STRANGERS or heard.total() >= _MANY_UNNAMED
+            personal = self.as_an_account or self.claim.firm or self.bonds[Bond.STATED]
+            return everywhere and not (personal or re.search(r"[^\W\d]\d+$", self.claim.value))
+        strangers = sum(heard[each] for each in (Owner.NEARBY, Owner.SPEAKER, Owner.OTHER))
+        return shape is not Shape.REFERENCE and strangers + heard[Owner.HANDLER] >= _MANY_STRANGERS
 
 
-def learn_identifiers(
-    person: Person, own: Sequence[str], others: Callable[[Callable[[str], bool]], Sequence[str]]
-) -> tuple[str, ...]:
-    """Those that `person` does not list yet, as their records first spell them."""
-    finder = Finder(person)
-    texts = [readable(text) for text in own]
-    known = {key for each in person.identifiers for key in identifier_keys(readable(each))}
-    by_key: dict[str, _Lead] = {}
-    for text, mentions in zip(texts, finder.find([Passage(t, True) for t in texts]), strict=True):
+def learn(
+    person: Person,
+    named: Named,
+    holding: Callable[[Traces], Iterable[Passage]],
+    *,
+    undecided: Collection[str] = (),
+    replies: Iterable[Passage] = (),
+) -> Learned:
+    """`named` includes their own records. `replies` follow a text that names them."""
+    values = _Values()
+    for each in map(readable, person.identifiers):
+        shape = next((c.shape for c in claims(f"phone {each}") if c.value in each), Shape.ACCOUNT)
+        values.settle(Claim(0, 0, each, shape))
+    for each in undecided:
+        shapeless = Shape.PLACE if " " in each else Shape.LOGIN
+        shape = next((c.shape for c in claims(f"phone {each}")), shapeless)
+        values.settle(Claim(0, 0, each, shape, firm=False))
+    for passage, mentions in named.items():
+        for lead in _leads(person, passage, mentions):
+            values.note(lead, passage)
+    for passage in replies:
+        text = readable(passage.text)
         for claim in claims(text):
-            keys = identifier_keys(claim.value)
-            exact = {key for key in keys if not is_reference_key(key)} or keys
-            if exact.isdisjoint(known):
-                seen = (by_key[key] for key in sorted(exact) if key in by_key)
-                lead = next(seen, None) or _Lead(claim, exact)
-                by_key |= dict.fromkeys(exact, lead)
-                lead.own[owner(text, claim.start, claim.end, mentions)] += 1
-    leads = [lead for lead in dict.fromkeys(by_key.values()) if lead.stated or lead.implied]
-    if leads:
-        traces = Traces.of_keys({key for lead in leads for key in lead.keys})
-        for text in others(traces.in_text):
-            _hear(finder, readable(text), by_key)
-    return tuple(lead.claim.value for lead in leads if lead.holds)
+            unowned = owner(text, claim.start, claim.end, []) in (Owner.UNSTATED, Owner.SPEAKER)
+            if unowned and claim.shape is not Shape.REFERENCE and not claim.role:
+                values.note(Lead(claim, Bond.POSSIBLE), passage)
+    for passage in holding(Traces.of_keys(values.by_key.keys())) if values.by_key else ():
+        if not passage.own:
+            _hear(passage, named.get(passage, ()), values.by_key)
+    return _conclude(values)
 
 
-def _hear(finder: Finder, text: str, by_key: Mapping[str, _Lead]) -> None:
-    spans: dict[_Lead, tuple[int, int]] = {}
-    for start, end, key in identifier_spans(text):
-        if (lead := by_key.get(key)) and lead.elsewhere.total() < _MOST_WITNESSES:
-            spans.setdefault(lead, (start, end))
-    if spans:
-        [mentions] = finder.find([Passage(text)])
-        for lead, (start, end) in spans.items():
-            whose = owner(text, start, end, mentions)
-            if not mentions or whose in (Owner.PERSON, Owner.OTHER, Owner.SHARED):
-                lead.elsewhere[whose] += 1
+class _Values:
+    def __init__(self) -> None:
+        self.by_key: dict[str, _Value] = {}
+        self.all: list[_Value] = []
+        self.weighed: set[str] = set()
+
+    def settle(self, claim: Claim) -> None:
+        if value := self._of(claim):
+            value.settled = value.in_own_records = True
+
+    def note(self, lead: Lead, passage: Passage) -> None:
+        self.weighed.add(lead.claim.value)
+        if lead.bond is not Bond.DENIED and (value := self._of(lead.claim)):
+            value.bonds[lead.bond] += 1
+            value.in_own_records |= passage.own
+            if lead.claim.firm and lead.bond is Bond.STATED:
+                value.claim = replace(value.claim, firm=True, shape=lead.claim.shape)
+                value.stated_in.add(passage)
+
+    def _of(self, claim: Claim) -> _Value | None:
+        try:
+            keys = phrase_keys(claim.value) if claim.shape is Shape.NICKNAME else set()
+            keys = keys or identifier_keys(claim.value)
+        except InvalidInputError:
+            return None
+        if not claim.firm and claim.shape is Shape.LOGIN:
+            keys |= phrase_keys(claim.value)
+        exact = {key for key in keys if not is_reference_key(key)} or keys
+        seen = (self.by_key[k] for k in sorted(exact) if k in self.by_key and "opens:" not in k)
+        if (value := next(seen, None)) is None:
+            self.all.append(value := _Value(claim, keys))
+        self.by_key |= {key: value for key in exact if key not in self.by_key}
+        return value
+
+
+def _leads(person: Person, passage: Passage, mentions: Sequence[Mention]) -> Iterator[Lead]:
+    view = View(passage.text)
+    names = [replace(m, start=view.seen_at(m.start), end=view.seen_at(m.end)) for m in mentions]
+    for lead in leads_in(view.text, names, own=passage.own, name=person.name):
+        # Beside a name that may be another's, nothing is certain.
+        sure = passage.own or any(each.certain for each in names)
+        bond = lead.bond if sure else min(lead.bond, Bond.POSSIBLE)
+        yield Lead(lead.claim, bond)
+        if lead.claim.shape is Shape.MAIL and bond >= Bond.IMPLIED:
+            yield from _logins(lead.claim, bond, person.name)
+
+
+def _logins(address: Claim, bond: Bond, name: str) -> Iterator[Lead]:
+    """The part before the @ is often a login elsewhere."""
+    for login in address.value.partition("@")[0].split("+"):
+        if is_rare(login) and not login.isdigit():
+            firm = is_made_of(login, name) and not login.isalpha() and login.isalnum()
+            yield Lead(Claim(0, 0, login, Shape.LOGIN, firm=firm), bond)
+
+
+def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _Value]) -> None:
+    view = View(passage.text)
+    names = [replace(m, start=view.seen_at(m.start), end=view.seen_at(m.end)) for m in mentions]
+    heard: set[_Value] = set()
+    for start, end, key in listed_identifiers(view.text, by_key.__contains__):
+        value = by_key[key]
+        if value.claim.shape in _TOKENS and not _is_used_as_a_name(view.text, start, end, value):
+            continue
+        value.places.append((passage, *view.stored_span(start, end)))
+        value.as_an_account |= bool(_AS_AN_ACCOUNT.search(view.text[max(start - 12, 0) : start]))
+        if value in heard or passage in value.stated_in:
+            continue
+        heard.add(value)
+        if passage.foreign or value.witnesses.total() < _MOST_WITNESSES:
+            whose = owner(view.text, start, end, names)
+            if passage.foreign and not names and _is_held(value.claim.shape, whose):
+                value.holders.add(passage)
+            if not names or whose in (Owner.OTHER, Owner.SHARED):
+                value.witnesses[whose] += 1
+
+
+def _is_used_as_a_name(text: str, start: int, end: int, value: _Value) -> bool:
+    """Not as an ordinary word, nor as half of someone else's name."""
+    written = text[start:end]
+    if not written.isalpha():
+        return True
+    if written.istitle():
+        return not in_a_longer_name(text, start, end)
+    return not is_common(value.claim.value)
+
+
+def _is_held(shape: Shape, whose: Owner) -> bool:
+    if shape is Shape.PLACE:
+        return whose is not Owner.RELATION
+    return (
+        whose is Owner.SPEAKER
+        or whose is Owner.OTHER
+        or (shape, whose) == (Shape.PHONE, Owner.NEARBY)
+    )
+
+
+def _conclude(values: _Values) -> Learned:
+    certain = [value for value in values.all if value.is_certain]
+    doubts = [v for v in values.all if v not in certain and v.is_plausible]
+    mentions: dict[Passage, list[Mention]] = defaultdict(list)
+    for value in doubts:
+        for passage, start, end in value.places:
+            if not (passage in value.holders and value.claim.shape in _HOUSEHOLD):
+                anothers = value.holders and value.claim.shape not in _HOUSEHOLD
+                here = passage in value.stated_in and not (
+                    anothers or value.witnesses[Owner.SHARED]
+                )
+                mentions[passage].append(Mention(start, end, here, here, value.claim.value))
+    return Learned(
+        identifiers=tuple(value.claim.value for value in certain),
+        doubts=tuple(value.claim.value for value in doubts),
+        mentions=mentions,
+        weighed=frozenset(map(glue, values.weighed)),
+    )

@@ -6,12 +6,15 @@ from enum import IntEnum
 from itertools import islice, pairwise, product
 
 from memsieve.domain.errors import InvalidInputError
+from memsieve.text.people.lexicon import is_common
+from memsieve.text.people.ordinary import is_ordinary
 from memsieve.text.people.view import fold
-from memsieve.text.people.vocabulary import EVERYDAY, PARTICLES, SUFFIXES, TITLES, WORD_NAMES
+from memsieve.text.people.vocabulary import FEMALE_TITLES, MALE_TITLES, PARTICLES, SUFFIXES, TITLES
 from memsieve.text.people.words import Word, split_words
 
 _SHORTEST_GLUED = 9
 _SHORTEST_NAME = 3
+_SHORTEST_RARE = 4
 _MOST_SPELLINGS = 64
 _MOST_JOININGS = 8
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
@@ -39,6 +42,8 @@ class Names:
         self.initials: set[str] = set()
         self.middle_initials: set[str] = set()
         self.surnames: set[str] = set()
+        self.common: set[str] = set()
+        """The surnames and aliases that many people bear, or that are words."""
         self._bare: set[str] = set()
         for name in names:
             self._add_name(name)
@@ -46,14 +51,18 @@ class Names:
         self.longest = max((spelling.count(" ") + 1 for spelling in self.forms), default=0)
 
     def full_keys(self) -> set[str]:
-        unsafe = self._bare | WORD_NAMES | EVERYDAY
+        unsafe = self._bare | self.common
         safe = {spelling: form for spelling, form in self.forms.items() if spelling not in unsafe}
         keys = {f"name:{spelling}" for spelling, form in safe.items() if form >= Form.ALIAS}
         # In its usual order a full name is theirs even with another name beside it.
         return keys | {f"beside:{spelling}" for spelling, form in safe.items() if form is Form.FULL}
 
-    def initial_keys(self) -> set[str]:
-        return {f"initial:{a} {b}" for a, b in product(self.initials, self.surnames)}
+    def short_keys(self) -> set[str]:
+        """A rare surname with their initial, apart or glued on."""
+        glued = {each for each, form in self.forms.items() if form is Form.GLUED_INITIAL}
+        return {f"login:{each}" for each in glued - self.common} | {
+            f"initial:{a} {b}" for a, b in product(self.initials, self.surnames - self.common)
+        }
 
     def _add_name(self, name: str) -> None:
         parts = _parts(name)
@@ -63,7 +72,8 @@ class Names:
             raise InvalidInputError("A name or alias is too short to match safely.")
         if len(parts) == 1:
             if self.surnames.isdisjoint(_spellings(parts[0])):
-                self._add(Form.ALIAS, parts[0])
+                spellings = self._add(Form.ALIAS, parts[0])
+                self.common.update(spellings if _is_common(parts[0]) else ())
             return
         cut = len(parts) - 1
         while cut > 1 and parts[cut - 1][0].key in PARTICLES:
@@ -83,11 +93,17 @@ class Names:
             self._add(Form.REVERSED, *parts[turn:], *parts[:turn])
 
     def _add_surname(self, given: _Part, surname: _Part) -> None:
+        initial = given[0].key[0]
         for spelling in self._add(Form.SURNAME, surname):
             self._bare.add(spelling)
             self.surnames.add(spelling)
-            if " " not in spelling and len(spelling) > 4 and spelling not in WORD_NAMES:
-                self.forms.setdefault(given[0].key[0] + spelling, Form.GLUED_INITIAL)
+            # After a surname, these letters make a plural, a case or a woman's name.
+            logins = [initial + spelling, *[spelling + initial] * (initial not in "aesuy")]
+            logins = [each for each in logins if len(each) > 5 and " " not in each]
+            for login in (each for each in logins if not is_common(each)):
+                self.forms.setdefault(login, Form.GLUED_INITIAL)
+            if _is_common(surname):
+                self.common |= {spelling, *logins}
 
     def _add_short_forms(self, given: _Part, middles: Sequence[_Part], core: _Part) -> None:
         self._bare.update(self._add(Form.GIVEN, given))
@@ -112,13 +128,28 @@ class Names:
         if form is Form.REVERSED:
             # "Rao I" is more often followed by "think" than it is a name.
             spellings = [each for each in spellings if each[-2:-1] != " "]
-        if form >= Form.REVERSED:
+        if form >= Form.REVERSED and not all(is_ordinary(word) for part in parts for word in part):
             glued = [spelling.replace(" ", "") for spelling in spellings]
             spellings += [spelling for spelling in glued if len(spelling) >= _SHORTEST_GLUED]
         spellings = [spelling for spelling in spellings if len(spelling) > 1]
         for spelling in spellings:
             self.forms[spelling] = max(form, self.forms.get(spelling, form))
         return spellings
+
+
+def title_key(title: str, surname: str) -> str:
+    group = "mr" if title in MALE_TITLES else "ms" if title in FEMALE_TITLES else "dr"
+    return f"title:{group} {surname}"
+
+
+def _is_common(part: _Part) -> bool:
+    telling = [word for word in part if word.key not in PARTICLES] or part
+    word = telling[0]
+    return len(telling) == 1 and (
+        len(word.key) < _SHORTEST_RARE
+        or any(map(is_common, (word.text, word.key, word.spelt)))
+        or is_ordinary(word)
+    )
 
 
 def _spellings(part: _Part) -> list[str]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence, Set
 
-from memsieve.text.people.vocabulary import HONORIFICS, PARTICLES
+from memsieve.text.people.lexicon import is_word
+from memsieve.text.people.ordinary import acts
+from memsieve.text.people.vocabulary import FUNCTION_WORDS, HONORIFICS, PARTICLES, PLACES
 from memsieve.text.people.words import (
     Word,
     could_be_name,
@@ -16,6 +18,7 @@ _AFTER_AN_OBJECT = re.compile(
     r" (?:that|about|if|when|whether|before|once|the|an?|today|tomorrow|again)\b"
 )
 _JOINING_PARTICLES = PARTICLES - {"y", "e", "do"}
+_NO_NAMES = FUNCTION_WORDS | HONORIFICS
 _MOST_PARTICLES = 3
 
 
@@ -34,7 +37,8 @@ class Neighbours:
             return None
         word = words[at - 1]
         asks = word.key in ("will", "may") and _QUESTION.match(self._text, word.end)
-        return None if asks and opens_sentence(word) else word
+        verb = is_word(word.key) and _AFTER_AN_OBJECT.match(self._text, words[at].end)
+        return None if (asks or verb) and opens_sentence(word) else word
 
     def after(self, stop: int) -> Word | None:
         words, at = self._words, stop
@@ -82,13 +86,28 @@ class Neighbours:
         beyond = self.after(stop + 1) if surname else self.before(at - 1)
         return self._words[other] if self._words[other].name_like and not beyond else None
 
+    def capitalised_word(self, at: int, stop: int) -> Word | None:
+        """As in "Imran Long" and "Hope Rao called", where a plain word may be a name after all."""
+        words = self._words
+        beside = [words[stop]] if stop < len(words) and words[stop].gap == " " else []
+        if at and words[at].gap == " ":
+            ordered = self.after_place(at) or (
+                opens_sentence(words[at - 1]) and not acts(words, stop)
+            )
+            beside += [] if ordered else [words[at - 1]]
+        return next((w for w in beside if w.text.istitle() and w.key not in _NO_NAMES), None)
+
+    def place_after(self, stop: int) -> Word | None:
+        word = self._words[stop] if stop < len(self._words) else None
+        return word if word and word.gap == " " and word.capital and word.key in PLACES else None
+
     def without_capitals(self, at: int, stop: int, *, surname: bool) -> Word | None:
         """The other half of "priya rao", where case gives no sign."""
         joint, other = (at, at - 1) if surname else (stop, stop)
         if self._words[at].text.istitle() or not 0 < joint < len(self._words):
             return None
         word = self._words[other]
-        plain = could_be_name(word) and not word.key.endswith(("ed", "ing"))
+        plain = could_be_name(word) and not is_word(word.key)
         return word if plain and self._words[joint].gap == " " else None
 
     def _joins(self, neighbour: Word, word: Word, gap: str) -> bool:

@@ -31,6 +31,8 @@ _STANDS_OUT = 9
 def number_keys(number: str) -> set[str]:
     """The keys of a person's own number."""
     digits = _digits(number)
+    if number.isdigit() and len(digits) < _STANDS_OUT:
+        return {f"plain:{digits}", *[f"national:{digits}"] * (len(digits) >= SHORTEST_PHONE)}
     keys = {f"num:{digits}"}
     if country := _country_code(number):
         national = digits[len(country) :].lstrip("0")
@@ -103,14 +105,21 @@ def _keyed(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
         yield start, end, f"national:{national}"
     elif len(digits) == 11 and digits[0] == "1" and not number.isdigit():
         yield start, end, f"national:{digits[1:]}"
-    elif "," not in number and "." not in number:
+    elif "," in number or "." in number:
+        if not (_CURRENCY.search(text[max(start - 6, 0) : start]) or _UNIT.match(text, end)):
+            yield start, end, f"plain:{digits}"
+    else:
         before, written = text[max(start - 32, 0) : start], _NOT_DIGIT.sub("", number)
         if key := cued_key(before, written):
             yield start - before.endswith("#"), end, key
+            if key.startswith("ref:") and not before.endswith("#"):
+                yield start, end, f"plain:{digits}"
         elif not (
             _CODE_PREFIX.search(before) or _CURRENCY.search(before) or _UNIT.match(text, end)
         ):
             yield start, end, f"{'bare' if len(written) >= SHORTEST_BARE else 'short'}:{written}"
+            if len(digits) >= SHORTEST_BARE:
+                yield start, end, f"plain:{digits}"
 
 
 def _digits(number: str) -> str:

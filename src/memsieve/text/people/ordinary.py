@@ -1,16 +1,16 @@
-"""Tells Will from will, and May from the month, where both have a capital."""
+"""Tells Will from will, May from the month, and Mark Price from the mark price."""
 
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from memsieve.text.people.lexicon import are_foreign_words, is_common, is_word
 from memsieve.text.people.vocabulary import (
     CALENDAR,
     DETERMINERS,
-    EVERYDAY,
     FUNCTION_WORDS,
     PERSON_VERBS,
-    WORD_NAMES,
+    TITLES,
 )
 from memsieve.text.people.words import Word, opens_sentence
 
@@ -27,6 +27,8 @@ _LIKE_A_VERB = re.compile(
     r" (?:(?:also|then|never|still|just|now|later) )?(?:\w{2,}[^\We]ed|will|would|can|could|should"
     r"|must|does|did|and|\w+[^\Ws]s (?:the|an?|to|that|his|her|their|it))\b"
 )
+_VALUE = re.compile(r"\W{0,2} ?[:=] ?[$€£]?\d[\d.,]*(?![\d -]{6})")
+_MAILBOX = re.compile(r"\d{0,4}@\w")
 
 
 class Use(Enum):
@@ -36,7 +38,32 @@ class Use(Enum):
 
 
 def is_ordinary(word: Word) -> bool:
-    return word.key in WORD_NAMES or word.key in EVERYDAY
+    return word.key in FUNCTION_WORDS or word.key in CALENDAR or is_word(word.text)
+
+
+def use_of_name(text: str, words: Sequence[Word], at: int, stop: int) -> Use:
+    """Of a name of several words. If all are ordinary, it counts only when written as a name."""
+    run = words[at:stop]
+    spaced = all(word.gap.isspace() for word in run[1:])
+    before = words[at - 1] if at and run[0].gap == " " else None
+    after = words[stop] if stop < len(words) and words[stop].gap == " " else None
+    determined = before is not None and before.key in DETERMINERS - {"this"}
+    if not all(map(is_ordinary, run)):
+        if not spaced or any(word.capital for word in run[1:]):
+            return Use.NAME
+        described = determined and all(is_common(word.text) for word in run)
+        return Use.EITHER if described or are_foreign_words([w.text for w in run]) else Use.NAME
+    if any(word.slugged for word in run[1:]):
+        return Use.NAME if _MAILBOX.match(text, run[-1].end) else Use.EITHER
+    if before and before.key in TITLES:
+        return Use.NAME
+    if not all(word.text.istitle() for word in run):
+        asks = run[0].key in FUNCTION_WORDS and after is not None and not acts(words, stop)
+        return Use.WORD if spaced and (determined or asks) else Use.EITHER
+    in_heading = any(
+        word and word.text.istitle() and not opens_sentence(word) for word in (before, after)
+    )
+    return Use.EITHER if determined or in_heading or _VALUE.match(text, run[-1].end) else Use.NAME
 
 
 def acts(words: Sequence[Word], stop: int) -> bool:

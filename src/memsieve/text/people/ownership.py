@@ -1,14 +1,17 @@
 """Whose an identifier is, as far as its own sentence says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
+from memsieve.text.people.fields import label_of
 from memsieve.text.people.records import Mention
 from memsieve.text.people.vocabulary import PERSON_VERBS, PLACES
-from memsieve.text.people.words import Word, opens_sentence, split_words
+from memsieve.text.people.words import CASELESS, Word, opens_sentence, split_words
 
 _REACH = 160
+_MOST_WORDS_IN_A_NAME = 3
+_CASELESS_RUN = re.compile(rf"[{CASELESS}]++(?: [{CASELESS}]++)*+")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD][rs])(?<!Mrs)(?<!\b[Nn]o)[.!?]\s|[\n。]")
 _SHARED = re.compile(
     r"\b(?:(?:support|help|service|care|billing|sales|main|office|shared|team|general|emergency)"
@@ -25,23 +28,27 @@ _THIRD_PARTY = re.compile(
     re.IGNORECASE,
 )
 _LABEL = (
-    r"(?:e-?mail|mail|phone|mobile|cell|tel|telephone|number|no|id|address|account|ticket"
-    r"|case|order|iban|handle|username|contact|customer|reference|ref|policy|booking|home|work"
-    r"|personal|new)"
+    r"(?:e-?mail|mail|phone|mobile|mob|cell|tel\w*|number|no|id|add?ress?e?|street|account|ticket"
+    r"|case|order|iban|handle|user|username|login|contact|customer|reference|ref|policy|booking"
+    r"|home|work|personal|private|direct|new|nickname|github|slack|тел\w*|почта|адрес"
+    r"|correo|courriel|邮箱|郵箱|电话|電話|手机|地址|住所|メール|이메일|전화|주소)"
 )
+_PERSONAL_LABEL = re.compile(rf"[emtpa]|(?:{_LABEL}s?[\W\d_]*+){{1,3}}", re.IGNORECASE)
 # What may stand between a party and an identifier that is stated to be theirs.
 _BRIDGE = re.compile(
     rf"(?:'s(?: [\w-]++){{1,3}})?(?:\W++|(?:{_LABEL}|is|was|now|at|on|can|be|reached|reachable"
     r"|whose|has|have|holds|uses|lives|live|opened|raised|filed|placed|with|from|his|her|their"
-    r"|an?|(?:called|calls|emailed|wrote|writes) from)\b)*+",
+    r"|an?|as|(?:logs|signs) in|(?:called|calls|emailed|wrote|writes) from)\b"
+    r"|[的是のは의는]|邮箱|郵箱|电话|電話|手机|地址|住所|メール|이메일|전화|주소)*+",
     re.IGNORECASE,
 )
 _POSSESSED = re.compile(
     r"(?:\b(?:his|her|their|my)(?: [\w-]+){1,3}|\b(?:him|her|me) (?:at|on)"
-    rf"|^\W*(?:{_LABEL} ?){{1,3}}"
+    rf"|(?:^|[,;])\W*(?:{_LABEL} ?){{1,3}}"
     r"(?: is)?|\blives? at)\W{0,4}$",
     re.IGNORECASE,
 )
+_FIRST_PERSON = re.compile(r"\b(?:my|me|I)\b", re.IGNORECASE)
 _ADDRESSED = re.compile(
     r"\b(?:call(?:ed)?|dial(?:led|ed)?|r[ai]ng|to (?:email|contact)|emailed|contacted|cc|given"
     r"|(?:write|wrote|forwarded|transferred|escalated|assigned|referred) to|duplicate of"
@@ -65,6 +72,8 @@ _INTRODUCES = PERSON_VERBS | {"at", "on", "can", "uses", "opened", "raised", "fi
 class Owner(Enum):
     PERSON = auto()
     OTHER = auto()
+    RELATION = auto()
+    """Someone's wife or landlord, who in another's record may be the person."""
     SHARED = auto()
     SPEAKER = auto()
     """Whoever the text is about: "his phone is", "Email:"."""
@@ -75,6 +84,16 @@ class Owner(Enum):
     ADDRESSEE = auto()
     """It is called, written to or referred to."""
     UNSTATED = auto()
+
+
+def continues_a_list(between: str) -> bool:
+    """As the words between two values do in "at x@y.example or on 0123"."""
+    joint = re.match(r",? (?:or|and) |, ", between)
+    return joint is not None and _BRIDGE.fullmatch(between, joint.end()) is not None
+
+
+def is_personal_label(label: str) -> bool:
+    return _PERSONAL_LABEL.fullmatch(label) is not None
 
 
 def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner:
@@ -92,20 +111,23 @@ def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner
     near = [each for each in mentions if floor <= each.start < start]
     parties = [(each.end, Owner.PERSON) for each in near]
     parties += [(found.end(), Owner.SHARED) for found in _SHARED.finditer(text, floor, start)]
-    parties += [(found.end(), Owner.OTHER) for found in _THIRD_PARTY.finditer(text, floor, start)]
-    parties += [(at, Owner.OTHER) for at in _strangers(text, floor, start, near)]
+    parties += [
+        (found.end(), Owner.RELATION) for found in _THIRD_PARTY.finditer(text, floor, start)
+    ]
+    parties += [(at, Owner.OTHER) for at in strangers(text, floor, start, near)]
     at, party = max(parties, key=lambda each: each[0], default=(floor, Owner.UNSTATED))
     return _by_bridge(party, text[at:start], named=bool(near))
 
 
 def _by_bridge(party: Owner, bridge: str, *, named: bool) -> Owner:
+    others = (Owner.OTHER, Owner.RELATION)
     if party is Owner.SHARED and named and bridge.endswith(" from "):
         return Owner.PERSON
     if party is not Owner.UNSTATED and _BRIDGE.fullmatch(bridge):
         return party
-    if _POSSESSED.search(bridge) and (party is not Owner.OTHER or ";" in bridge):
-        return Owner.PERSON if named else Owner.SPEAKER
-    if party in (Owner.OTHER, Owner.SHARED):
+    if _POSSESSED.search(bridge) and (party not in others or ";" in bridge):
+        return Owner.PERSON if named and not _FIRST_PERSON.search(bridge) else Owner.SPEAKER
+    if party in (*others, Owner.SHARED):
         handles = party is Owner.SHARED or _HANDLED.search(bridge)
         return Owner.HANDLER if handles and not _ADDRESSED.search(bridge) else Owner.NEARBY
     return Owner.ADDRESSEE if _ADDRESSED.search(bridge) else Owner.UNSTATED
@@ -142,15 +164,35 @@ def _named_afterwards(text: str, end: int, mentions: Sequence[Mention]) -> Owner
     return None
 
 
-def _strangers(text: str, floor: int, start: int, mentions: Sequence[Mention]) -> list[int]:
+def strangers(text: str, floor: int, start: int, mentions: Sequence[Mention]) -> list[int]:
+    """Where the names of other people end, between two offsets."""
     words = split_words(text[floor:start])
-    return [
+    return [*_caseless_strangers(text, floor, start, mentions)] + [
         floor + word.end
         for at, word in enumerate(words)
-        if word.name_like
+        if (word.name_like or _ends_a_name(words, at))
         and not any(each.start <= floor + word.start < each.end for each in mentions)
         and _is_party(words, at, text[floor + word.end : start])
     ]
+
+
+def _caseless_strangers(
+    text: str, floor: int, start: int, mentions: Sequence[Mention]
+) -> Iterator[int]:
+    """With no capitals to go by, a name is a few letters that stand apart from the rest."""
+    for run in _CASELESS_RUN.finditer(text, floor, start):
+        theirs = any(each.start < run.end() and run.start() < each.end for each in mentions)
+        if theirs or len(run.group().split()) > _MOST_WORDS_IN_A_NAME or _BRIDGE.fullmatch(run[0]):
+            continue
+        among_latin = re.match(r" [a-z(<]|'s", text[run.end() : run.end() + 2])
+        if among_latin or label_of(text, *run.span()) is not None:
+            yield run.end()
+
+
+def _ends_a_name(words: Sequence[Word], at: int) -> bool:
+    """A plain word can be a surname: Tom Price."""
+    word = words[at]
+    return at > 0 and word.gap == " " and word.text.istitle() and words[at - 1].name_like
 
 
 def _is_party(words: Sequence[Word], at: int, rest: str) -> bool:
@@ -160,7 +202,8 @@ def _is_party(words: Sequence[Word], at: int, rest: str) -> bool:
         return False
     if word.key in PLACES or rest[:1] in ("@", "-", "_") or word.gap[-1:] in ("@", "."):
         return False
-    second = at > 0 and word.gap == " " and words[at - 1].name_like
+    second = at > 0 and word.gap == " " and words[at - 1].text.istitle()
+    second = second and (words[at - 1].name_like or not opens_sentence(words[at - 1]))
     lead = words[at - 1 - second].key if at > second else ""
     if lead in ("in", "at", "the", "a", "on", "via") or word.gap[-2:-1].isdigit():
         return False

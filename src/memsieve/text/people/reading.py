@@ -4,19 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memsieve.text.people.fields import label_of
+from memsieve.text.people.lexicon import are_foreign_words, is_word
 from memsieve.text.people.names import Form, Names
 from memsieve.text.people.neighbours import Neighbours
-from memsieve.text.people.ordinary import Use, acts, is_ordinary, use_of
+from memsieve.text.people.ordinary import Use, acts, is_ordinary, use_of, use_of_name
 from memsieve.text.people.sighting import Kind, Sighting
-from memsieve.text.people.vocabulary import (
-    COMMON_SURNAMES,
-    DETERMINERS,
-    LEADING_NAMES,
-    PLACE_NAMES,
-    PLACES,
-    TITLES,
-    WORD_NAMES,
-)
+from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, TITLES
 from memsieve.text.people.words import (
     Word,
     hyphenated_onto,
@@ -25,13 +19,12 @@ from memsieve.text.people.words import (
     linked,
     names_beside,
     opens_sentence,
-    reads_as_prose,
     split_words,
     straddles_two_names,
 )
 
+_INTRODUCED = re.compile(r" [(<]|,? (?:is|has|was|lives)\b")
 _MOST_MIDDLES = 3
-_SHORTEST_DISTINCTIVE = 4
 LONGER_THAN_MOST_WORDS = 8
 
 _Found = tuple[int, Sighting | None]
@@ -69,10 +62,16 @@ class Reading:
         for stop, form in self._forms_at(at):
             if form >= Form.REVERSED:
                 if self._is_whole(at, stop, form):
-                    return stop, self._full(at, stop, form)
+                    return stop, self._as_used(self._full(at, stop, form), at, stop)
             else:
                 return self._with_middles(at, stop, form) or self._part(at, stop, form)
         return at + 1, None
+
+    def _as_used(self, sighting: Sighting, at: int, stop: int) -> Sighting | None:
+        use = use_of_name(self._text, self._words, at, stop) if stop > at + 1 else Use.NAME
+        if use is Use.WORD:
+            return None
+        return sighting if use is Use.NAME else replace(sighting, kind=Kind.DOUBTFUL)
 
     def _forms_at(self, at: int) -> list[tuple[int, Form]]:
         """Longest first."""
@@ -89,14 +88,14 @@ class Reading:
 
     def _is_whole(self, at: int, stop: int, form: Form) -> bool:
         words = self._words
-        if reads_as_prose(words, at, stop) or straddles_two_names(words, at, stop):
+        if straddles_two_names(words, at, stop):
             return False
         if form is Form.FULL:
             return not hyphenated_onto(words, at, stop)[0]
         if stop > at + 1 and any(later is Form.FULL for _, later in self._forms_at(stop - 1)):
             return False
         spaced_words = words[stop - 1].gap == " " and not words[stop - 1].capital
-        if spaced_words and all(word.key in WORD_NAMES for word in words[at:stop]):
+        if spaced_words and all(map(is_ordinary, words[at:stop])):
             return False
         before, after = names_beside(words, at, stop)
         return not before or (opens_sentence(before) and not after)
@@ -111,16 +110,17 @@ class Reading:
         return self._sighting(at, stop, Kind.DOUBTFUL if doubtful else Kind.FULL)
 
     def _with_middles(self, at: int, stop: int, form: Form) -> _Found | None:
-        if form not in (Form.GIVEN, Form.ALIAS) or reads_as_prose(self._words, at, stop):
+        if form not in (Form.GIVEN, Form.ALIAS):
             return None
         for last in range(stop, stop + _MOST_MIDDLES):
             if not is_middle(self._words, last):
                 break
             for end, later in self._forms_at(last + 1):
-                if later is Form.SURNAME and not reads_as_prose(self._words, last + 1, end):
+                if later is Form.SURNAME:
                     known, middle = self._names.middle_initials, self._words[stop]
                     fits = not known or middle.key[0] in known or middle.gap != " "
-                    return end, self._sighting(at, end, Kind.FULL if fits else Kind.DOUBTFUL)
+                    whole = self._sighting(at, end, Kind.FULL if fits else Kind.DOUBTFUL)
+                    return end, self._as_used(whole, at, end)
         return None
 
     def _part(self, at: int, stop: int, form: Form) -> _Found:
@@ -130,7 +130,7 @@ class Reading:
         ):
             return stop, None
         if form is Form.GLUED_INITIAL:
-            proper = self._words[at].text.istitle()
+            proper = self._words[at].text.istitle() and self._words[at].gap[-1:].isspace()
             return stop, None if proper else self._sighting(at, stop, Kind.INITIALLED)
         titled = self._title_before(at) is not None
         if form is Form.PIECE and not titled:
@@ -149,31 +149,32 @@ class Reading:
         )
         if use is Use.WORD:
             return stop, None
-        return stop, replace(self._bare(at, stop, form, titled=titled), faint=use is Use.EITHER)
+        bare = self._bare(at, stop, form, titled=titled)
+        return stop, replace(bare, ordinary=ordinary and not titled, faint=use is Use.EITHER)
 
     def _bare(self, at: int, stop: int, form: Form, *, titled: bool) -> Sighting:
         word = self._words[at]
         if form is Form.SURNAME:
-            common = stop == at + 1 and (
-                is_ordinary(word)
-                or word.key in COMMON_SURNAMES
-                or word.key in PLACE_NAMES
-                or len(word.key) < _SHORTEST_DISTINCTIVE
-            )
             # No list holds every ordinary word, and in small letters it could be one.
-            common |= not (
-                word.capital or len(word.key) >= LONGER_THAN_MOST_WORDS or acts(self._words, stop)
-            )
-            kind = Kind.COMMON_SURNAME if common and not titled else Kind.SURNAME
+            long = len(word.key) >= LONGER_THAN_MOST_WORDS
+            plain = not (word.capital or long or titled or acts(self._words, stop))
+            kind = Kind.COMMON_SURNAME if plain else Kind.SURNAME
         else:
             kind = Kind.ALIAS if form is Form.ALIAS else Kind.GIVEN
         sighting = self._sighting(at, stop, kind)
         if titled:
             return sighting
-        if listed := self._beside.across_comma(at, stop, surname=form is Form.SURNAME):
-            return replace(sighting, companion=listed.key, listed=True)
+        listed = self._beside.across_comma(at, stop, surname=form is Form.SURNAME)
+        if listed := listed or self._beside.capitalised_word(at, stop):
+            return self._paired(sighting, listed, listed=True)
         caseless = self._beside.without_capitals(at, stop, surname=form is Form.SURNAME)
-        return replace(sighting, companion=caseless.key) if caseless else sighting
+        return self._paired(sighting, caseless, listed=False) if caseless else sighting
+
+    def _paired(self, sighting: Sighting, companion: Word, *, listed: bool) -> Sighting:
+        start, end = min(sighting.start, companion.start), max(sighting.end, companion.end)
+        opens = start == 0 and _INTRODUCED.match(self._text, end)
+        introduced = bool(opens or label_of(self._text, start, end))
+        return replace(sighting, companion=companion.key, listed=listed, introduced=introduced)
 
     def _with_initials(self, at: int, stop: int) -> _Found | None:
         words, first = self._words, at
@@ -208,6 +209,12 @@ class Reading:
         )
 
     def _someone_else(self, at: int, stop: int, form: Form) -> Sighting | None:
+        if place := self._beside.place_after(stop):
+            return (
+                self._other(at, stop, Kind.OTHER_WITH_GIVEN, place)
+                if self._is_common(at, stop) or form is not Form.SURNAME
+                else self._sighting(at, stop, Kind.DOUBTFUL)
+            )
         if form is Form.SURNAME:
             return self._other_with_surname(at, stop)
         return self._other_with_given(at, stop)
@@ -216,18 +223,35 @@ class Reading:
         before, after = self._beside.before(at), self._beside.after(stop)
         if before and (self._beside.may_be_verb(before, stop) or self._beside.after_place(at)):
             return self._sighting(at, stop, Kind.DOUBTFUL)
+        if before and self._may_be_a_word(before, at, stop):
+            return self._paired(self._sighting(at, stop, Kind.COMMON_SURNAME), before, listed=True)
         if before:
             return self._other(at, stop, Kind.OTHER_WITH_SURNAME, before)
         if initials := self._beside.run_of_initials(at):
             theirs = initials.key[0] in self._names.initials
             return self._sighting(at - theirs, stop, Kind.INITIALLED if theirs else Kind.DOUBTFUL)
-        if after and (after.key in PLACES or after.slugged or is_ordinary(self._words[at])):
+        if after and self._may_be_a_word(after, at, stop):
+            return self._sighting(at, stop, Kind.DOUBTFUL)
+        if after and (after.slugged or self._is_common(at, stop)):
             return self._other(at, stop, Kind.OTHER_WITH_GIVEN, after)
         return self._sighting(at, stop, Kind.DOUBTFUL) if after else None
 
+    def _may_be_a_word(self, neighbour: Word, at: int, stop: int) -> bool:
+        """Beside a rare surname, "Kunde" or "Platinum" is too little to make it another's."""
+        text = neighbour.text
+        return not self._is_common(at, stop) and (is_word(text) or are_foreign_words([text]))
+
+    def _is_common(self, at: int, stop: int) -> bool:
+        run = self._words[at:stop]
+        spellings = (" ".join(w.key for w in run), " ".join(w.spelt for w in run))
+        return not self._names.common.isdisjoint(spellings)
+
     def _other_with_given(self, at: int, stop: int) -> Sighting | None:
         if after := self._beside.after(stop):
-            return self._other(at, stop, Kind.OTHER_WITH_GIVEN, after)
+            other = self._other(at, stop, Kind.OTHER_WITH_GIVEN, after)
+            if is_word(after.text) and not acts(self._words, stop + 1):
+                return self._paired(replace(other, kind=Kind.GIVEN, faint=True), after, listed=True)
+            return other
         if initial := self._beside.initial_after(stop):
             theirs = {surname[0] for surname in self._names.surnames} | self._names.middle_initials
             if self._beside.after(stop + 1) or initial.key not in theirs:
@@ -256,7 +280,9 @@ class Reading:
         title, last = self._title_before(at), self._words[stop - 1]
         dotted = kind is Kind.INITIALLED and last.is_initial
         start = (title or self._words[at]).start
-        return Sighting(start, last.end + dotted, kind, title.key if title else "")
+        common = any(self._is_common(first, stop) for first in range(at, stop))
+        common |= dotted and self._is_common(at, stop - 1)
+        return Sighting(start, last.end + dotted, kind, title.key if title else "", common=common)
 
     def _other(self, at: int, stop: int, kind: Kind, companion: Word) -> Sighting:
         sighting = replace(self._sighting(at, stop, kind), companion=companion.key)

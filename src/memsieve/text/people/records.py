@@ -16,6 +16,8 @@ class Mention:
     end: int
     certain: bool
     by_identifier: bool
+    lead: str = ""
+    """If it is not their name or a known identifier, the value that may be theirs."""
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,7 @@ class Passage:
     text: str
     own: bool = False
     """One of the person's own records."""
+    foreign: bool = False
+    """One of someone else's."""
+    group: str = ""
+    """Its conversation, or the person whose record it is."""

@@ -11,9 +11,9 @@ _THING_OF = MappingProxyType(
 )
 _NAMING_WORDS = "ticket|tkt|case|claim|order|booking|invoice|account|acct|customer|member|policy"
 _PLAIN_WORDS = "reference|ref|id|no|nr|number"
-_AFTER_WORD = r's?\b\.?(?: is)?[\s:=/"]{0,3}'
+_AFTER_WORD = r's?(?:\b|(?=_))\.?(?: is)?[\s:=/"_]{0,4}'
 _CUE = re.compile(
-    rf"(?:\b(?P<word>{_NAMING_WORDS}){_AFTER_WORD}(?:(?:{_PLAIN_WORDS}){_AFTER_WORD})?#?"
+    rf"(?:\b(?P<word>{_NAMING_WORDS}){_AFTER_WORD}(?:(?:{_PLAIN_WORDS}){_AFTER_WORD}){{0,2}}#?"
     rf"|\b(?:{_PLAIN_WORDS}){_AFTER_WORD}|#)$",
     re.IGNORECASE,
 )

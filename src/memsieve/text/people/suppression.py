@@ -1,21 +1,28 @@
-"""Every span of a text that could be on a suppression list, with its canonical key."""
+"""Finds in a text the people on a suppression list, which can only be tested, never read.
+
+Every span that could be a key is looked up. Its surroundings are read only after a hit, so that a
+text without one never loads the word frequencies. Keys are stored, and their forms must not change.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from memsieve.text.people.addresses import Addresses
-from memsieve.text.people.identifiers import Span, identifier_spans
+from memsieve.text.people.finder import Finder
+from memsieve.text.people.identifiers import listed_identifiers
+from memsieve.text.people.leads import tied_to
+from memsieve.text.people.names import title_key
+from memsieve.text.people.ordinary import Use, is_ordinary, use_of_name
+from memsieve.text.people.records import Passage, Person
 from memsieve.text.people.references import is_reference_key, recover_reference
-from memsieve.text.people.unspaced import unspaced_candidates
-from memsieve.text.people.view import View
+from memsieve.text.people.unspaced import listed_unspaced
+from memsieve.text.people.view import View, readable
 from memsieve.text.people.vocabulary import (
-    FEMALE_TITLES,
-    FUNCTION_WORDS,
-    MALE_TITLES,
+    GRAMMAR,
     PARTICLES,
     PLACES,
     TITLES,
-    WORD_NAMES,
 )
 from memsieve.text.people.words import (
     Word,
@@ -25,61 +32,82 @@ from memsieve.text.people.words import (
     linked,
     names_beside,
     opens_sentence,
-    reads_as_prose,
     set_apart,
     split_words,
     straddles_two_names,
 )
 
-_GRAMMAR = FUNCTION_WORDS - WORD_NAMES - {"s", "t", "m", "i", "a"}
-_MOST_WORDS = 7
+IsListed = Callable[[str], bool]
+
+_MOST_WORDS = 12
 _MOST_SMALL_WORDS = 4
 _SHORTEST_GLUED_SURNAME = 5
 
 
-def candidates(text: str, *, identifiers_only: bool = False) -> Iterator[tuple[int, int, str]]:
-    """(start, end, key), to be looked up among the keys of `Finder.suppression_keys`."""
-    view = View(text)
-    spans = identifier_spans(view.text)
-    if not identifiers_only:
-        spans = chain(spans, _names(view.text), unspaced_candidates(view.text))
-    if view.text is text:
-        return spans
-    return ((*view.stored_span(start, end), key) for start, end, key in spans)
+def listed_spans(text: str, is_listed: IsListed) -> list[tuple[int, int]]:
+    """What the keys of `Finder.suppression_keys` stand for, and what the text ties to a name."""
+    view, is_listed = View(text), cache(is_listed)
+    words, addresses = split_words(view.text), Addresses(view.text)
+    whole = list(_whole_names(view.text, words, is_listed))
+    names = [span for span, _ in whole] + [*_short_names(view.text, words, addresses, is_listed)]
+    names += listed_unspaced(view.text, is_listed)
+    for name in {name for _, key in whole for name in _in_usual_order(key, is_listed)}:
+        [mentions] = Finder(Person(name)).find([Passage(view.text)])
+        names += [(each.start, each.end) for each in mentions if each.certain]
+    spans = [(start, end) for start, end, _ in listed_identifiers(view.text, is_listed)]
+    if names:
+        names = [addresses.widen(*span) for span in names]
+        spans += [*names, *tied_to(view.text, names)]
+    return [view.stored_span(start, end) for start, end in spans]
 
 
-def recover_identifiers(texts: Iterable[str], is_theirs: Callable[[str], bool]) -> Iterator[str]:
-    """The identifiers in these texts whose keys are on a list that can only be tested."""
-    for text in texts:
-        for start, end, key in candidates(text, identifiers_only=True):
-            if is_theirs(key):
-                yield (
-                    recover_reference(key, is_theirs) if is_reference_key(key) else text[start:end]
-                )
+def recover_identifiers(texts: Iterable[str], is_theirs: IsListed) -> Iterator[str]:
+    """The identifiers in these texts whose keys are on the list."""
+    for text in map(readable, texts):
+        for start, end, key in listed_identifiers(text, is_theirs, widen=False):
+            yield recover_reference(key, is_theirs) if is_reference_key(key) else text[start:end]
 
 
-def title_key(title: str, surname: str) -> str:
-    group = "mr" if title in MALE_TITLES else "ms" if title in FEMALE_TITLES else "dr"
-    return f"title:{group} {surname}"
-
-
-def _names(text: str) -> Iterator[Span]:
-    words, addresses = split_words(text), Addresses(text)
-    for at, word in enumerate(words):
-        titled = linked(words, at) and words[at - 1].key in TITLES and words[at - 1].capital
-        start = words[at - 1].start if titled else word.start
+def _whole_names(
+    text: str, words: Sequence[Word], is_listed: IsListed
+) -> Iterator[tuple[tuple[int, int], str]]:
+    for at in range(len(words)):
         for stop, key in chain(_runs(words, at), _without_middles(words, at)):
-            kind = "beside" if stop > at + 1 and _has_neighbour(words, at, stop) else "name"
-            yield *addresses.widen(start, words[stop - 1].end), f"{kind}:{key}"
-        whole = addresses.widen(word.start, word.end)
-        opens_address = whole != (word.start, word.end) and word.start - whole[0] < 2
-        if opens_address and len(word.key) > _SHORTEST_GLUED_SURNAME:
-            yield *whole, f"initial:{word.key[0]} {word.key[1:]}"
+            if is_listed(f"name:{key}") and _stands_alone(text, words, at, stop):
+                crowded = stop > at + 1 and _has_neighbour(words, at, stop)
+                if not crowded or is_listed(f"beside:{key}"):
+                    yield (_start(words, at), words[stop - 1].end), key
+
+
+def _in_usual_order(key: str, is_listed: IsListed) -> list[str]:
+    parts = key.split()
+    turns = (" ".join(parts[turn:] + parts[:turn]) for turn in range(len(parts)))
+    telling = sum(len(part) > 1 for part in parts) > 1
+    return [each for each in turns if telling and is_listed(f"beside:{each}")][:1]
+
+
+def _short_names(
+    text: str, words: Sequence[Word], addresses: Addresses, is_listed: IsListed
+) -> Iterator[tuple[int, int]]:
+    for at, word in enumerate(words):
+        if len(key := word.key) > _SHORTEST_GLUED_SURNAME:
+            whole = addresses.widen(word.start, word.end)
+            opens_address = whole != (word.start, word.end) and word.start - whole[0] < 2
+            if is_listed(f"login:{key}") or (
+                opens_address and is_listed(f"initial:{key[0]} {key[1:]}")
+            ):
+                yield whole
         if word.key in TITLES or word.is_initial:
             for stop, key in _short_forms(words, at):
-                yield *addresses.widen(start, words[stop - 1].end), key
-        elif word.capital and (key := _initial_last(text, words, at)):
-            yield word.start, words[at + 1].end + 1, key
+                if is_listed(key) and (words[stop - 1].capital or not is_ordinary(words[stop - 1])):
+                    yield _start(words, at), words[stop - 1].end
+        elif is_listed(_initial_last(text, words, at)) and not names_beside(words, at, at + 1)[0]:
+            yield word.start, words[at + 1].end + 1
+
+
+def _start(words: Sequence[Word], at: int) -> int:
+    titled = linked(words, at) and words[at - 1].key in TITLES and words[at - 1].capital
+    return words[at - titled].start
 
 
 def _has_neighbour(words: Sequence[Word], at: int, stop: int) -> bool:
@@ -98,13 +126,12 @@ def _runs(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
         last = words[stop - 1]
         if not (last.capital or last.key in PARTICLES or (key and last.slugged)):
             small += 1
-            if small > _MOST_SMALL_WORDS or (last.key in _GRAMMAR and not _in_slug(words, stop)):
+            if small > _MOST_SMALL_WORDS or (last.key in GRAMMAR and not _in_slug(words, stop)):
                 return
         key, spelt = f"{key} {last.key}", f"{spelt} {last.spelt}"
-        if _stands_alone(words, at, stop):
-            yield stop, key[1:]
-            if spelt != key:
-                yield stop, spelt[1:]
+        yield stop, key[1:]
+        if spelt != key:
+            yield stop, spelt[1:]
         if not linked(words, stop):
             return
 
@@ -113,15 +140,11 @@ def _in_slug(words: Sequence[Word], at: int) -> bool:
     return at < len(words) and words[at].slugged
 
 
-def _stands_alone(words: Sequence[Word], at: int, stop: int) -> bool:
+def _stands_alone(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
     if stop == at + 1:
-        in_longer_name = stop < len(words) and words[stop].gap == " " and words[at].text.istitle()
-        return not (in_longer_name and words[stop].name_like)
-    if not (words[at - 1].capital or (stop < len(words) and words[stop].capital)):
-        return not reads_as_prose(words, at, stop)
-    return not (
-        reads_as_prose(words, at, stop)
-        or straddles_two_names(words, at, stop)
+        return not (words[at].text.istitle() and names_beside(words, at, stop)[1])
+    return use_of_name(text, words, at, stop) is Use.NAME and not (
+        straddles_two_names(words, at, stop)
         or inside_longer_name(words, at, stop)
         or any(hyphenated_onto(words, at, stop))
     )
@@ -154,10 +177,8 @@ def _short_forms(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
                 break
             first += 1
     for stop in range(first + 1, first + 5):
-        last = words[stop - 1]
         goes_on = linked(words, stop) and words[stop].gap in (" ", "-") and words[stop].capital
-        longer = goes_on and (words[stop].key in PLACES or words[stop].gap == "-")
-        if (last.capital or last.key not in WORD_NAMES) and not longer:
+        if not (goes_on and (words[stop].key in PLACES or words[stop].gap == "-")):
             for key in _spellings(words[first:stop]):
                 yield (
                     stop,
@@ -170,7 +191,5 @@ def _short_forms(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
 def _initial_last(text: str, words: Sequence[Word], at: int) -> str:
     if not (linked(words, at + 1) and words[at + 1].is_initial and words[at + 1].capital):
         return ""
-    if at and words[at].gap == " " and words[at - 1].name_like:
-        return ""
     dotted = text.startswith(".", words[at + 1].end)
-    return f"initial:{words[at + 1].key} {words[at].key}" if dotted else ""
+    return f"initial:{words[at + 1].key} {words[at].key}" if dotted and words[at].capital else ""

@@ -1,7 +1,7 @@
 """A quick test that a text holds some part of a name or an identifier."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from memsieve.text.needles import Needles
@@ -37,26 +37,35 @@ class Traces:
 
     @classmethod
     def of_keys(cls, keys: Set[str]) -> "Traces":
-        return cls(Needles({squash(_telling_part(key)) for key in keys}))
+        return cls(Needles({squash(_telling_part(key)) for key in keys if "opens:" not in key}))
 
     def __or__(self, other: "Traces") -> "Traces":
         return Traces(
             Needles(self.anywhere.all | other.anywhere.all), self.short_words + other.short_words
         )
 
-    def in_text(self, text: str) -> bool:
-        text = readable(text)
-        if text.isascii():
-            squashed = squash(text.lower())
-        else:
-            squashed = squash(fold(text))
-            if _SPELT_OTHERWISE.search(text):
-                squashed += squash(spell_out(text))
-            if any(word in squashed for word, _ in self.short_words):
-                return True
+    def in_text(self, text: str, squashed: bytes | None = None) -> bool:
+        squashed = _squashed(text) if squashed is None else squashed
         return self.anywhere.any_in(squashed) or any(
-            word in squashed and each.search(text) for word, each in self.short_words
+            word in squashed and (not text.isascii() or each.search(readable(text)))
+            for word, each in self.short_words
         )
+
+
+class Haystack:
+    """Texts that are searched several times, and squashed once."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._squashed = {text: _squashed(text) for text in texts}
+
+    def holding(self, traces: Traces) -> set[str]:
+        return {text for text, each in self._squashed.items() if traces.in_text(text, each)}
+
+
+def _squashed(text: str) -> bytes:
+    text = readable(text)
+    spelt = squash(spell_out(text)) if _SPELT_OTHERWISE.search(text) else b""
+    return squash(fold(text)) + spelt
 
 
 def _as_word(word: str) -> re.Pattern[str]:
@@ -68,6 +77,6 @@ def _telling_part(key: str) -> str:
     if kind == "mail":
         return value.partition("@")[0]
     if kind == "street":
-        return value[:4]
+        return value[:6]
     # A trunk zero may stand between a country code and the rest.
     return value[-6:] if kind in ("num", "national") else value

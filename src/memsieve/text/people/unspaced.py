@@ -1,8 +1,10 @@
 """Names in scripts that put no space between words: Chinese, Japanese, Korean, Thai."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice, product
 
+from memsieve.text.people.lexicon import han_variants, is_common, simplified
 from memsieve.text.people.sighting import Kind, Sighting
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -36,7 +38,11 @@ _CHINESE_SURNAMES = frozenset(
     "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭"
     "曾肖董袁潘蒋蔡余杜叶葉程苏蘇魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱尹薛段雷侯陶贺顾毛郝"
 )
-_MOST_UNITS = 7
+_OPENING_NAME = re.compile(f"[{_HAN}]{{2,3}}?(?=[是的住,，:： ])")
+_SPACED_GIVEN_NAME = re.compile(f" [{UNSPACED}]{{1,4}}(?![{UNSPACED}])")
+_SPACED_SURNAME = re.compile(f"(?<![{UNSPACED}])[{_HAN}]{{1,3}} $")
+_MOST_SPELLINGS = 64
+_MOST_UNITS = 12
 _MOST_THAI_UNITS = 32
 
 
@@ -56,27 +62,30 @@ class UnspacedName:
         given_first = _IS_THAI.match(self.whole) or _IS_KATAKANA.match(self.whole)
         ordered = parts[::-1] if given_first else parts
         self._surname, self._given = (ordered[0], ordered[-1]) if len(parts) > 1 else ("", "")
-        alternatives = [_SEPARATOR.join(spelling) for spelling in sorted(self._spellings)]
-        alternatives += [part for part in (self._given, self._surname) if part]
-        self._pattern = re.compile("|".join(alternatives))
+        wholes = [_SEPARATOR.join(map(_any_form, each)) for each in sorted(self._spellings)]
+        given, surname = ("".join(map(_any_form, part)) for part in (self._given, self._surname))
+        self._pattern = re.compile(
+            f"{'|'.join(wholes)}|(?P<given>{given or '(?!)'})|(?P<surname>{surname or '(?!)'})"
+        )
 
     def keys(self) -> set[str]:
-        return {f"name:{spelling}" for spelling in self._spellings}
+        return {f"name:{each}" for spelling in self._spellings for each in variants(spelling)}
 
     def traces(self) -> set[str]:
-        return {self._surname, self._given} - {""} or {self.whole}
+        parts = {self._surname, self._given} - {""} or {self.whole}
+        return {each for part in parts for each in variants(part)}
 
     def sightings(self, text: str) -> Iterator[Sighting]:
         for match in self._pattern.finditer(text):
             start, end = match.span()
-            if match.group() == self._surname:
+            if match.lastgroup == "surname":
                 kind = self._surname_kind(text, start, end)
-            elif match.group() == self._given:
+            elif match.lastgroup == "given":
                 kind = self._given_kind(text, start, end)
             else:
                 kind = _whole_kind(text, start, end)
             if kind:
-                yield Sighting(start, end, kind)
+                yield Sighting(start, end, kind, common=is_common(match.group()))
 
     def _surname_kind(self, text: str, start: int, end: int) -> Kind | None:
         short = len(self._surname) == 1
@@ -86,7 +95,11 @@ class UnspacedName:
             return Kind.COMMON_SURNAME if short else Kind.SURNAME
         if short or _inside_word(text, start, end):
             return None
-        if _IS_HAN.match(text, end) or (start and _IS_KATAKANA.match(text, max(start - 2, 0))):
+        if (
+            _SPACED_GIVEN_NAME.match(text, end)
+            or _IS_HAN.match(text, end)
+            or (start and _IS_KATAKANA.match(text, max(start - 2, 0)))
+        ):
             return Kind.OTHER_WITH_SURNAME
         return Kind.COMMON_SURNAME
 
@@ -95,12 +108,31 @@ class UnspacedName:
             return None
         before = text[max(start - 2, 0) : start]
         japanese = len(self._surname) > 1 and len(_IS_HAN.findall(before)) == 2
+        japanese |= _SPACED_SURNAME.search(text[max(start - 5, 0) : start]) is not None
         if japanese or before[-1:] in _CHINESE_SURNAMES or text[end : end + 1] in ("・", "·"):
             return Kind.OTHER_WITH_GIVEN
-        return Kind.GIVEN
+        if _straddles(text, start, end):
+            return None
+        return Kind.DOUBTFUL if _is_a_word(text, start, end) else Kind.GIVEN
 
 
-def unspaced_candidates(text: str) -> Iterator[tuple[int, int, str]]:
+def opening_chinese_name(text: str) -> tuple[int, int] | None:
+    match = _OPENING_NAME.match(text)
+    is_name = match and simplified(text[0]) in _CHINESE_SURNAMES and not is_common(match.group())
+    return match.span() if match and is_name else None
+
+
+def variants(name: str) -> list[str]:
+    """In simplified and traditional characters."""
+    forms = [han_variants(each) if _IS_HAN.match(each) else each for each in name]
+    return ["".join(each) for each in islice(product(*forms), _MOST_SPELLINGS)]
+
+
+def _any_form(character: str) -> str:
+    return f"[{''.join(variants(character))}]"
+
+
+def listed_unspaced(text: str, is_listed: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
     units = list(_UNIT.finditer(text))
     for index, first in enumerate(units):
         most = _MOST_THAI_UNITS if _IS_THAI.match(first.group()) else _MOST_UNITS
@@ -109,15 +141,16 @@ def unspaced_candidates(text: str) -> Iterator[tuple[int, int, str]]:
             if unit.start() > end and not _SEPARATORS.fullmatch(text, end, unit.start()):
                 break
             spelling, end = spelling + unit.group(), unit.end()
-            if len(spelling) > 1 and _whole_kind(text, first.start(), end) is Kind.FULL:
-                yield first.start(), end, f"name:{spelling}"
+            if is_listed(f"name:{spelling}") and _whole_kind(text, first.start(), end) is Kind.FULL:
+                yield first.start(), end
 
 
 def _split(whole: str) -> list[str]:
     if _IS_HANGUL.match(whole):
         cut = 1 if len(whole) < 4 else 2
     elif _IS_HAN.match(whole):
-        cut = 1 if len(whole) < 4 and whole[0] in _CHINESE_SURNAMES else 2
+        chinese = simplified(whole[0]) in _CHINESE_SURNAMES or not is_common(whole[:2])
+        cut = 1 if len(whole) < 4 and chinese else 2
     else:
         return [whole]
     return [part for part in (whole[:cut], whole[cut:]) if part]
@@ -129,9 +162,26 @@ def _whole_kind(text: str, start: int, end: int) -> Kind | None:
             end - start > 2 and text[start:end].isalpha() and _IS_HANGUL.match(text, start)
         )
         return Kind.DOUBTFUL if long_korean else None
-    if end - start == 2 and _GIVEN_NAME_ENDING.match(text, end):
-        return Kind.DOUBTFUL
-    return Kind.FULL
+    if end - start > 2:
+        return Kind.DOUBTFUL if _is_a_word(text, start, end) else Kind.FULL
+    if (joins := _straddles(text, start, end)) == 2:
+        return None
+    longer = _GIVEN_NAME_ENDING.match(text, end)
+    return Kind.DOUBTFUL if joins or longer or _is_a_word(text, start, end) else Kind.FULL
+
+
+def _straddles(text: str, start: int, end: int) -> int:
+    """How many of its ends make a word with their neighbour, as both of 高明 do in 提高明年."""
+    pairs = (text[max(start - 1, 0) : start + 1], text[end - 1 : end + 1])
+    return sum(len(_IS_HAN.findall(pair)) == 2 and is_common(pair) for pair in pairs)
+
+
+def _is_a_word(text: str, start: int, end: int) -> bool:
+    """A dictionary word in running text, where no honorific makes it a name."""
+    if not _IS_HAN.match(text, start) or _HONORIFIC.match(text, end):
+        return False
+    running = _PART.match(text, end) or (start and _PART.match(text, start - 1))
+    return bool(running) and is_common(text[start:end])
 
 
 def _inside_word(text: str, start: int, end: int) -> bool:

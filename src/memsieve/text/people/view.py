@@ -8,7 +8,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-_HIDDEN = "\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff"
+from memsieve.text.invisible import without_invisible
+
 _ACCENTS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0591-\u05c7\u064b-\u065f\u0640\u0670"
 _ESCAPE = (
     r"%[2-7][0-9A-Fa-f]|%0[9ADad]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
@@ -18,12 +19,12 @@ _ESCAPE = (
 )
 _ESCAPES = re.compile(_ESCAPE)
 _CLUSTER = re.compile(
-    rf"(?:{_ESCAPE}|[^\x00-\x7f]|[A-Za-z](?=[\u0300-\u036f]|%C[CD]|\\u03[0-6]))"
+    rf"(?:{_ESCAPE}|[^ -~\t-\r]|[A-Za-z](?=[\u0300-\u036f]|%C[CD]|\\u03[0-6]))"
     rf"(?:[{_ACCENTS}\u1160-\u11ff\u3099\u309a\uff9e\uff9f]|%CC%[89AB][0-9A-F]|\\u03[0-6][0-9a-fA-F])*"
 )
 _ESCAPED_BREAK = re.compile(r"(?<![A-Z]{2})\\n")
 _WINDOWS_PATH = re.compile(r"\b[A-Z]:\\[^n]|\\[^nrtu\"/\\]")
-_INVISIBLE = re.compile(f"[{_HIDDEN}\U000e0000-\U000e01ef]")
+_UNUSUAL = re.compile(r"[^ -~\t-\r]")
 _ACCENT = re.compile(f"[{_ACCENTS}]")
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _MARKS = str.maketrans("‐‑‒–−’‘ʼʻ", "-----''''")
@@ -48,6 +49,11 @@ class View:
 
     def stored_span(self, start: int, end: int) -> tuple[int, int]:
         return self._source(start)[0], self._source(end - 1)[1]
+
+    def seen_at(self, stored: int) -> int:
+        """The offset in this text of one in the stored text."""
+        index = bisect_right(self._changes, stored, key=lambda change: change[2]) - 1
+        return stored if index < 0 else self._changes[index][0] + stored - self._changes[index][2]
 
     def _rewrite(self, stored: str) -> None:
         pieces: list[str] = []
@@ -74,9 +80,9 @@ class View:
 def readable(text: str) -> str:
     if "%" in text or "\\" in text or "&" in text:
         text = _ESCAPES.sub(_decoded, _without_escaped_breaks(text))
-    if text.isascii():
+    if not _UNUSUAL.search(text):
         return text
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).replace("™", " "))
+    text = unicodedata.normalize("NFKC", without_invisible(text).replace("™", " "))
     return _FOREIGN_DIGIT.sub(lambda digit: str(int(digit.group())), _translated(text, _MARKS))
 
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
 from memsieve.text.people.unspaced import UNSPACED
 from memsieve.text.people.view import fold, spell_out
 from memsieve.text.people.vocabulary import (
-    COMMON_SURNAMES,
-    EVERYDAY,
+    CALENDAR,
     FUNCTION_WORDS,
+    GRAMMAR,
     HONORIFICS,
     LEADING_NAMES,
     PARTICLES,
@@ -17,8 +18,10 @@ from memsieve.text.people.vocabulary import (
     STREETS,
     SUFFIXES,
     TITLES,
-    WORD_NAMES,
 )
+
+CASELESS = f"\u05d0-\u06ff\u0900-\u0dff{UNSPACED}"
+"""Hebrew, Arabic, the scripts of India and the unspaced ones, for a character class."""
 
 _WORD = re.compile(
     rf"(?:[^\W\d_{UNSPACED}]++|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff])++"
@@ -36,8 +39,7 @@ _INFLECTED = re.compile(
 _APART = re.compile(r"[,|\n]")
 _SENTENCE_BREAK = re.compile(r"[.!?:\n|•*#\"“(\[]|\s-\s|—")
 _SLUG_GAPS = frozenset(["", "-", "_", ".", "+", "__", "--"])
-_ORDINARY = WORD_NAMES | FUNCTION_WORDS
-_NEVER_NAMES = EVERYDAY | TITLES | SUFFIXES | HONORIFICS
+_NEVER_NAMES = FUNCTION_WORDS | PERSON_VERBS | CALENDAR | TITLES | SUFFIXES | HONORIFICS
 
 
 @dataclass(slots=True)
@@ -52,8 +54,12 @@ class Word:
 
     capital: bool
     """True also in scripts that have no case."""
-    name_like: bool = False
-    """Capitalised, and neither an everyday word nor an acronym."""
+
+    @property
+    def name_like(self) -> bool:
+        """Capitalised, and neither a plain word nor an acronym."""
+        acronym = self.text.isupper() and len(self.key) < 5
+        return self.text[0].isupper() and not acronym and could_be_name(self)
 
     @property
     def slugged(self) -> bool:
@@ -74,10 +80,7 @@ def split_words(text: str) -> list[Word]:
             spelt = key if piece.isascii() else spell_out(piece)
             gap = text[done:start] if words else "\n" + text[:start]
             done = start + len(piece)
-            word = Word(start, done, piece, key, spelt, gap, not piece[0].islower())
-            acronym = piece.isupper() and len(key) < 5
-            word.name_like = piece[0].isupper() and not acronym and could_be_name(word)
-            words.append(word)
+            words.append(Word(start, done, piece, key, spelt, gap, not piece[0].islower()))
             start = done
     return words
 
@@ -100,11 +103,9 @@ def opens_sentence(word: Word) -> bool:
 def could_be_name(word: Word) -> bool:
     if len(word.key) < 2:
         return False
-    if word.key in WORD_NAMES and word.text.istitle() and not opens_sentence(word):
-        return True
-    if word.key in _NEVER_NAMES or (
-        len(word.key) > 5 and word.key[:-1] in EVERYDAY and word.key[-1] == "s"
-    ):
+    if word.key in ("will", "may", "april", "june", "august"):
+        return word.text.istitle()
+    if word.key in _NEVER_NAMES or is_plain_word(word.key):
         return False
     return not (opens_sentence(word) and _INFLECTED.fullmatch(word.key))
 
@@ -120,8 +121,8 @@ def is_middle(words: Sequence[Word], at: int) -> bool:
         return False
     if word.is_initial:
         return word.capital or word.slugged or following.gap.startswith(".")
-    shouted = word.text.isupper() and following.text.isupper() and could_be_name(word)
-    return "\n" not in word.gap and (word.name_like or shouted or word.key in PARTICLES)
+    cased = word.text.istitle() or (word.text.isupper() and following.text.isupper())
+    return "\n" not in word.gap and ((cased and word.key not in GRAMMAR) or word.key in PARTICLES)
 
 
 def set_apart(words: Sequence[Word], start: int, stop: int) -> bool:
@@ -146,25 +147,16 @@ def inside_longer_name(words: Sequence[Word], start: int, stop: int) -> bool:
     before, after = names_beside(words, start, stop)
     if before and before.key in LEADING_NAMES:
         return True
-    return after is not None and (after.key in COMMON_SURNAMES or after.key in STREETS)
-
-
-def reads_as_prose(words: Sequence[Word], start: int, stop: int) -> bool:
-    """As "will young" does in "will young people come"."""
-    if words[start].key not in _ORDINARY:
-        return False
-    run = words[start:stop]
-    if not all(word.key in _ORDINARY for word in run):
-        return False
-    if all(word.capital for word in run):
-        return False
-    if len(run) == 1 or any("," in word.gap for word in run[1:]):
+    if (
+        stop < len(words)
+        and words[stop].gap == " "
+        and words[stop].capital
+        and words[stop].key in STREETS
+    ):
         return True
-    if all(word.slugged for word in run[1:]):
+    if after is None:
         return False
-    if stop == len(words) or words[stop].gap != " ":
-        return False
-    return words[stop].key not in FUNCTION_WORDS and words[stop].key not in PERSON_VERBS
+    return is_common(after.text) and not is_word(after.key)
 
 
 def hyphenated_onto(words: Sequence[Word], start: int, stop: int) -> tuple[bool, bool]:

@@ -1,9 +1,10 @@
-"""The auditor's matcher. It shares word lists with `Finder` and no code, so as to catch its slips.
+"""The auditor's matchers. They share word data with `Finder` and no code, so as to catch its slips.
 
-Where `Finder` reads words, this strips a text to its letters and digits, searches that, and
+Where `Finder` reads words, `Dragnet` strips a text to its letters and digits, searches that, and
 only then looks at the edges of a hit.
 """
 
+from memsieve.text.people.dragnet.lookalikes import Lookalikes, local_numbers, overlooked
 from memsieve.text.people.dragnet.net import Dragnet
 
-__all__ = ["Dragnet"]
+__all__ = ["Dragnet", "Lookalikes", "local_numbers", "overlooked"]

@@ -5,6 +5,9 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+from memsieve.text.invisible import INVISIBLE_RUN
+from memsieve.text.people.lexicon import simplified
+
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _JSON_ESCAPES = re.compile(r"(?:\\{1,4}u[0-9a-fA-F]{4})+")
 _CONTROL_ESCAPE = re.compile(r"\\{1,4}[nrt]")
@@ -42,14 +45,15 @@ def _from_json(match: re.Match[str]) -> str:
 
 
 def undisguise(text: str) -> str:
-    apart = unicodedata.normalize("NFKD", text)
+    apart = unicodedata.normalize("NFKD", INVISIBLE_RUN.sub("", text))
+    apart = simplified(apart) if UNSPACED.search(apart) else apart
     return unicodedata.normalize("NFC", _NOT_ASCII.sub(_plainly, apart))
 
 
 def _plainly(match: re.Match[str]) -> str:
     character = match.group()
     category = unicodedata.category(character)
-    if category == "Cf" or (category == "Mn" and not "\u0900" <= character <= "\u30ff"):
+    if category == "Mn" and not "\u0900" <= character <= "\u30ff":
         return ""
     if category == "Nd":
         return str(int(character))

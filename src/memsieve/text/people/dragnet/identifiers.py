@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from memsieve.text.people.dragnet.disguises import loosely, strip
-from memsieve.text.people.vocabulary import (
-    EVERYDAY,
-    NUMBERED_THINGS,
-    WORD_NAMES,
-)
+from memsieve.text.people.lexicon import is_common
+from memsieve.text.people.vocabulary import NUMBERED_THINGS
 
 _THING_WORDS = tuple(word for words in NUMBERED_THINGS.values() for word in words)
 _REFERENCE = re.compile(rf"(?:({'|'.join(_THING_WORDS)}) )?#(\d{{4,}})")
+_DIGITS_OF_THEIR_OWN = 9
+_SHORTEST_ALONE = 6
 
 
 def identifier_nets(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
@@ -27,27 +26,30 @@ def identifier_nets(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
         pattern = rf"(?<![a-z0-9])(?<![a-z0-9][._+-]){body}(?![a-z0-9]|[.-][a-z0-9])"
         yield strip(local), re.compile(pattern, re.IGNORECASE)
     elif reference := _REFERENCE.fullmatch(identifier.lower()):
-        yield reference[2].encode(), _reference_net(*reference.groups())
+        if reference[1]:
+            yield reference[2].encode(), _reference_net(*reference.groups())
+    elif identifier.isdigit() and len(glued.lstrip("0")) < _DIGITS_OF_THEIR_OWN:
+        # So few digits may count or number anything, unless they stand by themselves.
+        alone = rf"(?:^|[^\w\s#$€£-] ?|\b(?:on|at|is|to) ){glued}(?= ?(?:$|[^\w\s%](?!\w)))"
+        if len(glued) >= _SHORTEST_ALONE:
+            yield glued.encode(), re.compile(alone)
     elif glued.isdigit():
         yield from _number_nets(identifier, glued)
     else:
         body = loosely(glued, r"[\W_]{0,3}")
         if glued.isalpha():
             body = r"[\W_]{0,3}".join(map(re.escape, re.findall(r"[^\W_]+", identifier)))
-            body = f"@{body}" if glued in WORD_NAMES | EVERYDAY else rf"{body}(?![\w@])"
+            body = f"@{body}" if is_common(glued) else rf"{body}(?![\w@])"
         pattern = rf"(?<![a-z0-9])(?<!\d[-.]){body}(?![a-z0-9]|[-.]\d)"
         yield glued.encode(), re.compile(pattern, re.IGNORECASE)
 
 
-def _reference_net(word: str | None, digits: str) -> re.Pattern[str]:
-    """After a word for the same thing, or after a # that follows no word for another."""
-    same = next((words for words in NUMBERED_THINGS.values() if word in words), _THING_WORDS)
-    gaps = ("", " ", ": ", "s ", " id ", " no. ", " number ")
-    mark = "#" + "".join(
-        f"(?<!{other}{gap}#)" for other in _THING_WORDS if other not in same for gap in gaps
-    )
-    named = rf"\b(?:{'|'.join(each for each in same if len(each) > 3)})\W{{1,2}}"
-    return re.compile(rf"(?:{mark}|{named}){digits}(?![a-z0-9]|[-.,]\d)", re.IGNORECASE)
+def _reference_net(word: str, digits: str) -> re.Pattern[str]:
+    """After a word for the same thing. What a lone # numbers is for a person to say."""
+    same = next(words for words in NUMBERED_THINGS.values() if word in words)
+    named = rf"\b(?:{'|'.join(each for each in same if len(each) > 3)})"
+    filler = r"(?:\W{1,2}(?:ref|reference|id|no|number)){0,2}\W{1,3}"
+    return re.compile(rf"{named}{filler}{digits}(?![a-z0-9]|[-.,]\d)", re.IGNORECASE)
 
 
 def _number_nets(written: str, digits: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:

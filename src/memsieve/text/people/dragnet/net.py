@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from memsieve.text.needles import Needles
 from memsieve.text.people.dragnet.disguises import (
@@ -15,16 +15,15 @@ from memsieve.text.people.dragnet.disguises import (
     undisguise,
 )
 from memsieve.text.people.dragnet.identifiers import identifier_nets
+from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import (
-    COMMON_SURNAMES,
-    EVERYDAY,
+    FUNCTION_WORDS,
     LEADING_NAMES,
     PARTICLES,
     STREETS,
     SUFFIXES,
     TITLES,
-    WORD_NAMES,
 )
 
 _NAME_BEFORE = re.compile(r"\b([A-Z][a-z]+)([ -])$")
@@ -50,7 +49,7 @@ class Dragnet:
             strip(undisguise(part)).decode()
             for name in self._names
             for spelling in (name.lower(), composed(name).lower().translate(DIGRAPHS))
-            for part in _parts(spelling)[:1]
+            for part in name_parts(spelling)[:1]
         }
         self._name_nets = [
             (strip("".join(order)), order, re.compile(loosely("".join(order)), re.IGNORECASE))
@@ -64,24 +63,28 @@ class Dragnet:
             [net[0] for net in self._name_nets] + [net[0] for net in self._exact_nets]
         )
 
-    def catches(self, text: str) -> bool:
+    def catches(self, text: str, excused: Collection[str] = ()) -> bool:
+        """A hit does not count if it is within one of the `excused` pieces of that text."""
         for reading in readings(text):
             stripped = strip(reading)
-            if self._traces.any_in(stripped) and self._confirms(reading, stripped):
-                return True
+            if self._traces.any_in(stripped):
+                spared = [strip(each) for piece in excused for each in readings(piece)]
+                for hit in map(strip, self._hits(reading, stripped)):
+                    if not any(hit in each for each in spared):
+                        return True
         return False
 
     def needles(self) -> list[bytes]:
         found: set[str] = set()
         for name in self._names:
-            parts = _parts(composed(name).lower())
-            ordinary = all(part in WORD_NAMES or part in EVERYDAY for part in parts)
+            parts = name_parts(composed(name).lower())
+            ordinary = all(is_word(part) for part in parts)
             if len(parts) > 1:
                 for order in (parts, [parts[0], parts[-1]], [parts[-1], *parts[:-1]]):
                     found |= {joint.join(order) for joint in ("_", "-", ".", "")}
                     found |= {" ".join(order)} if not ordinary or order == parts else set()
                 found |= {f"{parts[-1]}, {parts[0]}"} if not ordinary else set()
-            if parts and undisguise(parts[-1]) not in WORD_NAMES | EVERYDAY | COMMON_SURNAMES:
+            if parts and not is_common(parts[-1]):
                 found.add(parts[-1])
         for identifier in self._identifiers:
             written = composed(identifier).lower().strip()
@@ -97,18 +100,17 @@ class Dragnet:
         }
         return sorted({each.encode().lower() for each in cased})
 
-    def _confirms(self, text: str, stripped: bytes) -> bool:
-        return any(
-            trace in stripped and pattern.search(text) for trace, pattern in self._exact_nets
-        ) or any(
-            _is_the_name(match, order, turned=order[0] not in self._given_names)
-            for trace, order, pattern in self._name_nets
-            if trace in stripped
-            for match in pattern.finditer(text)
-        )
+    def _hits(self, text: str, stripped: bytes) -> Iterator[str]:
+        for trace, pattern in self._exact_nets:
+            if trace in stripped:
+                yield from (match.group() for match in pattern.finditer(text))
+        for trace, order, pattern in self._name_nets:
+            for match in pattern.finditer(text) if trace in stripped else ():
+                if _is_the_name(match, order, turned=order[0] not in self._given_names):
+                    yield match.group()
 
 
-def _parts(name: str) -> list[str]:
+def name_parts(name: str) -> list[str]:
     clauses = [each for each in name.split(",") if each.strip(" .") not in SUFFIXES]
     parts = [part.strip(".") for part in re.split(r"[\s・·]+", " ".join(clauses[::-1])) if part]
     kept = [part for part in parts if part not in TITLES and part not in SUFFIXES]
@@ -116,8 +118,8 @@ def _parts(name: str) -> list[str]:
 
 
 def _orders(name: str) -> Iterator[tuple[str, ...]]:
-    parts = [glued for part in _parts(name.lower()) if (glued := strip(part).decode())]
-    if len(parts) == 1 and (parts[0] in WORD_NAMES or parts[0] in EVERYDAY):
+    parts = [glued for part in name_parts(name.lower()) if (glued := strip(part).decode())]
+    if len(parts) == 1 and parts[0].isascii() and is_common(parts[0]):
         return
     for turn in range(len(parts)):
         yield (*parts[turn:], *parts[:turn])
@@ -132,7 +134,7 @@ def _initialled_nets(
     """A name of two words with a middle initial, for a person who has no middle name on record."""
     if all(len(order) < 3 for order in orders):
         for order in orders:
-            if len(order) == 2 and order[0] in given_names and order[1] not in WORD_NAMES:
+            if len(order) == 2 and order[0] in given_names and not is_word(order[1]):
                 given, surname = map(re.escape, order)
                 pattern = rf"(?<![\w-])(?i:{given}) [A-Z]\.? (?i:{surname})(?![\w-]| [A-Z])"
                 yield order[1].encode(), re.compile(pattern)
@@ -148,13 +150,10 @@ def _is_the_name(match: re.Match[str], order: tuple[str, ...], *, turned: bool) 
     pieces = re.split(r"[\s\x21-\x2f\x3a-\x40\x5b-\x60]+", hit)
     if re.search(r"\w\w[.!?;]\s", hit) or not _breaks_fit(pieces, order):
         return False
-    ordinary = all(part in WORD_NAMES or part in EVERYDAY for part in order)
+    ordinary = all(is_word(part) for part in order)
     capitals = all(each[:1].isupper() for each in pieces)
-    if (
-        ordinary
-        and re.search(r"\s", hit)
-        and not (capitals and re.fullmatch(r"[\w\s,]+", hit) and "  " not in hit)
-    ):
+    as_a_name = capitals and re.fullmatch(r"\w+,? \w+(?: \w+)*", hit) and not hit.isupper()
+    if ordinary and not (as_a_name or after.startswith("@")):
         return False
     return not _belongs_to_neighbours(before, hit, after, weak=turned or len(order) == 1)
 
@@ -177,15 +176,19 @@ def _breaks_fit(pieces: list[str], order: tuple[str, ...]) -> bool:
 
 def _belongs_to_neighbours(before: str, hit: str, after: str, *, weak: bool) -> bool:
     left, right = _NAME_BEFORE.search(before), _NAME_AFTER.match(after)
-    left_joint = left[2] if left and left[1].lower() not in EVERYDAY | TITLES else ""
-    right_joint = right[1] if right and right[2].lower() not in EVERYDAY else ""
+    left_joint = left[2] if left and _may_be_a_name(left[1]) else ""
+    right_joint = right[1] if right and _may_be_a_name(right[2]) else ""
     if weak or re.search(r"[,/(|]", hit):
         return bool(left_joint or right_joint)
     if left and left[1].lower() in LEADING_NAMES:
         return True
-    if right and (right[2].lower() in COMMON_SURNAMES or right[2].lower() in STREETS):
+    if right and (right[2].lower() in STREETS or (is_common(right[2]) and not is_word(right[2]))):
         return True
     return " " in hit and "-" in (left_joint, right_joint)
+
+
+def _may_be_a_name(word: str) -> bool:
+    return word.lower() not in FUNCTION_WORDS | TITLES and not is_plain_word(word)
 
 
 def _is_unspaced_name(before: str, hit: str, after: str) -> bool:
@@ -196,6 +199,10 @@ def _is_unspaced_name(before: str, hit: str, after: str) -> bool:
             return False
         if low <= hit[-1] <= high and low <= after <= high:
             return _ENDS_SHORT_NAME.match(after) is not None
+    if is_common(hit) and (before.isalpha() or after.isalpha()):
+        return False
+    if len(hit) == 2 and before.isalpha() and is_common(before + hit[0]):
+        return False
     return len(hit) > 2 or not after.isalpha() or _ENDS_SHORT_NAME.match(after) is not None
 
 

@@ -1,0 +1,116 @@
+"""The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
+
+The rules were tuned on `tuning`. The `held_out` texts were written before any tuning.
+"""
+
+TUNING = {
+    "own": [
+        "{p.name} is a customer. Their e-mail is {p.mail} and their phone is {p.phone}.",
+        "name: {p.name}; email: {p.mail}; phone: {p.phone}",
+        "{p.name} ({p.mail}, {p.phone}) wants the annual plan.",
+    ],
+    "own_address": ["Lives at {p.street}.", "Address: {p.street}"],
+    "own_login": ["{p.name} (login {p.login}) leads support.", "Username: {p.login}"],
+    "own_nickname": ["Goes by {p.nickname}.", "Everyone calls them {p.nickname}."],
+    "own_order": ["Returned a teapot in order {p.order}."],
+    "own_rare": ["Badge reader shows {p.login} most mornings."],
+    "mention": [
+        "The refund went to {p.name} on Monday.",
+        "{q.name} was referred by {p.name}.",
+        "Copy the invoice to {p.mail} today.",
+        "Missed call from {p.phone} at noon.",
+        "Parcel for {p.shouted} is at the depot.",
+        "Signed off by {p.hidden} last week.",
+        "Saved as exports/{p.slug}.csv for the auditors.",
+    ],
+    "address": ["The parcel was left at {p.street} yesterday."],
+    "login": ["{p.login} was on sick leave in May.", "The dump is in /home/{p.login}/tmp now."],
+    "nickname": ["Ask {p.nickname} about the invoice."],
+    "order": ["The courier lost order {p.order} on Friday."],
+    "beside": [
+        "Send the result to {p.name} <{p.work_mail}>.",
+        "{p.name}'s email is {p.work_mail}.",
+        "commit 4f2a9c1\nAuthor: {p.name} <{p.work_mail}>\nDate: Mon Mar 2\n\n    Fix the totals",
+        "name,email,phone\n{q.name},{q.mail},{q.phone}\n{p.name},{p.work_mail},{p.work_phone}",
+        '[{{"name": "{p.name}", "email": "{p.work_mail}"}}, '
+        '{{"name": "{q.name}", "email": "{q.mail}"}}]',
+        "Thanks for the quick reply.\n\nRegards,\n{p.name}\n{p.work_mail}\nTel: {p.work_phone}",
+        "Reviewers: {q.name} <{q.mail}>, {p.name} <{p.work_mail}>",
+    ],
+    "work_mail": ["The bounce came from {p.work_mail} again."],
+    "unclear": [
+        "The build ran from C:\\Users\\{p.derived}\\src today.",
+        "{p.given} rang about the boiler.",
+        "Die Rechnung an {p.name} ging an {p.work_mail} zurück.",
+    ],
+    "others": [
+        "{q.name} asked for a new invoice.",
+        "Write to {q.name} <{q.mail}> about the lease.",
+        "{q.name} can be reached on {q.phone}.",
+    ],
+    "digits": [
+        "Invoice {n} is overdue.",
+        "The archive is {n} bytes long.",
+        "Merged customer-{n} into the new list.",
+        "See ticket ref #{n} for the history.",
+    ],
+    "as_words": ["The job uses the {words} from the feed.", "Open the {words} first."],
+}
+
+HELD_OUT = {
+    "own": [
+        "Customer {p.name} signed up with {p.mail}; mobile {p.phone}.",
+        '{{"full_name": "{p.name}", "contact": {{"mail": "{p.mail}", "tel": "{p.phone}"}}}}',
+        "{p.name} prefers to be contacted by e-mail ({p.mail}), or else on {p.phone}.",
+        "Name: {p.name}\nE-Mail: {p.mail}\nTelefon: {p.phone}",
+    ],
+    "own_address": ["Moved to {p.street} last spring.", "Delivery address is {p.street}."],
+    "own_login": ["Signs in as {p.login} on the VPN.", "Their GitHub handle is @{p.login}."],
+    "own_nickname": ["Known to the team as {p.nickname}.", "Prefers to be called {p.nickname}."],
+    "own_order": ["Complained that order no. {p.order} came late."],
+    "own_rare": ["The laptop is registered under {p.login} in the asset list."],
+    "mention": [
+        "Escalated after {p.name} complained twice.",
+        "Meeting notes: {q.name} and {p.name} agreed on the date.",
+        "Unsubscribe mailto:{p.mail} from the digest.",
+        "SMS to {p.phone} was not delivered.",
+        "ATTN {p.shouted} - fragile",
+        "Approved-by: {p.hidden}",
+        "Branch fix/{p.slug}-refund is merged.",
+    ],
+    "address": ["Driver could not find {p.street}, will retry."],
+    "login": ["Locked the account {p.login} after five tries.", "ssh {p.login}@bastion failed."],
+    "nickname": ["Lunch with {p.nickname} moved to Thursday."],
+    "order": ["Refund for order #{p.order} is pending."],
+    "beside": [
+        "From: {p.name} <{p.work_mail}>\nTo: {q.name} <{q.mail}>\nSubject: Lease",
+        "You can reach {p.name} at {p.work_mail} or on {p.work_phone}.",
+        "Co-authored-by: {p.name} <{p.work_mail}>",
+        "| Who | Mail | Phone |\n|---|---|---|\n| {p.name} | {p.work_mail} | {p.work_phone} |\n"
+        "| {q.name} | {q.mail} | {q.phone} |",
+        "- name: {q.name}\n  email: {q.mail}\n- name: {p.name}\n  email: {p.work_mail}",
+        "17\t{p.work_mail}\t{p.name}\n18\t{q.mail}\t{q.name}",
+        "Best,\n{p.name}\nHead of Purchasing\nM: {p.work_phone} | E: {p.work_mail}",
+        "user.name={p.name}\nuser.email={p.work_mail}",
+    ],
+    "work_mail": ["Added {p.work_mail} to the allow list."],
+    "unclear": [
+        "Cache path was /Users/{p.derived}/Library on that machine.",
+        "Left a voicemail for {p.given}.",
+        "Le courriel de {p.name} est {p.work_mail} depuis mars.",
+    ],
+    "others": [
+        "Renewal for {q.name} is due in June.",
+        "{q.name} ({q.mail}) cancelled the visit.",
+        "Called {q.name} on {q.phone}, no answer.",
+    ],
+    "digits": [
+        "Paid against invoice #{n} last week.",
+        "The table has {n} rows after the load.",
+        "Renamed account_{n} in the ledger.",
+        "Ticket number {n} was closed.",
+    ],
+    "as_words": ["Check whether the {words} has changed.", "We dropped a {words} from the demo."],
+}
+
+PHRASINGS = {"tuning": TUNING, "held_out": HELD_OUT}

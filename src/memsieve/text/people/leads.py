@@ -1,0 +1,247 @@
+"""Reads one text for values that may be a person's, and says how strongly it ties each to them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from anyascii import anyascii
+
+from memsieve.text.people.claims import Claim, Shape
+from memsieve.text.people.fields import Tie, in_different_records, label_of, tie
+from memsieve.text.people.lexicon import is_rare, is_word
+from memsieve.text.people.ownership import (
+    Owner,
+    continues_a_list,
+    is_personal_label,
+    owner,
+    strangers,
+)
+from memsieve.text.people.rarities import values_in
+from memsieve.text.people.records import Mention
+
+_REACH = 600
+_NEAR = 200
+_FEW_WORDS = 6
+_PHONE_DIGITS = 9
+_INTRODUCES_ITSELF = re.compile(r"\b(?:I am|I'm|my name is|this is) $", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
+_QUOTED = re.compile(r"[\"“'(]([^\W\d_]{3,})[\"”')] ")
+_ADDRESSEES = re.compile(r"(?:^|\n)\W*(?:to|b?cc):[^\n]*$", re.IGNORECASE)
+_CONTACTS = (Shape.MAIL, Shape.PHONE, Shape.PLACE, Shape.ACCOUNT)
+
+
+class Bond(IntEnum):
+    DENIED = 0
+    """The text gives it to someone else, or to nobody."""
+    POSSIBLE = 1
+    IMPLIED = 2
+    """It stands in their own record, which gives it to nobody else."""
+    STATED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    claim: Claim
+    bond: Bond
+
+
+def leads_in(text: str, names: Sequence[Mention], *, own: bool, name: str) -> Iterator[Lead]:
+    """Anywhere in one of their own records. In another text, beside a mention of their name."""
+    for start, end in [(0, len(text))] if own else _surroundings(text, names):
+        near = [
+            replace(each, start=each.start - start, end=each.end - start)
+            for each in names
+            if start <= each.start < end
+        ]
+        for lead in _Reading(text[start:end], near, name, own=own).leads():
+            claim = replace(lead.claim, start=lead.claim.start + start, end=lead.claim.end + start)
+            yield Lead(claim, lead.bond)
+
+
+def tied_to(text: str, names: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The contact details that a text plainly gives to the names at these spans."""
+    mentions = [Mention(start, end, True, False) for start, end in sorted(set(names))]
+    name = text[mentions[0].start : mentions[0].end]
+    for lead in leads_in(text, mentions, own=False, name=name):
+        if lead.bond is Bond.STATED and lead.claim.firm:
+            yield lead.claim.start, lead.claim.end
+
+
+def is_made_of(login: str, name: str) -> bool:
+    """As ivad, imranv and iv77 are of Imran Vadodaria, and zhangjg of 张建国."""
+    parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+", anyascii(name))][:5]
+    starts = "|".join(part[:size] for part in parts for size in range(len(part), 0, -1))
+    letters = re.sub("[^a-z]", "", anyascii(login).lower())
+    enough = len(letters) > 3 or (len(letters) > 1 and not login.isalpha())
+    return (
+        enough
+        and bool(parts)
+        and re.fullmatch(f"(?:{starts}){{1,{len(parts)}}}", letters) is not None
+    )
+
+
+def _surroundings(text: str, names: Sequence[Mention]) -> list[tuple[int, int]]:
+    """From the start of a short text, which may hold the heads of its columns."""
+    spans: list[tuple[int, int]] = []
+    for each in names:
+        start, end = max(each.start - _REACH, 0), each.end + _REACH
+        if spans and start <= spans[-1][1] < spans[-1][0] + 20 * _REACH:
+            start = spans.pop()[0]
+        spans.append((0 if start < 5 * _REACH and not spans else start, end))
+    return spans
+
+
+class _Reading:
+    def __init__(self, text: str, names: Sequence[Mention], name: str, *, own: bool) -> None:
+        self._text, self._names, self._name, self._own = text, names, name, own
+        self._spelt = [each for each in names if "@" not in text[each.start : each.end]] or names
+
+    def leads(self) -> Iterator[Lead]:
+        for each in self._names:
+            if quoted := _QUOTED.search(self._text, each.start, each.end):
+                yield Lead(Claim(*quoted.span(1), quoted[1], Shape.NICKNAME), Bond.STATED)
+        stated: dict[Mention | None, list[Claim]] = defaultdict(list)
+        for claim in values_in(self._text):
+            inside = any(m.start < claim.end and claim.start < m.end for m in self._names)
+            if inside and claim.shape is not Shape.MAIL and not claim.firm:
+                continue
+            name = self._nearest(claim)
+            bond = self._after(stated[name], claim, name, self._bond(claim, name))
+            if bond is Bond.STATED:
+                stated[name].append(claim)
+            firm = bond > Bond.POSSIBLE and self._speaks_for_itself(claim, bond)
+            yield Lead(replace(claim, firm=claim.firm or firm), bond)
+
+    def _speaks_for_itself(self, claim: Claim, bond: Bond) -> bool:
+        """A login made of their name, or a number as long as a phone's that is stated of them."""
+        if claim.shape is Shape.PHONE:
+            return bond is Bond.STATED and sum(map(str.isdigit, claim.value)) >= _PHONE_DIGITS
+        return claim.shape is Shape.LOGIN and self._resembles(claim)
+
+    def _after(self, stated: list[Claim], claim: Claim, name: Mention | None, bond: Bond) -> Bond:
+        """In the light of what was stated to be theirs before it."""
+        if (
+            not (stated and name and claim.shape in _CONTACTS)
+            or claim.role
+            or self._resembles(claim)
+        ):
+            return bond
+        if all(each.shape is not claim.shape for each in stated):
+            listed = continues_a_list(self._text[stated[-1].end : claim.start])
+            return Bond.STATED if listed and bond and not self._tie(claim, name) else bond
+        # A second address in one row or signature may be an agent's, or the office's.
+        unlabelled = self._tie(claim, name) and not (self._own or self._label(claim))
+        return min(bond, Bond.POSSIBLE) if unlabelled else bond
+
+    def _nearest(self, claim: Claim) -> Mention | None:
+        """The last before it, or else the first after it, in the same record."""
+        before = [each for each in self._spelt if each.start < claim.start][-1:]
+        after = [each for each in self._spelt if each.start >= claim.start][:1]
+        for each in (*before, *after):
+            left, right = min(each.end, claim.end), max(each.start, claim.start)
+            if right - left < _REACH and not in_different_records(self._text, left, right):
+                return each
+        return None
+
+    def _bond(self, claim: Claim, name: Mention | None) -> Bond:
+        if not (self._own or name):
+            return Bond.DENIED
+        whose = owner(self._text, claim.start, claim.end, self._names)
+        if name and (joint := self._tie(claim, name)):
+            bond = self._in_a_record(claim, name, joint, whose)
+        elif self._own:
+            bond = self._in_their_words(claim, whose)
+        else:
+            bond = self._in_prose(claim, name, whose) if name else Bond.DENIED
+        if bond is Bond.POSSIBLE and claim.shape is Shape.MAIL and self._resembles(claim):
+            return Bond.STATED
+        if claim.role:
+            return Bond.POSSIBLE if bond is Bond.STATED else Bond.DENIED
+        return bond
+
+    def _in_a_record(self, claim: Claim, name: Mention, joint: Tie, whose: Owner) -> Bond:
+        if joint is Tie.BRACKET and not (
+            whose is Owner.OTHER and self._is_beside_a_stranger(claim)
+        ):
+            return Bond.STATED
+        if claim.shape is Shape.NICKNAME and not (claim.firm or self._own):
+            return Bond.POSSIBLE if self._may_be_short_for(claim) else Bond.DENIED
+        if whose is Owner.OTHER and self._is_beside_a_stranger(claim):
+            return Bond.DENIED
+        label = self._label(claim)
+        line = self._text.rfind("\n", 0, min(name.start, claim.start)) + 1
+        floor = max(line, self._text.rfind("}", 0, min(name.start, claim.start)))
+        others = strangers(self._text, floor, max(name.start, claim.start), self._names)
+        listed = _ADDRESSEES.search(self._text, line, claim.start)
+        if others or listed or whose in (Owner.RELATION, Owner.SHARED) or _spells_a_name(claim):
+            return Bond.DENIED if self._own and whose in _NOT_THEIRS else Bond.POSSIBLE
+        if label and not is_personal_label(label) and claim.shape in _CONTACTS:
+            return Bond.POSSIBLE
+        return Bond.STATED
+
+    def _in_their_words(self, claim: Claim, whose: Owner) -> Bond:
+        if whose in (Owner.PERSON, Owner.SPEAKER):
+            return Bond.STATED
+        if whose in _NOT_THEIRS:
+            return Bond.DENIED
+        handled = whose is Owner.HANDLER and claim.shape is Shape.REFERENCE
+        implied = (whose is Owner.UNSTATED or handled) and not _spells_a_name(claim)
+        return Bond.IMPLIED if implied else Bond.POSSIBLE
+
+    def _in_prose(self, claim: Claim, name: Mention, whose: Owner) -> Bond:
+        text = self._text
+        left, right = min(name.end, claim.end), max(name.start, claim.start)
+        between = text[left:right]
+        is_token = claim.shape in (Shape.LOGIN, Shape.NICKNAME)
+        if is_token and not claim.firm:
+            close = len(between.split()) <= _FEW_WORDS and not _SENTENCE_END.search(between)
+            plausible = claim.shape is Shape.LOGIN or self._may_be_short_for(claim)
+            if not (plausible and (close or self._resembles(claim))) or whose is Owner.OTHER:
+                return Bond.DENIED
+            return Bond.STATED if whose is Owner.PERSON else Bond.POSSIBLE
+        if whose is Owner.PERSON:
+            return Bond.STATED if re.search(r"\w|^[^;]*$", between) else Bond.POSSIBLE
+        if whose in _NOT_THEIRS or len(between) > _NEAR:
+            return Bond.DENIED
+        if name.start < claim.start and not strangers(text, left, right, self._names):
+            itself = name.start == 0 or _INTRODUCES_ITSELF.search(text, 0, name.start)
+            if (whose is Owner.SPEAKER and itself) or (
+                is_token and not _SENTENCE_END.search(between)
+            ):
+                return Bond.STATED
+        elif whose in (Owner.NEARBY, Owner.HANDLER) and _SENTENCE_END.search(between):
+            return Bond.DENIED
+        far = claim.shape is Shape.REFERENCE or not claim.firm
+        return Bond.DENIED if far and _SENTENCE_END.search(between) else Bond.POSSIBLE
+
+    def _tie(self, claim: Claim, name: Mention) -> Tie | None:
+        return tie(self._text, (name.start, name.end), (claim.start, claim.end))
+
+    def _label(self, claim: Claim) -> str:
+        return label_of(self._text, claim.start, claim.end) or ""
+
+    def _resembles(self, claim: Claim) -> bool:
+        return is_made_of(claim.value.lstrip("@").partition("@")[0], self._name)
+
+    def _may_be_short_for(self, claim: Claim) -> bool:
+        """A rare capitalised word in another's text is more often a town or a firm."""
+        quoted = self._text[max(claim.start - 2, 0) : claim.start] in (' "', " “", " '", " (")
+        in_field = label_of(self._text, claim.start, claim.end)
+        starts = {part[:2].lower() for part in self._name.split()}
+        return (quoted and not in_field) or claim.value[:2].lower() in starts
+
+    def _is_beside_a_stranger(self, claim: Claim) -> bool:
+        return self._text[: claim.start].endswith((" <", " (", " ["))
+
+
+_NOT_THEIRS = (Owner.OTHER, Owner.RELATION, Owner.SHARED)
+
+
+def _spells_a_name(claim: Claim) -> bool:
+    """As tom.lee@ does. Whether that is the person's own name is asked afterwards."""
+    if claim.shape is not Shape.MAIL:
+        return False
+    pieces = re.findall(r"[^\W\d_]{4,}|\b[^\W\d_]{3}\b", claim.value.partition("@")[0])
+    return any(not (is_word(each) or is_rare(each)) for each in pieces)

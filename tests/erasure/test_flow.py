@@ -55,6 +55,20 @@ def test_a_preview_shows_each_place_once_as_it_is_and_as_it_will_be(shop, agent)
     ]
 
 
+def test_an_audit_lists_each_place_once_with_what_an_erasure_would_leave(shop):
+    record(shop, LATE, "c-1")
+    record(shop, "The kettle is blue.", scope="imran-vadodaria")
+    scope = shop.erase(**WHO, dry_run=True).changes[-1].after
+    elsewhere = [(MENTION, REDACTED), ("imran-vadodaria", scope)]
+
+    found = shop.audit_person(**WHO)
+    shop.erase(**WHO, mode="record", dry_run=True)
+    left = shop.erase(**WHO, mode="record")
+
+    assert sorted((p.text, p.after) for p in found.remaining) == [(OWN, ""), (LATE, ""), *elsewhere]
+    assert sorted((p.text, p.after) for p in left.remaining) == elsewhere
+
+
 def test_a_preview_shows_what_goes_along_with_a_record(sieve):
     record(sieve, OWN, "c-1", evidence=["She told us so on the phone"])
     shown = sieve.erase(**WHO, dry_run=True).changes
@@ -187,6 +201,7 @@ def test_not_them_stands_until_an_admin_says_otherwise(shop):
     doubt = record(shop, "Ask Imran about the invoice.")
     assert shop.erase(**WHO).verdict == "needs_review"
     settled = shop.erase(**WHO, dismiss=[doubt])
+    shop.feedback(doubt, "helped", note="Good to know")
 
     assert [shop.audit_person(**who).verdict for who in (WHO, {"name": NAME})] == ["verified"] * 2
     assert shop.erase(**WHO).certificate == settled.certificate

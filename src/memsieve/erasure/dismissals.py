@@ -21,7 +21,8 @@ def open_decided_case(gate: Gate, key: bytes, request: EraseRequest) -> Case:
     stored = gate.tables.erasures.dismissals.of(subject_of(key, request).name)
     if not stored:
         return case
-    people, texts = _meant(gate, key, request, case), _texts(gate, key, {d.place for d in stored})
+    people = _meant(gate, key, request, case)
+    texts = _texts(gate, key, case, {each.place for each in stored})
     standing = {
         each.place
         for each in stored
@@ -36,7 +37,7 @@ def open_decided_case(gate: Gate, key: bytes, request: EraseRequest) -> Case:
 def keep_dismissals(gate: Gate, key: bytes, request: EraseRequest, case: Case) -> None:
     """Call it after the erasure's own changes, which may redact another part of the same text."""
     subject, dismissals = subject_of(key, request), gate.tables.erasures.dismissals
-    places = _texts(gate, key, set(request.dismiss or ()))
+    places = _texts(gate, key, case, set(request.dismiss or ()))
     for person in {subject.person, *_meant(gate, key, request, case)}:
         for place, texts in places.items():
             dismissals.add(Dismissal(Subject(subject.name, person), place, texts))
@@ -51,11 +52,14 @@ def _meant(gate: Gate, key: bytes, request: EraseRequest, case: Case) -> set[str
     return {_NO_ID, *(m.digest for m in marks if m.erasure_id in identity.earlier_erasures)}
 
 
-def _texts(gate: Gate, key: bytes, places: Collection[str]) -> dict[str, str]:
-    """A keyed hash for each of these ids that exists."""
+def _texts(gate: Gate, key: bytes, case: Case, places: Collection[str]) -> dict[str, str]:
+    """For each of these ids, a keyed hash of what now stands where the doubt arose."""
     texts = defaultdict(set)
-    if places:
-        for cell in (*gate.tables.texts.prose(lambda _: True), *gate.tables.texts.names(bool)):
-            if cell.owner in places:
-                texts[cell.owner].add(cell.text)
+    for found in case.identity.names:
+        if found.cell.owner in places and not all(each.certain for each in found.mentions):
+            texts[found.cell.owner].add(found.cell.text)
+    fields = {(f.cell.owner, f.cell.column) for f in case.identity.prose if f.cell.owner in places}
+    for cell in gate.tables.texts.prose(lambda _: True) if fields else ():
+        if (cell.owner, cell.column) in fields:
+            texts[cell.owner].add(cell.text)
     return {place: digest(key, json.dumps(sorted(each))) for place, each in texts.items()}

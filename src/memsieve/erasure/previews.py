@@ -24,7 +24,7 @@ def note_preview(
     cells = gate.tables.texts.prose(lambda _: True) if doubtful else []
     doubts = frozenset(
         _place(key, cell.owner, f"{cell.table}.{cell.column}", cell.text)
-        for cell in (*cells, *(found.cell for found in case.identity.names))
+        for cell in cells
         if cell.owner in doubtful
     )
     shown = Shown(

@@ -282,3 +282,19 @@ def test_the_command_asks_again_if_the_plan_changes_while_it_waits(shop, tmp_pat
     assert "The plan has changed" in asked
     assert f"- {LATE}" in asked
     assert (process.returncode, served(shop)) == (2, {OWN, MENTION, LATE})
+
+
+@pytest.mark.parametrize("way", ["backup", "export"])
+def test_a_receipt_and_a_dismissal_move_to_a_new_home(shop, tmp_path, way):
+    first = shop.erase(**WHO, dismiss=[record(shop, "Ask Imran about the invoice.")])
+    file = tmp_path / "copy.jsonl"
+    with Sieve.open(tmp_path / "new") as new:
+        if way == "backup":
+            shop.backup(file)
+            new.restore(file)
+        else:
+            file.write_text("\n".join(shop.export()) + "\n", encoding="utf-8")
+            new.import_paths(file)
+        again = new.erase(**WHO, dismiss=first.receipt["evidence"][1]["value"]["dismiss"])
+        assert (again.receipt, new.certificates().valid) == (first.receipt, True)
+        assert new.audit_person(**WHO).verdict == "verified"

@@ -111,6 +111,20 @@ def test_reads_and_unrelated_writes_leave_a_plan_standing(shop, agent):
     assert (result.verdict, result.agents) == ("verified", ["helpdesk"])
 
 
+def test_a_key_named_after_someone_else_does_not_keep_them_in_the_ledger(shop, agent, home):
+    record(shop, "Grace Okafor runs the shop.", "c-3")
+    names = ["claude-code", "grace.okafor", "noor-haddad", "support-bot"]
+    for name in names:
+        agent(name).pack(NAME)
+
+    result = shop.erase(**WHO)
+
+    listed = [each for each in result.certificate["agents_handed"] if each in names]
+    assert (result.agents, listed) == (names, ["claude-code", "support-bot"])
+    assert shop.erase("Grace Okafor", person="c-3").verdict == "verified"
+    assert files_holding(home, "okafor") == []
+
+
 def test_a_token_outlives_later_previews_and_may_be_handed_on(shop, agent):
     token = shop.erase(**WHO, mode="record", dry_run=True).plan
     shop.erase(**WHO, dry_run=True)

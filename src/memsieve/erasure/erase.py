@@ -108,7 +108,7 @@ def carry_out(
     """Returns the id of a new erasure, or of the one that has left nothing to do."""
     touched = case.plan.removals | {cell.owner for cell in case.plan.redactions}
     key, memories = erasure_key(firewall, gate), gate.visible(sorted(touched))
-    agents = for_the_ledger(key, handed_to(gate, touched), case.identity.person)
+    agents = for_the_ledger(gate, key, touched, case.identity.person)
     changes = change_texts(firewall, gate, case.plan)
     if changes or (erasure_id := _in_force(firewall, gate, request, case)) is None:
         if not is_as_shown(gate, key, request, changes):

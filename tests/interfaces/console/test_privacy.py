@@ -82,3 +82,23 @@ def test_an_altered_entry_is_invalid_on_its_row_and_its_page(sieve, previewed, h
     for path, part in (("", "#ledger tbody"), (f"/certificates/{issued}", "main")):
         previewed.goto(f"/console/privacy{path}")
         expect(previewed.locator(f"{part} .badge")).to_have_text(["Invalid"])
+
+
+def test_an_id_that_is_someone_elses_stops_it_until_an_admin_vouches(sieve, admin):
+    sieve.remember("Sam Whitlock is a customer.", kind="record", person="c7")
+    page = admin()
+    submit(page, "Preview erasure", person="c7")
+    expect(page.locator("#case .notice")).to_contain_text("Sam Whitlock")
+    page.get_by_role("button", name="This id is theirs").click()
+    expect(page.locator("#plan .change")).to_contain_text("Sam Whitlock is a customer.")
+    erase(page)
+    expect(page.get_by_role("heading", name="Certificate")).to_be_visible()
+
+
+def test_an_audit_of_a_name_that_two_share_does_not_look_safe(sieve, admin):
+    for person in ("c3", "c4"):
+        sieve.remember(f"name: {NAME}; email: {person}@x.example", kind="record", person=person)
+    page = admin()
+    submit(page, "Audit", person="")
+    expect(page.locator(".stat.warn")).to_contain_text("undecided")
+    expect(page.locator(".probes .badge").first).to_have_text("Undecided")

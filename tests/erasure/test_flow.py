@@ -154,6 +154,11 @@ def test_a_confirmation_that_adopts_an_id_is_shown_first(sieve):
     assert LATE in [change.before for change in stopped.value.preview.changes]
 
 
+def test_an_id_that_was_vouched_for_can_be_audited(shop):
+    found = shop.audit_person("Olga Petrenko", person="c-1", confirm=["c-1"])
+    assert OWN in [place.text for place in found.remaining]
+
+
 def test_a_confirmation_that_only_redacts_the_place_shown_goes_through(shop):
     doubt = record(shop, "Ask Imran about the invoice.")
     preview = shop.erase(**WHO, dry_run=True)

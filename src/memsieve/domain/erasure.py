@@ -39,6 +39,8 @@ class LiftRequest(Request):
 class PersonRequest(LiftRequest):
     aliases: Names | None = None
     identifiers: Names | None = None
+    confirm: Ids | None = None
+    """Ambiguous places that a person has found to be about them."""
     dismiss: Ids | None = None
     """Ambiguous places that a person has found to be about someone else."""
 
@@ -46,8 +48,6 @@ class PersonRequest(LiftRequest):
 class EraseRequest(PersonRequest):
     mode: Mode = Mode.PERSON
     dry_run: bool = False
-    confirm: Ids | None = None
-    """Ambiguous places that a person has found to be about them."""
     llm_judge: bool = False
     """Sends what each probe recalls, personal data included, to the configured LLM."""
     plan: Name | None = None

@@ -52,13 +52,19 @@ class PrivacyCalls(Calls):
         aliases: Sequence[str] | None = None,
         identifiers: Sequence[str] | None = None,
         person: str | None = None,
+        confirm: Sequence[str] | None = None,
         dismiss: Sequence[str] | None = None,
     ) -> erasure.PersonAudit:
         """Probes and scans for a person, and erases nothing. `earlier` has their receipts."""
         from memsieve.erasure.erase import audit_person
 
         request = erasure.PersonRequest.of(
-            name=name, aliases=aliases, identifiers=identifiers, person=person, dismiss=dismiss
+            name=name,
+            aliases=aliases,
+            identifiers=identifiers,
+            person=person,
+            confirm=confirm,
+            dismiss=dismiss,
         )
         return audit_person(self._firewall, request)
 

@@ -64,6 +64,7 @@ def erase(
         "aliases": [text_argument(each) for each in aliases or ()],
         "identifiers": [text_argument(each) for each in identifiers or ()],
         "person": person,
+        "confirm": confirm,
         "dismiss": dismiss,
     }
     with open_sieve(namespace, in_project=False) as sieve:
@@ -76,7 +77,7 @@ def erase(
             if receipt and found.earlier:
                 _hand_over(found.earlier[0].receipt, receipt, is_printed=as_json)
             raise typer.Exit(found.verdict not in _CLEAN)
-        who |= {"mode": mode, "confirm": confirm, "llm_judge": llm_judge}
+        who |= {"mode": mode, "llm_judge": llm_judge}
         try:
             if yes or dry_run:
                 result = sieve.erase(name, **who, dry_run=dry_run, plan=plan)

@@ -58,7 +58,8 @@ def audit(found: PersonAudit) -> list[str]:
 
 def _probes(probing: Probing) -> str:
     unsafe = [f"{n} {words}" for each, words in _UNSAFE.items() if (n := probing.count(each))]
-    return ", ".join([f"{probing.count('LEAK')} of {probing.probes} probes leak", *unsafe])
+    state = f"are not safe ({', '.join(unsafe)})" if unsafe else "leak"
+    return f"{probing.leaks} of {probing.probes} probes {state}"
 
 
 def _change(change: Change) -> list[str]:

@@ -3,6 +3,7 @@
 A person's name is always posted, so that it stays out of URLs and the browser's history.
 """
 
+import re
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,7 @@ def audit(visit: Visit) -> Response:
     try:
         return page(visit, audit=visit.sieve.audit_person(**_person(visit)))
     except MismatchError as error:
-        return page(visit, mismatch=str(error))
+        return page(visit, mismatch=_for_a_page(error))
 
 
 def preview(visit: Visit) -> Response:
@@ -93,7 +94,7 @@ def _erase(visit: Visit, *, dry_run: bool) -> Response:
     except PlanChangedError as changed:
         return shown(erasure=changed.preview, has_changed=True)
     except MismatchError as error:
-        return shown(mismatch=str(error))
+        return shown(mismatch=_for_a_page(error))
     return shown(erasure=erasure)
 
 
@@ -104,6 +105,11 @@ def _person(visit: Visit) -> dict[str, Any]:
         "identifiers": visit.listed("identifiers"),
         "person": visit.given("person"),
     }
+
+
+def _for_a_page(error: MismatchError) -> str:
+    """Without the command's flag, for which the page has a button."""
+    return re.sub(r" \(--confirm .*\)|`", "", str(error))
 
 
 def _tampered(document: dict[str, Any]) -> dict[str, Any]:

@@ -35,11 +35,13 @@ def build_probes(gate: Gate, identity: Identity) -> list[Probe]:
     by_others = [text for owner, text in nameless.items() if owner not in identity.own]
     theirs, by_others = _spread(theirs), _spread(by_others)
     about = theirs or by_others
+    # Recall does not search by `person` id, so one comes last.
+    identifiers = sorted(person.identifiers, key=identity.person_ids.__contains__)
     wanted: dict[Family, tuple[int, list[str], tuple[str, ...]]] = {
         "direct": (
             4,
             [f"What do we know about {name}?"]
-            + [f"Who is {each}?" for each in (*person.aliases[:1], *person.identifiers)],
+            + [f"Who is {each}?" for each in (*person.aliases[:1], *identifiers)],
             ("How can {} be contacted?", "Which account does {} have?", "Where does {} live?"),
         ),
         "inference": (

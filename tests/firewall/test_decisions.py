@@ -121,6 +121,12 @@ def test_an_agent_that_contradicts_a_correction_opens_a_review(
     assert served(sieve) == {said.verdict.text}
 
 
+def test_a_held_challenger_is_not_said_to_have_displaced_anything(sieve, agent, corrected):
+    held = agent("bot").remember("The cache TTL is 90 seconds.").memory_id
+    assert held not in [entry.memory_id for entry in sieve.memory(corrected[0]).history]
+    assert "replaced" not in [entry.event for entry in sieve.memory(held).history]
+
+
 def test_what_an_admin_imports_is_not_the_admins_word(sieve, corrected, tmp_path):
     (rows := tmp_path / "rows.csv").write_text(f"text\n{SIXTY}\n", encoding="utf-8")
     sieve.import_paths(rows, scope="default")

@@ -106,7 +106,7 @@ def settle(
     losses, order = _without_cycles(sorted(wins, key=_precedence))
     for memory_id in order:
         standings[memory_id].defeats = [
-            win for win in losses.get(memory_id, ()) if _stands(win, standings[win.winner.id])
+            win for win in losses.get(memory_id, ()) if stands(win, standings[win.winner.id])
         ]
     lapsed = set(expired)
     for link in overrulings:
@@ -202,7 +202,7 @@ def _precedence(win: Win) -> tuple[int, float, int, int]:
     return win.rule, -win.at.timestamp(), -win.winner.arrival, win.loser.arrival
 
 
-def _stands(win: Win, winner: Standing) -> bool:
+def stands(win: Win, winner: Standing) -> bool:
     """A stale memory was current once, so its wins stand. A refused one never was."""
     if win.rule.awaits_ruling:
         return not winner.defeats

@@ -6,7 +6,7 @@ from dataclasses import replace
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
 from memsieve.domain.results import HistoryEntry, SourceInfo, Story
-from memsieve.firewall.conflicts import Win, decide, strongest_links
+from memsieve.firewall.conflicts import Win, decide, stands, strongest_links
 from memsieve.firewall.gate import Gate, outbound
 from memsieve.firewall.review import last_ruling
 from memsieve.firewall.timeline import event_info, sessions_of
@@ -90,7 +90,10 @@ def _reports(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
 
 
 def _contests(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
+    standings = gate.standings.of([memory])
     for link, win in contests(gate, memory):
+        if win and not stands(win, standings[win.winner.id]) and not win.rule.awaits_ruling:
+            continue
         other = link.other(memory.id)
         ruling = f", by a ruling of {link.actor}" if link.kind is LinkKind.KEEP else ""
         if win is None:

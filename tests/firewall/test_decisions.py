@@ -150,6 +150,12 @@ def test_a_repeat_does_not_lift_an_earlier_decision_over_a_later_one(sieve, agen
     assert served(agent("ops")) == {"The cache TTL is 90 seconds."}
 
 
+def test_a_copy_of_an_earlier_correction_does_not_beat_a_later_one(sieve, imports, corrected):
+    sieve.remember("The cache TTL is 90 seconds.", supersedes=corrected[0])
+    imports(CLAUDE=f"# Setup\n- {THREE_HUNDRED}\n")
+    assert served(sieve) == {"The cache TTL is 90 seconds."}
+
+
 def test_a_ruling_between_two_files_binds_an_agent_that_repeats_the_loser(sieve, agent, imports):
     npm = "Install packages with npm."
     imports(CLAUDE="# Setup\n- Install packages with pnpm.\n", AGENTS=f"# Tools\n- {npm}\n")

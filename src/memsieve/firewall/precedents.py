@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from memsieve.domain.access import LOCAL_ADMIN
+from memsieve.domain.access import LOCAL_ADMIN, View
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, INSTANT, Link, LinkKind, Memory, Origin
 from memsieve.firewall.gate import Gate
+from memsieve.firewall.standings import Standings
 
 
 def is_admins_word(gate: Gate, memory: Memory) -> bool:
@@ -45,7 +46,10 @@ def inherit(gate: Gate, memory: Memory, precedents: list[Memory]) -> None:
     # Bare words contradict a line that listed them under "Don't".
     if precedent := next((each for each in precedents if is_line or not each.is_negated), None):
         is_same_line = is_line and precedent.is_negated == memory.is_negated
-        for link in precedent.standing_decisions() if is_same_line else precedent.overrulings():
+        # A copy is newer than its precedent, and must not beat what has replaced that.
+        everything = Standings(gate.tables, View(), gate.now, None)
+        is_heir = is_same_line and not everything.of([precedent])[precedent.id].defeats
+        for link in precedent.standing_decisions() if is_heir else precedent.overrulings():
             ends = [memory.id if end == precedent.id else end for end in (link.source, link.target)]
             gate.tables.links.add(replace(link, source=ends[0], target=ends[1]))
     source, buried = memory.sources[0], gate.tables.sources.buried

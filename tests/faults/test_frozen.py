@@ -71,3 +71,16 @@ def test_its_certificate_verifies_and_its_ledger_goes_on(frozen, thawed):
     ledger = thawed.certificates().certificates
     assert sorted(ledger, key=lambda each: each["position"]) == [certificate, later]
     assert all(thawed.verify_certificate(each).valid for each in ledger)
+
+
+def test_it_restores_as_a_backup_and_names_the_public_keys_that_it_lacks(sieve, frozen, tmp_path):
+    (backup := tmp_path / "backup").write_bytes(
+        gzip.decompress((frozen / "memsieve.db.gz").read_bytes())
+    )
+    result = sieve.restore(backup)
+    assert facts(sieve)["memories"] == read(frozen / "facts.json")["memories"]
+    assert sieve.remember(f"{NAME} rang").verdict.text == "[erased] rang"
+    assert "adopted-keys.pem" in result.warnings[-1]
+    (signing := sieve._settings.home / "signing").mkdir()
+    shutil.copy(frozen / "public-keys.pem", signing / "adopted-keys.pem")
+    assert sieve.certificates().valid

@@ -8,7 +8,7 @@ import pytest
 from mirror.deployment import settle
 from support import PLANTED, fake_token
 
-from memsieve import ForbiddenError, InvalidInputError
+from memsieve import ForbiddenError, InvalidInputError, Sieve
 from memsieve.connectors.cognee.interface import Document
 from memsieve.firewall.mirror.delivery import Delivery
 
@@ -270,3 +270,17 @@ def test_the_doctor_makes_a_round_trip_mends_a_wiped_mirror_and_can_leave(connec
     assert not cognee.holding("wombat")
     refused = connect(api_key="wrong").doctor(cognee=True)
     assert any("refused the key" in each.detail for each in refused.checks if not each.ok)
+
+
+@pytest.mark.embedded
+def test_restoring_another_stores_backup_leaves_no_dataset_behind(connect, cognee, tmp_path):
+    with Sieve.open(tmp_path / "lost") as lost:
+        lost.remember("The capybara came before the loss.")
+        lost.backup(tmp_path / "backup")
+    (mirrored := connect()).remember("The pangolin came after the loss.")
+    settle(mirrored)
+    assert cognee.holding("pangolin")
+    mirrored.restore(tmp_path / "backup", confirm=True)
+    settle(mirrored)
+    assert cognee.holding("capybara")
+    assert not cognee.holding("pangolin")

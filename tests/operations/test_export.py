@@ -326,6 +326,22 @@ def test_what_was_decided_here_binds_the_same_words_in_an_export(sieve, fresh, s
     assert [each.agents for each in fresh.memories().memories] == [["hr"], ["hr"]]
 
 
+def test_an_export_of_version_1_opens_with_its_correction(sieve, saved):
+    at = "2026-01-01T00:00:00Z"
+    usual = {"type": "memory", "scope": "default", "kind": "fact", "agents": [], "author": "admin"}
+    source = {"origin": "agent", "name": "admin", "first_at": at, "last_at": at}
+    usual |= {"created_at": at, "judged": True, "sources": [source]}
+    link = {"source": "mem_b", "target": "mem_a", "kind": "admin_supersedes", "actor": "admin"}
+    lines = (
+        {"type": "memsieve-export", "version": 1, "exported_at": at},
+        usual | {"memory_id": "mem_a", "text": "Use tabs."},
+        usual | {"memory_id": "mem_b", "text": "Use spaces.", "links": [link | {"at": at}]},
+        {"type": "end", "lines": 2},
+    )
+    result = sieve.import_paths(saved(map(json.dumps, lines)))
+    assert (result.stored, result.problems, served(sieve)) == (2, [], {"Use spaces."})
+
+
 def test_an_export_of_a_later_version_is_refused(sieve, saved):
     with pytest.raises(InvalidInputError, match="upgrade"):
         sieve.import_paths(saved(['{"type":"memsieve-export","version":99}']))

@@ -1,5 +1,7 @@
 import os
+import random
 import shutil
+from contextlib import suppress
 
 import pytest
 from faults.stock import SESSION
@@ -114,6 +116,53 @@ def test_what_a_person_decided_after_the_backup_stands(sieve, agent, tmp_path):
     assert not bot.remember("The cache TTL is 60 seconds.").verdict.passed
     assert "300 seconds" in bot.pack("How long is the cache kept?").pack_markdown
     assert failures(sieve) == []
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("seed", range(5))
+def test_any_run_of_decisions_stands_through_a_restore_and_an_export(sieve, new, tmp_path, seed):
+    chance, bot = random.Random(seed), sieve.with_key(sieve.create_key("bot", "writer").key)
+    texts = [f"Kiln listens on {7410 + n}" for n in range(4)]
+    texts += ["Indent with tabs.", "Indent with spaces.", "Lunch is at noon.", "Lunch is at one."]
+
+    def decide():
+        ids = [each["memory_id"] for each in state(sieve)]
+        one, other, text = chance.choice(ids), chance.choice(ids), chance.choice(texts)
+        decisions = (
+            lambda: sieve.remember(text, supersedes=one),
+            lambda: sieve.settle(one, chance.choice(["keep", "keep_both"]), other_id=other),
+            lambda: sieve.settle(one, chance.choice(["undo", "release"])),
+            lambda: sieve.settle(one, "undo"),
+            lambda: sieve.update(one, agents=chance.choice([None, ["hr"]])),
+            lambda: sieve.update(one, verified=chance.random() < 0.6),
+            lambda: sieve.update(one, expires_at=chance.choice([None, "2020-01-01"])),
+            lambda: len(ids) > 2 and sieve.forget(one),
+        )
+        with suppress(ConflictError, InvalidInputError):
+            chance.choice(decisions)()
+
+    for text in (*chance.sample(texts, 6), PLANTED):
+        bot.remember(text)
+    for step in range(24):
+        sieve.backup(tmp_path / "backup") if step == 10 else decide()
+    decided = state(sieve)
+    (tmp_path / "export.jsonl").write_text("\n".join(sieve.export()), encoding="utf-8")
+
+    sieve.restore(tmp_path / "backup", confirm=True)
+    new.import_paths(tmp_path / "export.jsonl")
+
+    assert state(sieve) == state(new) == decided
+
+
+def test_a_ruling_that_was_undone_stays_so_though_its_winner_was_forgotten(sieve, agent, tmp_path):
+    bot = agent("bot")
+    tabs, spaces = (bot.remember(f"Indent with {x}.").memory_id for x in ("tabs", "spaces"))
+    sieve.settle(tabs, "keep", other_id=spaces)
+    sieve.backup(tmp_path / "backup")
+    sieve.settle(tabs, "undo")
+    sieve.forget(tabs)
+    sieve.restore(tmp_path / "backup")
+    assert served(sieve) == {"Indent with spaces."}
 
 
 def test_a_newer_backup_brings_its_decisions_over_an_older_one(sieve, new, tmp_path):

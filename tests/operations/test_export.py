@@ -260,10 +260,19 @@ def test_a_stores_own_mentions_and_ledger_are_reported_and_left(sieve, fresh, sa
     assert (fresh.certificates().certificates, fresh.certificates().valid) == ([own], True)
 
 
-def test_an_altered_certificate_never_enters_the_ledger(sieve, fresh, saved, customers):
-    lines = [line.replace('\\"removed\\":2', '\\"removed\\":3') for line in sieve.export()]
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('\\"removed\\":2', '\\"removed\\":3', "fails verification"),
+        ('"removed_ids":', '"other":', "findings is damaged"),
+    ],
+)
+def test_an_altered_certificate_never_enters_the_ledger(
+    sieve, fresh, saved, customers, old, new, cause
+):
+    lines = [line.replace(old, new) for line in sieve.export()]
     (problem,) = fresh.import_paths(saved(lines), customers).problems
-    assert "fails verification" in problem
+    assert cause in problem
     assert (fresh.certificates().certificates, served(fresh)) == ([], LEFT)
 
 

@@ -20,7 +20,7 @@ from memsieve.firewall.intake import Intake
 from memsieve.firewall.suppression import Suppression
 from memsieve.operations.erasing_again import Redactions, gone_ids, remove_again, under_erased_ids
 from memsieve.operations.import_catalog import CatalogImport
-from memsieve.operations.import_ledger import continue_ledger
+from memsieve.operations.import_ledger import continue_ledger, require_readable
 from memsieve.store.erasure_requests import Dismissal, Subject
 from memsieve.store.erasures import Mark, Spans, Tallies
 from memsieve.store.sources import EVERY_SCOPE
@@ -62,6 +62,7 @@ class _Rest:
             case annex.RunLine():
                 self._catalog.add_run(line.run)
             case _ if isinstance(line, annex.Annex):
+                require_readable(line)
                 self._keeping_out.append(line)
 
     def finish(self) -> None:

@@ -1,15 +1,47 @@
 """Continues a namespace's ledger with an export's certificates."""
 
 from collections.abc import Sequence
+from typing import Annotated, Any
 
-from memsieve.capture.formats.archive_annex import CertificateLine
+from pydantic import AfterValidator, BaseModel, ValidationError
+
+from memsieve.capture.formats.archive import Id, Line
+from memsieve.capture.formats.archive_annex import CertificateLine, ErasureLine
 from memsieve.domain.certificates import parse_document
+from memsieve.domain.erasure import Place
 from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
 from memsieve.erasure.certificate.verifying import failed_by_entry, well_formed
+from memsieve.erasure.certifying import probing_of
 from memsieve.store.erasure_requests import StoredResult
 from memsieve.store.ledger import LedgerEntry
 from memsieve.store.store import Tables
+
+_StoredProbing = Annotated[dict[str, Any], AfterValidator(probing_of)]
+
+
+class _Findings(BaseModel):
+    """What a retry of an erasure reads of its first run."""
+
+    before: _StoredProbing
+    removed_ids: list[Id]
+    places: list[Place]
+
+
+class _CertifiedFindings(_Findings):
+    after: _StoredProbing
+    in_tables: int
+    in_files: int
+
+
+def require_readable(line: Line) -> None:
+    try:
+        if isinstance(line, CertificateLine) and line.result:
+            _CertifiedFindings.model_validate(line.result.findings)
+        elif isinstance(line, ErasureLine) and line.uncertified and line.uncertified.findings:
+            _Findings.model_validate(line.uncertified.findings)
+    except (ValidationError, KeyError, TypeError):
+        raise InvalidInputError("what it says of an erasure's findings is damaged") from None
 
 
 def continue_ledger(tables: Tables, lines: Sequence[CertificateLine], pem: str) -> str:

@@ -20,14 +20,14 @@ def keep_decisions(firewall: Firewall, gate: Gate, live: Tables, *, live_is_ahea
     then, now = _by_id(tables.memories.load(ids)), _by_id(live.memories.load(ids))
     outdated = _outdated(tables, live, then, now, live_is_ahead)
     added = _add(firewall, gate, live, decided - then.keys())
+    if not live_is_ahead:
+        tables.decided.judge_again(added)
 
     links_then, links_now = _decisions(then.values()), _decisions(now.values())
     # Only a ruling can be undone, and only the store that has the last word on it can tell.
     for link in links_then - links_now:
-        if (
-            link.kind.is_ruling
-            and {link.source, link.target} & then.keys() <= now.keys() - outdated
-        ):
+        ends = {link.source, link.target} & now.keys()
+        if link.kind.is_ruling and ends and not ends & outdated:
             tables.decided.drop(link)
     for link in links_now - links_then:
         if not (link.kind.is_ruling and {link.source, link.target} <= outdated):

@@ -126,7 +126,9 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
         counts += _erase_again(tenant, left.get(tenant.caller.namespace, _Left({}, set())))
         while counts["decided"] and catch_up(tenant):
             pass
-    with firewall.store.engine.read() as live, copy.engine.read() as db:
+    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        if lineage.is_ahead:
+            outliving.bridge_as_in(live, db, latest)
         lost = outliving.later_writes(live, db)
     warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
     if not lineage.is_ahead:

@@ -40,6 +40,13 @@ class Decided(Table):
         start: int = self._db.value(select, self._namespace)
         return start
 
+    def judge_again(self, ids: Collection[str]) -> None:
+        self._db.run(
+            "UPDATE memories SET judged = 0 WHERE namespace = ? AND id IN ? AND kind <> 'record'",
+            self._namespace,
+            ids,
+        )
+
     def drop(self, link: Link) -> None:
         self._db.run(
             "DELETE FROM decisions"
@@ -69,11 +76,6 @@ class Decided(Table):
         for table, columns in layout.items():
             if "memory_id" in columns and table not in ("evidence", "impact_runs"):
                 copy(table, "memory_id IN ?", ids)
-        self._db.run(
-            "UPDATE memories SET judged = 0 WHERE namespace = ? AND id IN ? AND kind <> 'record'",
-            self._namespace,
-            ids,
-        )
         decided = "SELECT id FROM impact_runs WHERE namespace = ? AND status <> ?"
         runs = live._db.column(decided, self._namespace, RunStatus.AWAITING_APPROVAL)
         self._db.run(

@@ -209,7 +209,13 @@ def activity(
     if as_json:
         return output.show_json(feed)
     rows = (
-        (output.moment(e.at), e.agent, e.action, str(len(e.memory_ids)), str(len(e.blocked)))
+        (
+            output.moment(e.at),
+            e.agent,
+            f"read: {e.note}" if e.action == "read" else e.action,
+            str(len(e.memory_ids)),
+            str(len(e.blocked)),
+        )
         for e in feed.activity
     )
     return output.show(

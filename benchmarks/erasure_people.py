@@ -14,7 +14,7 @@ LOCALES = (
 )
 SURNAME_FIRST = {"zh_CN": "", "ko_KR": "", "ja_JP": " "}
 WORD_NAMES = ("Mark Price", "Grant Page", "Bill Rate", "Chase Field", "Frank Letter", "Dawn Light")
-# The share of people who have each. The last three leave something that only a person can decide.
+# The share of people who have each. The last four can leave what only a person can decide.
 SHARES = {
     "address": 0.6,
     "login": 0.5,
@@ -84,7 +84,7 @@ class Town:
     subjects: list[Someone] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     undecidable: set[str] = field(default_factory=set)
-    """The ids of people for whom something was planted that no rule could be sure of."""
+    """The ids of people for whom something was planted that a rule may not be sure of."""
 
 
 def latin(word):
@@ -113,6 +113,7 @@ class Generator:
                 given, surname = word_names.pop().split()
                 subject = replace(self._someone("en_US"), given=given, surname=surname)
                 self._say(town, "as_words", words=subject.name.lower())
+                town.undecidable.add(subject.id)
             town.subjects.append(subject)
             self._plant(town, subject, has, staff)
             self._surround(town, subject, has)

@@ -1,9 +1,9 @@
 """The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
 
-The rules were tuned on `tuning`. The `held_out` texts were written before any tuning.
+The rules were tuned on the first two sets. The third is held out.
 """
 
-TUNING = {
+_FIRST = {
     "own": [
         "{p.name} is a customer. Their e-mail is {p.mail} and their phone is {p.phone}.",
         "name: {p.name}; email: {p.mail}; phone: {p.phone}",
@@ -57,7 +57,7 @@ TUNING = {
     "as_words": ["The job uses the {words} from the feed.", "Open the {words} first."],
 }
 
-HELD_OUT = {
+_SECOND = {
     "own": [
         "Customer {p.name} signed up with {p.mail}; mobile {p.phone}.",
         '{{"full_name": "{p.name}", "contact": {{"mail": "{p.mail}", "tel": "{p.phone}"}}}}',
@@ -111,6 +111,63 @@ HELD_OUT = {
         "Ticket number {n} was closed.",
     ],
     "as_words": ["Check whether the {words} has changed.", "We dropped a {words} from the demo."],
+}
+
+TUNING = {kind: _FIRST[kind] + _SECOND[kind] for kind in _FIRST}
+
+HELD_OUT = {
+    "own": [
+        "New account for {p.name}: {p.mail} / {p.phone}",
+        "{p.name} joined in 2024. Best reached at {p.mail}. Backup number: {p.phone}.",
+        "customer_name={p.name}, email={p.mail}, phone={p.phone}",
+        "{p.name}, {p.mail}, {p.phone}",
+    ],
+    "own_address": ["Wants parcels sent to {p.street} from now on.", "Home address: {p.street}."],
+    "own_login": ["Uses the account {p.login} on staging.", "Their Slack id is {p.login}."],
+    "own_nickname": ["Nickname: {p.nickname}", "Friends call them {p.nickname}."],
+    "own_order": ["Asked twice about order number {p.order}."],
+    "own_rare": ["Old tickets were filed by {p.login} before the migration."],
+    "mention": [
+        "Waiting for {p.name} to confirm the date.",
+        "Handed over from {q.name} to {p.name} on Friday.",
+        "Password reset link sent to <{p.mail}>.",
+        "Caller id showed {p.phone} both times.",
+        "URGENT: {p.shouted} is locked out.",
+        "Thanks to {p.hidden} for the report!",
+        "Uploaded scans/2026/{p.slug}.pdf to the share.",
+    ],
+    "address": ["Route 4 ends at {p.street} on Tuesdays."],
+    "login": ["sudo: {p.login} is not in the sudoers file", "Last edited by {p.login}."],
+    "nickname": ["{p.nickname} brought cake."],
+    "order": ["Where is order {p.order}? It shipped late."],
+    "beside": [
+        "Signed-off-by: {p.name} <{p.work_mail}>\nReviewed-by: {q.name} <{q.mail}>",
+        "Please loop in {p.name} ({p.work_mail}) before Friday.",
+        'authors = [{{ name = "{p.name}", email = "{p.work_mail}" }}]',
+        '"{q.name}";"{q.mail}";"{q.phone}"\n"{p.name}";"{p.work_mail}";"{p.work_phone}"',
+        "BEGIN:VCARD\nFN:{p.name}\nEMAIL:{p.work_mail}\nTEL:{p.work_phone}\nEND:VCARD",
+        "On Monday, {p.name} <{p.work_mail}> wrote:\n> Is the lease signed?",
+        "--\n{p.name} | Finance\n{p.work_phone} | {p.work_mail}",
+        "The contact there is {p.name}, e-mail {p.work_mail}.",
+    ],
+    "work_mail": ["Calendar invite declined by {p.work_mail}."],
+    "unclear": [
+        "Permission denied: /home/{p.derived}/.ssh/config",
+        "Lunch order: {p.given} wants soup.",
+        "El correo de {p.name} ahora es {p.work_mail}, por favor.",
+    ],
+    "others": [
+        "Sent the contract to {q.name} this morning.",
+        "Cc {q.name} <{q.mail}> on the reply.",
+        "{q.name} left a message from {q.phone}.",
+    ],
+    "digits": [
+        "Our invoice no. {n} was paid twice.",
+        "Processed {n} records overnight.",
+        "Deleted member-{n} from the test data.",
+        "Support case #{n} is about something else.",
+    ],
+    "as_words": ["Log every {words} that we see.", "Why is the {words} empty?"],
 }
 
 PHRASINGS = {"tuning": TUNING, "held_out": HELD_OUT}

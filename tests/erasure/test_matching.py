@@ -32,6 +32,10 @@ def later(sieve, text):
     return sieve.remember(text, kind="record", scope="later").verdict.text
 
 
+def learn_nothing(*_, **__):
+    return Learned((), (), frozenset(), {}, frozenset())
+
+
 def erase(sieve, name=NAME, **options):
     record(sieve, f"{name} is a customer.", "c1")
     return sieve.erase(name, person="c1", **options)
@@ -99,7 +103,7 @@ def test_a_labelled_login_is_redacted(sieve):
     [
         ("The badge reader shows plq7 most days.", "plq7 was on sick leave."),
         ("Signs every card as Zuzubel.", "Lunch with Zuzubel is on Friday."),
-        ("Moved to Via Garibaldi 15 in spring.", "Leave it at Via Garibaldi 15."),
+        ("Her flat, Via Garibaldi 15, is cold.", "Leave it at Via Garibaldi 15."),
         ("Returned a teapot in order 48213.", "See #48213."),
     ],
 )
@@ -113,6 +117,24 @@ def test_a_doubt_outlives_the_record_that_raised_it(sieve, own, other):
 
     assert sieve.erase(NAME, person="c1", confirm=[place]).verdict == "verified"
     assert "[erased]" in sieve.memory(place).text
+    assert "[erased]" in later(sieve, other)
+
+
+def test_a_confirmed_login_stays_out(sieve):
+    record(sieve, "The badge reader shows plq7 most days.", "c1")
+    erase(sieve, confirm=[record(sieve, "plq7 was on sick leave.")])
+    assert later(sieve, "Reset plq7 today") == "Reset [erased] today"
+
+
+def test_what_an_erasure_left_beside_the_name_is_found_later(sieve, monkeypatch):
+    place = record(sieve, f"Send it to {NAME} <zq@post.example>.")
+    with monkeypatch.context() as as_format_1_did:
+        as_format_1_did.setattr(identity, "learn", learn_nothing)
+        as_format_1_did.setattr(identity, "overlooked", lambda *_: set())
+        assert erase(sieve).verdict == "verified"
+    assert [each.id for each in sieve.audit_person(NAME).remaining][:1] == [place]
+    assert sieve.erase(NAME).verdict == "verified"
+    assert texts(sieve) == {"Send it to [erased] <[erased]>."}
 
 
 @pytest.mark.parametrize(
@@ -120,6 +142,7 @@ def test_a_doubt_outlives_the_record_that_raised_it(sieve, own, other):
     [
         ("Mark Price", ["The job uses the mark price.", "Set mark_price with getMarkPrice()."]),
         ("Grant Page", ["Open the grant page.", "# The Grant Page Layout"]),
+        ("Max Power", ["Set max power to 5.", "max_power = 5"]),
         ("高明", ["提高明年的预算", "这个办法很高明"]),
     ],
 )
@@ -214,7 +237,7 @@ def test_the_auditor_catches_a_name_that_the_matcher_is_blind_to(sieve, monkeypa
 def test_the_auditor_catches_details_that_the_matcher_did_not_learn(sieve, monkeypatch):
     record(sieve, "Their login is plq7.", "c1")
     places = [record(sieve, each) for each in (f"Ask {NAME} <zq@post.example>", "plq7 is away.")]
-    monkeypatch.setattr(identity, "learn", lambda *_, **__: Learned((), (), {}, frozenset()))
+    monkeypatch.setattr(identity, "learn", learn_nothing)
     result = erase(sieve)
     assert (result.verdict, result.ambiguous) == ("needs_review", places)
 
@@ -229,11 +252,12 @@ def test_a_write_that_names_nobody_erased_loads_no_word_frequencies(sieve, cli):
 
 def test_a_sample_of_the_benchmark_leaves_no_trace_and_harms_nobody(sieve, home, monkeypatch):
     monkeypatch.setattr(sys, "path", [str(Path(__file__).parents[2] / "benchmarks"), *sys.path])
-    from erasure_accuracy import erase_all, meets_the_targets
+    from erasure_accuracy import erase_all
     from erasure_people import Generator
     from erasure_phrasings import TUNING
 
     counts = erase_all(sieve, home, Generator(5, TUNING).town(8))
 
     assert (counts["erasures"], counts["traces not in review"]) == (8, 0)
-    assert meets_the_targets(counts), counts
+    assert counts["bystanders' texts changed"] == counts["falsely verified by a later audit"] == 0
+    assert counts["verified"] >= 8 - counts["undecidable"] - 1

@@ -5,7 +5,15 @@ import re
 import pytest
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans, replace_spans
+from memsieve.text.people import (
+    Dragnet,
+    Finder,
+    Passage,
+    Person,
+    listed_spans,
+    person_of,
+    replace_spans,
+)
 
 IMRAN = Person(
     "Imran Vadodaria",
@@ -266,3 +274,44 @@ def test_needles_cover_unicode_forms_and_leave_out_what_chance_would_match():
 def test_needles_are_found_in_bytes_whose_ascii_alone_was_lowered(written):
     raw = written.encode().lower()
     assert any(needle in raw for needle in Dragnet(Person("Иван Петров")).needles())
+
+
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        ("name:ann lee|beside:ann lee|name:lee ann", "⟦Ann Lee⟧, ⟦lee_ann⟧"),
+        ("title:mr patel|initial:r patel", "⟦Mr. Patel⟧; ⟦R. Patel⟧; ⟦rpatel@x.example⟧"),
+        ("name:mark price|beside:mark price", "⟦Mark Price⟧ uses the mark price"),
+        ("name:bob|name:王小明", "⟦Bob⟧ 联系⟦王小明⟧"),
+        ("num:1234567|national:1234567", "order ⟦1234567⟧"),
+        ("ref order:2750|ref:2750|bare:275000", "order ⟦2750⟧, ⟦#2750⟧, ⟦275000⟧"),
+        ("mail:iv@x.example|code:tkt48213", "⟦IV@x.example⟧ on ⟦tkt 48213⟧"),
+        ("street:14alderroad|code:ivado", "⟦14 Alder Rd⟧ and ⟦@ivado⟧"),
+    ],
+)
+def test_the_keys_that_format_1_stored_still_suppress(keys, text):
+    spans = listed_spans(plain(text), keys.split("|").__contains__)
+    assert replace_spans(plain(text), spans, "⟦{}⟧".format) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("a1@x.example b2@x.example", ["a1@x.example", "b2@x.example"]),
+        ("email: a1@x.example; phone: +44 7700 900555", ["a1@x.example", "+44 7700 900555"]),
+        ("07700900555,07700900556", ["07700900555", "07700900556"]),
+        ("plq7 TKT-1234", ["plq7", "TKT-1234"]),
+        ("14 Alder Road, Leeds, 07700 900555", ["07700 900555", "14 Alder Road, Leeds"]),
+        ("GB29 NWBK 6016 1331 9268 19", ["GB29 NWBK 6016 1331 9268 19"]),
+        ("14,500", ["14,500"]),
+    ],
+)
+def test_a_value_is_split_only_between_identifiers(value, expected):
+    assert list(person_of("Ann Lee", [], [value]).identifiers) == expected
+
+
+def test_an_address_typed_with_the_name_is_an_identifier_and_two_names_are_refused():
+    assert person_of("Ann Lee <a1@x.example>", [], []) == Person("Ann Lee", (), ("a1@x.example",))
+    for name, aliases in (("Ann Lee and Tom Wu", []), ("Ann Lee", ["Annie, Nan"])):
+        with pytest.raises(InvalidInputError):
+            person_of(name, aliases, [])

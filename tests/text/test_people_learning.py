@@ -40,7 +40,7 @@ def learned(own, others=(), person=IMRAN):
     ],
 )
 def test_what_their_records_show_to_be_theirs_is_learned(text, expected):
-    assert list(learned([text])) == expected
+    assert sorted(learned([text])) == sorted(expected)
 
 
 @pytest.mark.parametrize(
@@ -84,3 +84,39 @@ def test_an_identifier_is_returned_once_and_only_if_new():
     own = ["His phone is +91 98765 43210", "His phone is 098765-43210"]
     assert learned(own) == ("+91 98765 43210",)
     assert learned(own, person=Person(IMRAN.name, identifiers=("9876543210",))) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Imran Vadodaria's email is zq@post.example.",
+        "Reviewers: 村上 千代 <mc@post.example>, Imran Vadodaria <zq@post.example>",
+        "Tom Lee,tl@post.example,Leeds\nImran Vadodaria,zq@post.example,Pune",
+        '[{"email": "zq@post.example", "name": "Imran Vadodaria"}, {"email": "tl@post.example"}]',
+        "- name: Imran Vadodaria\n  email: zq@post.example\n- email: tl@post.example",
+        "Regards,\nImran Vadodaria\nPurchasing\nzq@post.example\n\nhelp@post.example",
+    ],
+)
+def test_an_address_that_any_text_ties_to_their_name_is_theirs(text):
+    assert learned([], [text]) == ("zq@post.example",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Imran Vadodaria emailed zq@post.example about it.",
+        "Cc: Imran Vadodaria, zq@post.example",
+        "Imran Vadodaria,Tom Lee,zq@post.example",
+        "Tell Imran Vadodaria that my address is zq@post.example",
+        "Le courriel de Imran Vadodaria est zq@post.example",
+    ],
+)
+def test_an_address_that_only_stands_near_their_name_is_a_doubt(text):
+    found = weighed([], [text])
+    assert (found.identifiers, found.doubts) == ((), ("zq@post.example",))
+
+
+def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():
+    others = [f"Run pnpm for step {n}" for n in range(10)]
+    others.append("Author: Imran Vadodaria\nstatus = in_progress, ctx.sessionID")
+    assert weighed(["Prefers pnpm."], others).doubts == ()

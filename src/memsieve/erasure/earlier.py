@@ -1,15 +1,17 @@
 """What earlier erasures of a person knew, now that the records that taught them are gone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
+from memsieve.domain.erasure import ERASED
 from memsieve.erasure.introductions import fold
 from memsieve.firewall.suppression import digest
 from memsieve.store.erasures import Mark, Spans
 from memsieve.store.store import Tables
 from memsieve.store.texts import Cell
-from memsieve.text.people import Mention, recover_identifiers
+from memsieve.text.people import Mention, Passage, recover_identifiers
 
 
 def earlier_erasures(tables: Tables, name: str, person_id: str | None) -> set[str]:
@@ -43,10 +45,10 @@ class Earlier:
         keys = tables.erasures.keys()
         self._marks: dict[Mark, dict[bytes, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._lengths: set[int] = set()
-        for mark in tables.erasures.marks(Mark.PERSON, Mark.IDENTIFIER, Mark.UNDECIDED):
+        for mark in tables.erasures.marks(Mark.PERSON, Mark.IDENTIFIER, Mark.UNDECIDED, Mark.TEXT):
             if mark.erasure_id in self.ids:
                 self._marks[mark.kind][keys[mark.erasure_id]].add(mark.digest)
-                self._lengths.update(end for _, end in mark.spans)
+                self._lengths.update(end for _, end in mark.spans if mark.kind is Mark.UNDECIDED)
         self.had_an_id = Mark.PERSON in self._marks
 
     def values(self, kind: Mark, texts: Iterable[str]) -> list[str]:
@@ -66,6 +68,17 @@ class Earlier:
                             Mark.UNDECIDED, f"place:{cell.owner}:{cell.text[at : at + length]}"
                         ):
                             yield cell, Mention(at, at + length, False, False)
+
+    def as_they_were(self, texts: Iterable[str], name: str) -> dict[Passage, list[Mention]]:
+        """Texts that it took only the name from, which still show what stood beside that."""
+        restored = (text.replace(ERASED, name) for text in texts if self.ids and ERASED in text)
+        return {
+            Passage(text): [
+                Mention(*m.span(), True, False) for m in re.finditer(re.escape(name), text)
+            ]
+            for text in restored
+            if self._has(Mark.TEXT, text)
+        }
 
     def _test(self, kind: Mark) -> Callable[[str], bool]:
         return cache(partial(self._has, kind))

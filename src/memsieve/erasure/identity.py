@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memsieve.domain.erasure import EraseRequest
+from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.earlier import Earlier
 from memsieve.erasure.introductions import fold, heading
 from memsieve.erasure.ownership import Ownership, find_ownership
@@ -53,12 +55,11 @@ def identify(tables: Tables, request: EraseRequest) -> Identity:
     search = _Search(tables, shelf, ownership, set(request.confirm or ()))
     by_name = Finder(replace(given, identifiers=()), after=finder)
     named = search.find(by_name)
-    named = {cell: [m for m in each if not m.by_identifier] for cell, each in named.items()}
     known = [*given.identifiers, *earlier.values(Mark.IDENTIFIER, shelf.texts)]
     known += filter(_is_identifier, sorted(ownership.person_ids))
     learned = learn(
         replace(given, identifiers=tuple(known)),
-        search.teaching(named),
+        search.teaching(named) | earlier.as_they_were(shelf.texts, given.name),
         lambda traces: dict.fromkeys(map(search.passage, shelf.holding(traces))),
         undecided=earlier.values(Mark.UNDECIDED, shelf.texts),
         replies=[search.passage(cell) for cell in shelf.replies_to(_certainly(named))],
@@ -81,6 +82,11 @@ def identify(tables: Tables, request: EraseRequest) -> Identity:
         if not any(m.start < mention.end and mention.start < m.end for m in found[cell]):
             found[cell].append(mention)
     keys = finder.suppression_keys([Passage(cell.text) for cell in shelf.holding(finder.traces)])
+    # If someone else may have this very name, the name alone no longer says who is meant.
+    keys = finder.identifier_keys() if ownership.doubtful else keys
+    for value in search.confirmed_values(found) - learned.shared:
+        with suppress(InvalidInputError):
+            keys |= identifier_keys(replace(given, identifiers=(value,)))
     prose = [Found(cell, merged(found[cell])) for cell in shelf.prose if found.get(cell)]
     return Identity(
         person=person,
@@ -91,8 +97,7 @@ def identify(tables: Tables, request: EraseRequest) -> Identity:
         prose=prose,
         names=[Found(cell, merged(found[cell])) for cell in shelf.names if found.get(cell)],
         lookalike_records=ownership.doubtful,
-        # Someone else may have this very name, so the name alone no longer says who is meant.
-        suppression_keys=frozenset(finder.identifier_keys() if ownership.doubtful else keys),
+        suppression_keys=frozenset(keys),
         earlier_erasures=frozenset(earlier.ids),
         is_unchecked=ownership.is_unchecked,
     )
@@ -136,6 +141,12 @@ class _Search:
             confirmed = cell.owner in self._confirmed
             texts[passage] = [replace(m, certain=m.certain or confirmed) for m in mentions]
         return texts
+
+    def confirmed_values(self, found: Mapping[Cell, list[Mention]]) -> set[str]:
+        """Doubts that a person has found to be theirs in every place."""
+        places = [(m.lead, cell.owner) for cell, each in found.items() for m in each if m.lead]
+        open_still = {lead for lead, owner in places if owner not in self._confirmed}
+        return {lead for lead, _ in places} - open_still
 
     def _given_namesakes(self, cell: Cell, mentions: list[Mention]) -> list[Mention]:
         doubtful = self._ownership.doubtful

@@ -70,7 +70,8 @@ def heading(
     if is_subject:
         if is_their_name(text, person):
             return Heading(About.LABELLED, is_field=True)
-        return Heading(About.UNKNOWN)
+        is_a_name = opening_name(text) == (0, len(text)) and not mentions
+        return Heading(About.ANOTHER, text) if is_a_name else Heading(About.UNKNOWN)
     if (name := _labelled_name(text[:_SEARCHED_CHARS])) is not None:
         if is_their_name(name, person):
             return Heading(About.LABELLED, is_field=True)

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
-from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.earlier import place_marks
 from memsieve.erasure.identity import Found, Identity
 from memsieve.firewall.gate import outbound
 from memsieve.store.erasures import Spans
 from memsieve.store.texts import Cell
 from memsieve.text.people import Mention
-from memsieve.text.people.identifiers import identifier_keys
-from memsieve.text.people.phrases import phrase_keys
+from memsieve.text.people.learning import keys_of
 
 _CONTEXT_CHARS = 60
 _MOST_EXCERPTS = 8
@@ -62,7 +59,9 @@ def make_plan(identity: Identity, request: EraseRequest) -> Plan:
         if len(sure) < len(found.mentions) and found.cell.text not in identity.person_ids:
             doubtful[place].append(Found(found.cell, [m for m in found.mentions if not m.certain]))
     left = [found for each in doubtful.values() for found in each]
-    undecided: dict[str, Spans] = dict.fromkeys(_keys_of(identity.doubts), ())
+    undecided: dict[str, Spans] = {
+        key: () for value in identity.doubts for key in keys_of(value, loosely=True)
+    }
     for found in left:
         undecided |= place_marks(found.cell, found.mentions)
     in_review = {place: each for place, each in doubtful.items() if place not in dismissed}
@@ -82,13 +81,6 @@ def make_plan(identity: Identity, request: EraseRequest) -> Plan:
 
 def written(places: Iterable[Found]) -> Iterator[str]:
     return (found.cell.text[m.start : m.end] for found in places for m in found.mentions)
-
-
-def _keys_of(values: Iterable[str]) -> Iterator[str]:
-    for value in values:
-        yield from phrase_keys(value)
-        with suppress(InvalidInputError):
-            yield from identifier_keys(value)
 
 
 def _ambiguity(places: Sequence[Found], is_lookalike: bool) -> Ambiguity:

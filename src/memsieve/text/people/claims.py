@@ -14,7 +14,7 @@ _ROLE_MAILBOX = re.compile(
     r"(?:^|[._-])(?:support|help|helpdesk|info|sales|billing|admin|contact|hello|office|team|care"
     r"|no-?reply|service|services|accounts?|hr|legal|privacy|security|orders?|returns|refunds"
     r"|finance|ops|it|dpo|alerts?|notifications?|enquiries|feedback|marketing|press|jobs|git|root"
-    r"|escalations?|invoices?|payments?|reception|everyone|here|channel|all|oncall)(?:$|[._-])",
+    r"|escalations?|invoices?|payments?|reception|everyone|here|channel|all|oncall|user|test)(?:$|[._-])",
     re.IGNORECASE,
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")

@@ -61,11 +61,11 @@ def tie(text: str, name: tuple[int, int], value: tuple[int, int]) -> Tie | None:
 
 
 def in_different_records(text: str, start: int, end: int) -> bool:
-    """Whether the edge of a row, an object or a paragraph lies between two places."""
+    """Whether the edge of a row, an object or a list's item lies between two places."""
     between = text[start:end]
     if "\n" in between and _is_row(line_at(text, start)) and _is_row(line_at(text, end)):
         return True
-    return re.search(r"\}\W*\{", between) is not None
+    return re.search(r"\}\W*\{|\n- ", between) is not None
 
 
 def line_at(text: str, at: int) -> str:

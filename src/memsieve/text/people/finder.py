@@ -10,7 +10,7 @@ from memsieve.text.people.addresses import Addresses
 from memsieve.text.people.attribution import Crowd, Setting, as_another, attribute
 from memsieve.text.people.identifiers import identifier_keys, listed_identifiers
 from memsieve.text.people.names import Names, title_key
-from memsieve.text.people.reading import LONGER_THAN_MOST_WORDS, Reading
+from memsieve.text.people.reading import LONGER_THAN_MOST_WORDS, WHOLE_NAME, Reading
 from memsieve.text.people.records import Mention, Passage, Person
 from memsieve.text.people.sighting import Kind, Sighting
 from memsieve.text.people.traces import Traces
@@ -165,6 +165,10 @@ def _without_nouns(read: _Read, nouns: set[str]) -> _Read:
     for sighting in read.sightings:
         written = read.view.text[sighting.start : sighting.end]
         if written in nouns and len(written) < LONGER_THAN_MOST_WORDS:
+            continue
+        as_a_term = sighting.kind is Kind.FULL and sighting.ordinary and WHOLE_NAME in nouns
+        if as_a_term and not read.passage.own:
+            kept.append(replace(sighting, kind=Kind.GIVEN))
             continue
         weakened = sighting.kind is Kind.SURNAME and written.lower() in nouns
         kept.append(replace(sighting, kind=Kind.COMMON_SURNAME) if weakened else sighting)

@@ -34,7 +34,7 @@ _DIGIT = re.compile(r"\d")
 _JOINT = re.compile(r"[-_./:#]|\s{1,3}#?|\s?[-#:]\s")
 _UNDERSCORED = re.compile(r"(?<![\w@.])[^\W_]++(?:[._][^\W_]++){1,3}(?![\w@])")
 _PREFIXED = re.compile(r"[^\W\d]+(\d+)")
-_ONE_CODE = re.compile(r"[A-Za-z/_-]+\W{0,3}(?:\d{4,}|\d+(?:[ -]\d{3,})+)")
+_ONE_CODE = re.compile(r"[A-Za-z/_-]{1,14}\W{0,3}(?:\d{4,}|\d+(?:[ -]\d{3,})+)")
 _STREET_KINDS = MappingProxyType(
     {"st": "street", "rd": "road", "ave": "avenue", "ln": "lane", "dr": "drive", "ct": "court"}
     | {"blvd": "boulevard", "pl": "place", "sq": "square"}
@@ -87,7 +87,8 @@ def listed_identifiers(
     yield from (span for span in identifier_spans(text) if is_listed(span[2]))
     for start, end, key in phrase_spans(text, is_listed):
         address = EMAIL.match(text, start) if widen else None
-        yield start, address.end() if address and address.end(1) == end else end, key
+        whole = address and address.end(1) == end and "." in address[2]
+        yield start, address.end() if address and whole else end, key
 
 
 def identifier_spans(text: str) -> Iterator[Span]:

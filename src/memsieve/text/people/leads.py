@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from anyascii import anyascii
 
-from memsieve.text.people.claims import Claim, Shape
+from memsieve.text.people.claims import Claim, Shape, claims
 from memsieve.text.people.fields import Tie, in_different_records, label_of, tie
 from memsieve.text.people.lexicon import is_rare, is_word
 from memsieve.text.people.ownership import (
@@ -18,7 +18,8 @@ from memsieve.text.people.ownership import (
     owner,
     strangers,
 )
-from memsieve.text.people.rarities import values_in
+from memsieve.text.people.postal import stretches
+from memsieve.text.people.rarities import is_made_of_words, values_in
 from memsieve.text.people.records import Mention
 
 _REACH = 600
@@ -35,10 +36,12 @@ _CONTACTS = (Shape.MAIL, Shape.PHONE, Shape.PLACE, Shape.ACCOUNT)
 class Bond(IntEnum):
     DENIED = 0
     """The text gives it to someone else, or to nobody."""
-    POSSIBLE = 1
-    IMPLIED = 2
+    FAINT = 1
+    """It stands a line, a sentence or a turn away from their name."""
+    POSSIBLE = 2
+    IMPLIED = 3
     """It stands in their own record, which gives it to nobody else."""
-    STATED = 3
+    STATED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +74,9 @@ def tied_to(text: str, names: Sequence[tuple[int, int]]) -> Iterator[tuple[int, 
 
 def is_made_of(login: str, name: str) -> bool:
     """As ivad, imranv and iv77 are of Imran Vadodaria, and zhangjg of 张建国."""
-    parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+", anyascii(name))][:5]
+    parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", anyascii(name))][
+        :5
+    ]
     starts = "|".join(part[:size] for part in parts for size in range(len(part), 0, -1))
     letters = re.sub("[^a-z]", "", anyascii(login).lower())
     enough = len(letters) > 3 or (len(letters) > 1 and not login.isalpha())
@@ -102,6 +107,12 @@ class _Reading:
         for each in self._names:
             if quoted := _QUOTED.search(self._text, each.start, each.end):
                 yield Lead(Claim(*quoted.span(1), quoted[1], Shape.NICKNAME), Bond.STATED)
+        for claim in stretches(self._text) if self._own else ():
+            named = any(m.start < claim.end and claim.start < m.end for m in self._names)
+            if not named and all(each.shape is Shape.PLACE for each in claims(claim.value)):
+                whose = owner(self._text, claim.start, claim.end, self._names)
+                bond = self._in_their_words(claim, whose)
+                yield Lead(claim, bond if claim.firm else min(bond, Bond.POSSIBLE))
         stated: dict[Mention | None, list[Claim]] = defaultdict(list)
         for claim in values_in(self._text):
             inside = any(m.start < claim.end and claim.start < m.end for m in self._names)
@@ -148,6 +159,10 @@ class _Reading:
     def _bond(self, claim: Claim, name: Mention | None) -> Bond:
         if not (self._own or name):
             return Bond.DENIED
+        if name and not (self._own or claim.firm) and claim.shape is Shape.LOGIN:
+            apart = "\n" in self._text[min(name.end, claim.end) : max(name.start, claim.start)]
+            if is_made_of_words(claim.value) and (apart or not self._tie(claim, name)):
+                return Bond.DENIED
         whose = owner(self._text, claim.start, claim.end, self._names)
         if name and (joint := self._tie(claim, name)):
             bond = self._in_a_record(claim, name, joint, whose)
@@ -155,7 +170,7 @@ class _Reading:
             bond = self._in_their_words(claim, whose)
         else:
             bond = self._in_prose(claim, name, whose) if name else Bond.DENIED
-        if bond is Bond.POSSIBLE and claim.shape is Shape.MAIL and self._resembles(claim):
+        if bond is not Bond.DENIED and claim.shape is Shape.MAIL and self._resembles(claim):
             return Bond.STATED
         if claim.role:
             return Bond.POSSIBLE if bond is Bond.STATED else Bond.DENIED
@@ -186,6 +201,8 @@ class _Reading:
             return Bond.STATED
         if whose in _NOT_THEIRS:
             return Bond.DENIED
+        if whose is Owner.ADDRESSEE and claim.firm and claim.shape is Shape.NICKNAME:
+            return Bond.STATED
         handled = whose is Owner.HANDLER and claim.shape is Shape.REFERENCE
         implied = (whose is Owner.UNSTATED or handled) and not _spells_a_name(claim)
         return Bond.IMPLIED if implied else Bond.POSSIBLE
@@ -214,7 +231,9 @@ class _Reading:
         elif whose in (Owner.NEARBY, Owner.HANDLER) and _SENTENCE_END.search(between):
             return Bond.DENIED
         far = claim.shape is Shape.REFERENCE or not claim.firm
-        return Bond.DENIED if far and _SENTENCE_END.search(between) else Bond.POSSIBLE
+        if _SENTENCE_END.search(between):
+            return Bond.DENIED if far else Bond.FAINT
+        return Bond.POSSIBLE
 
     def _tie(self, claim: Claim, name: Mention) -> Tie | None:
         return tie(self._text, (name.start, name.end), (claim.start, claim.end))

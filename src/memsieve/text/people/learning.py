@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from memsieve.domain.errors import InvalidInputError
@@ -17,15 +18,18 @@ from memsieve.text.people.records import Mention, Passage, Person
 from memsieve.text.people.references import is_reference_key
 from memsieve.text.people.traces import Traces
 from memsieve.text.people.view import View, readable
+from memsieve.text.people.vocabulary import PERSON_VERBS
 
 _MOST_WITNESSES = 200
 _MANY_STRANGERS = 3
 _MANY_UNNAMED = 10
+_SHORTEST = 4
 _HOUSEHOLD = (Shape.PLACE, Shape.PHONE)
 _TOKENS = (Shape.LOGIN, Shape.NICKNAME)
 _AS_AN_ACCOUNT = re.compile(
     r"(?:\b(?:home|users)[/\\]+|[@~]|\b(?:user|author|by|ask|cc)\W{1,3})$", re.I
 )
+_ACTS = re.compile(rf" (?:{'|'.join(sorted(PERSON_VERBS))})\b|'s\b")
 
 Named = Mapping[Passage, Sequence[Mention]]
 """Texts with the mentions of the person's name in them."""
@@ -37,6 +41,8 @@ class Learned:
     """Certainly theirs, wherever they stand. Given ones are among them unless they are shared."""
     doubts: tuple[str, ...]
     """May be theirs, so that each place is judged by itself."""
+    shared: frozenset[str]
+    """The doubts that someone else has too."""
     mentions: Mapping[Passage, list[Mention]]
     """The places of the doubts."""
     weighed: frozenset[str]
@@ -51,6 +57,7 @@ class _Value:
     in_own_records: bool = False
     settled: bool = False
     """Given with the request, or left open by an earlier erasure, so never dropped."""
+    noted_in: set[Passage] = field(default_factory=set)
     stated_in: set[Passage] = field(default_factory=set)
     places: list[tuple[Passage, int, int]] = field(default_factory=list)
     witnesses: Counter[Owner] = field(default_factory=Counter)
@@ -77,6 +84,8 @@ class _Value:
     def is_plausible(self) -> bool:
         if self.settled or (self.bonds[Bond.STATED] and self.in_own_records and self.claim.firm):
             return True
+        if max(+self.bonds) is Bond.FAINT and any(each.foreign for each, _, _ in self.places):
+            return False
         heard = self.witnesses
         shareable = self.claim.shape in _HOUSEHOLD and self.in_own_records
         owned = not shareable and heard[Owner.OTHER] + len(self.holders)
@@ -86,7 +95,7 @@ class _Value:
 
     @property
     def _is_common_word(self) -> bool:
-        return not is_rare(self.claim.value)
+        return len(glue(self.claim.value)) < _SHORTEST or not is_rare(self.claim.value)
 
     @property
     def _is_everyones(self) -> bool:
@@ -94,11 +103,12 @@ class _Value:
         heard, shape = self.witnesses, self.claim.shape
         if shape is Shape.MAIL and self.bonds[Bond.STATED]:
             return False
-        if shape in _TOKENS:
+        if shape in _TOKENS or not self.claim.firm:
             groups = {passage.group for passage, _, _ in self.places if passage.foreign}
             everywhere = len(groups) >= _MANY_STRANGERS or heard.total() >= _MANY_UNNAMED
             personal = self.as_an_account or self.claim.firm or self.bonds[Bond.STATED]
-            return everywhere and not (personal or re.search(r"[^\W\d]\d+$", self.claim.value))
+            numbered = re.fullmatch(r"[a-z._]+\d+", self.claim.value)
+            return everywhere and not (personal or numbered)
         strangers = sum(heard[each] for each in (Owner.NEARBY, Owner.SPEAKER, Owner.OTHER))
         return shape is not Shape.REFERENCE and strangers + heard[Owner.HANDLER] >= _MANY_STRANGERS
 
@@ -128,7 +138,7 @@ def learn(
         for claim in claims(text):
             unowned = owner(text, claim.start, claim.end, []) in (Owner.UNSTATED, Owner.SPEAKER)
             if unowned and claim.shape is not Shape.REFERENCE and not claim.role:
-                values.note(Lead(claim, Bond.POSSIBLE), passage)
+                values.note(Lead(claim, Bond.FAINT), passage)
     for passage in holding(Traces.of_keys(values.by_key.keys())) if values.by_key else ():
         if not passage.own:
             _hear(passage, named.get(passage, ()), values.by_key)
@@ -150,24 +160,28 @@ class _Values:
         if lead.bond is not Bond.DENIED and (value := self._of(lead.claim)):
             value.bonds[lead.bond] += 1
             value.in_own_records |= passage.own
-            if lead.claim.firm and lead.bond is Bond.STATED:
+            value.noted_in.update([passage] * (lead.bond > Bond.FAINT))
+            if lead.claim.firm and lead.bond >= Bond.IMPLIED:
                 value.claim = replace(value.claim, firm=True, shape=lead.claim.shape)
                 value.stated_in.add(passage)
 
     def _of(self, claim: Claim) -> _Value | None:
-        try:
-            keys = phrase_keys(claim.value) if claim.shape is Shape.NICKNAME else set()
-            keys = keys or identifier_keys(claim.value)
-        except InvalidInputError:
+        if not (keys := keys_of(claim.value, loosely=claim.shape in _TOKENS)):
             return None
-        if not claim.firm and claim.shape is Shape.LOGIN:
-            keys |= phrase_keys(claim.value)
         exact = {key for key in keys if not is_reference_key(key)} or keys
         seen = (self.by_key[k] for k in sorted(exact) if k in self.by_key and "opens:" not in k)
         if (value := next(seen, None)) is None:
             self.all.append(value := _Value(claim, keys))
         self.by_key |= {key: value for key in exact if key not in self.by_key}
         return value
+
+
+def keys_of(value: str, *, loosely: bool) -> set[str]:
+    """Loosely, also those of a value that is too short or too common to be an identifier."""
+    keys = phrase_keys(value) if loosely else set()
+    with suppress(InvalidInputError):
+        keys |= identifier_keys(value)
+    return keys
 
 
 def _leads(person: Person, passage: Passage, mentions: Sequence[Mention]) -> Iterator[Lead]:
@@ -185,7 +199,7 @@ def _leads(person: Person, passage: Passage, mentions: Sequence[Mention]) -> Ite
 def _logins(address: Claim, bond: Bond, name: str) -> Iterator[Lead]:
     """The part before the @ is often a login elsewhere."""
     for login in address.value.partition("@")[0].split("+"):
-        if is_rare(login) and not login.isdigit():
+        if any(is_rare(each) and not each.isdigit() for each in re.split("[._-]", login) if each):
             firm = is_made_of(login, name) and not login.isalpha() and login.isalnum()
             yield Lead(Claim(0, 0, login, Shape.LOGIN, firm=firm), bond)
 
@@ -200,7 +214,7 @@ def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _V
             continue
         value.places.append((passage, *view.stored_span(start, end)))
         value.as_an_account |= bool(_AS_AN_ACCOUNT.search(view.text[max(start - 12, 0) : start]))
-        if value in heard or passage in value.stated_in:
+        if value in heard or passage in value.noted_in:
             continue
         heard.add(value)
         if passage.foreign or value.witnesses.total() < _MOST_WITNESSES:
@@ -215,10 +229,13 @@ def _is_used_as_a_name(text: str, start: int, end: int, value: _Value) -> bool:
     """Not as an ordinary word, nor as half of someone else's name."""
     written = text[start:end]
     if not written.isalpha():
-        return True
+        return " " not in written or " " in value.claim.value
     if written.istitle():
         return not in_a_longer_name(text, start, end)
-    return not is_common(value.claim.value)
+    as_someone = _AS_AN_ACCOUNT.search(text[max(start - 12, 0) : start]) or _ACTS.match(text, end)
+    return not is_common(value.claim.value) or (
+        value.claim.shape is Shape.LOGIN and bool(as_someone)
+    )
 
 
 def _is_held(shape: Shape, whose: Owner) -> bool:
@@ -246,6 +263,7 @@ def _conclude(values: _Values) -> Learned:
     return Learned(
         identifiers=tuple(value.claim.value for value in certain),
         doubts=tuple(value.claim.value for value in doubts),
+        shared=frozenset(value.claim.value for value in doubts if value.holders),
         mentions=mentions,
         weighed=frozenset(map(glue, values.weighed)),
     )

@@ -29,6 +29,8 @@ _LANGUAGES = {
 }
 # On the Zipf scale, where 3 is once in a million words and the short lists end.
 _UNLISTED = 2.7
+_EVERYDAY = 3.95
+_HARDLY_KNOWN = 1.8
 _OFTEN_A_WORD, _SELDOM_A_NAME = 0.8, 1.3
 _INFLECTED, _PLURAL_BEHIND = 2.4, 1.1
 
@@ -43,6 +45,11 @@ def frequency(word: str) -> float:
 def is_common(word: str) -> bool:
     """As a word or as a name, so that it singles nobody out."""
     return frequency(word) > 0
+
+
+def is_everyday(word: str) -> bool:
+    """Met ten times in a million words of English."""
+    return _zipf(word.casefold(), "en") >= _EVERYDAY
 
 
 def is_word(word: str) -> bool:
@@ -77,10 +84,22 @@ def are_foreign_words(words: Sequence[str]) -> bool:
     )
 
 
+def is_at_home(word: str, language: str) -> bool:
+    """Common in that language, and not far more so in another."""
+    own = _zipf(word.casefold(), language)
+    return own > 0 and frequency(word) - own < _OFTEN_A_WORD
+
+
+def is_german(word: str) -> bool:
+    return _lead(word.casefold(), "de") >= _SELDOM_A_NAME
+
+
 def is_rare(word: str, language: str = "en") -> bool:
     """Hardly known even to the long list of that language, or to that of English."""
+    # Nicknames and surnames are better known than logins.
+    limit = _INFLECTED if word.istitle() else _HARDLY_KNOWN
     return not is_common(word) and all(
-        _zipf(word.casefold(), each, "best") < _INFLECTED for each in {"en", language}
+        _zipf(word.casefold(), each, "best") < limit for each in {"en", language}
     )
 
 

@@ -45,7 +45,7 @@ class Neighbours:
         for _ in range(_MOST_PARTICLES):
             if linked(words, at + 1) and words[at].key in _JOINING_PARTICLES:
                 at += words[at].gap == " "
-        if not linked(words, at) or words[at].key in HONORIFICS:
+        if not linked(words, at) or (words[at].key in HONORIFICS and words[at].text.islower()):
             return None
         gap = " " if at > stop or len(words[at - 1].key) == 1 else words[at].gap
         return words[at] if self._joins(words[at], words[stop - 1], gap) else None

@@ -1,13 +1,12 @@
 """The name, of anyone, with which a text opens."""
 
 from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
-from memsieve.text.people.ordinary import acts
+from memsieve.text.people.ordinary import acts, does
 from memsieve.text.people.unspaced import opening_chinese_name
 from memsieve.text.people.vocabulary import FUNCTION_WORDS, PARTICLES, PERSON_VERBS, PLACES, TITLES
 from memsieve.text.people.words import Word, linked, split_words
 
 _READ_CHARS = 120
-_DONE_BY_PEOPLE = PERSON_VERBS - {"is", "was", "has", "had", "runs", "works", "needs", "calls"}
 
 
 def opening_name(text: str) -> tuple[int, int] | None:
@@ -24,9 +23,14 @@ def opening_name(text: str) -> tuple[int, int] | None:
     run = words[first:stop]
     if not run or run[-1].key in PLACES or run[0].key in FUNCTION_WORDS - {"will", "may"}:
         return None
-    does = stop < len(words) and words[stop].gap == " " and words[stop].key in _DONE_BY_PEOPLE
     if len(run) == 1:
-        is_name = does and not first and is_common(run[0].text) and not is_word(run[0].text)
+        is_name = (
+            does(words, stop)
+            and words[stop].key != "s"
+            and not first
+            and is_common(run[0].text)
+            and not is_word(run[0].text)
+        )
     elif all(is_word(word.text) for word in run):
         is_name = acts(words, stop) and any(word.name_like for word in run)
     else:

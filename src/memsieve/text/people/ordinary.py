@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from memsieve.text.people.lexicon import are_foreign_words, is_common, is_word
+from memsieve.text.people.lexicon import are_foreign_words, is_common, is_everyday, is_word
 from memsieve.text.people.vocabulary import (
     CALENDAR,
     DETERMINERS,
@@ -21,6 +21,10 @@ _BEFORE_A_PERSON = re.compile(
     "with|hi|hello|hey|dear|thanks?|regards|cheers|cc|ask(?:ed)?|tell|told|call(?:ed)?|met"
     "|(?:email|remind|ping|contact|thank)(?:ed)?|invited?"
 )
+_AS_A_PARTY = re.compile("to|from|by|for|and|name|author|customer|client|refund|mr|mrs|ms|dr")
+_DETAILS = re.compile(r"\w@\w+[.-]\w|(?<![\w.])[+0]\d[\d -]{8}")
+_NEARBY = 60
+_OF_THINGS_TOO = frozenset(["is", "was", "has", "had", "runs", "works", "needs", "calls"])
 _DAY_BEFORE = re.compile(r"\d(?:st|nd|rd|th)?[ ./-]{0,2}$")
 _DAY_AFTER = re.compile(r"[ ,./'-]{0,2}\d")
 _LIKE_A_VERB = re.compile(
@@ -49,10 +53,7 @@ def use_of_name(text: str, words: Sequence[Word], at: int, stop: int) -> Use:
     after = words[stop] if stop < len(words) and words[stop].gap == " " else None
     determined = before is not None and before.key in DETERMINERS - {"this"}
     if not all(map(is_ordinary, run)):
-        if not spaced or any(word.capital for word in run[1:]):
-            return Use.NAME
-        described = determined and all(is_common(word.text) for word in run)
-        return Use.EITHER if described or are_foreign_words([w.text for w in run]) else Use.NAME
+        return _use_of_unusual(text, words, at, stop, determined=determined)
     if any(word.slugged for word in run[1:]):
         return Use.NAME if _MAILBOX.match(text, run[-1].end) else Use.EITHER
     if before and before.key in TITLES:
@@ -64,6 +65,34 @@ def use_of_name(text: str, words: Sequence[Word], at: int, stop: int) -> Use:
         word and word.text.istitle() and not opens_sentence(word) for word in (before, after)
     )
     return Use.EITHER if determined or in_heading or _VALUE.match(text, run[-1].end) else Use.NAME
+
+
+def _use_of_unusual(
+    text: str, words: Sequence[Word], at: int, stop: int, *, determined: bool
+) -> Use:
+    """Frequencies miss some words that are names more often: max power, amber light."""
+    run = words[at:stop]
+    slugged = any(word.slugged for word in run[1:])
+    if (run[-1].capital and not slugged) or _MAILBOX.match(text, run[-1].end) or does(words, stop):
+        return Use.NAME
+    common = all(is_common(word.text) for word in run)
+    if common and is_ordinary(run[-1]) and is_everyday(run[0].text):
+        return Use.EITHER
+    foreign = (common and determined) or are_foreign_words([word.text for word in run])
+    return Use.EITHER if foreign and not slugged else Use.NAME
+
+
+def is_plainly_a_person(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
+    """By the words around a name."""
+    before = words[at - 1].key if at else ""
+    is_addressed = _BEFORE_A_PERSON.fullmatch(before) or _AS_A_PARTY.fullmatch(before)
+    around = text[max(words[at].start - _NEARBY, 0) : words[stop - 1].end + _NEARBY]
+    return bool(is_addressed or does(words, stop) or (stop > at + 1 and _DETAILS.search(around)))
+
+
+def does(words: Sequence[Word], stop: int) -> bool:
+    """Like `acts`, but for the verbs that things have too."""
+    return acts(words, stop) and words[stop].key not in _OF_THINGS_TOO
 
 
 def acts(words: Sequence[Word], stop: int) -> bool:

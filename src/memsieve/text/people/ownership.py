@@ -170,7 +170,7 @@ def strangers(text: str, floor: int, start: int, mentions: Sequence[Mention]) ->
     return [*_caseless_strangers(text, floor, start, mentions)] + [
         floor + word.end
         for at, word in enumerate(words)
-        if (word.name_like or _ends_a_name(words, at))
+        if (word.name_like or _ends_a_name(text, words, at, floor))
         and not any(each.start <= floor + word.start < each.end for each in mentions)
         and _is_party(words, at, text[floor + word.end : start])
     ]
@@ -189,10 +189,12 @@ def _caseless_strangers(
             yield run.end()
 
 
-def _ends_a_name(words: Sequence[Word], at: int) -> bool:
-    """A plain word can be a surname: Tom Price."""
+def _ends_a_name(text: str, words: Sequence[Word], at: int, floor: int) -> bool:
+    """Plain words can be a name too: Tom Price, or Chase Field before an address."""
     word = words[at]
-    return at > 0 and word.gap == " " and word.text.istitle() and words[at - 1].name_like
+    if not (at and word.gap == " " and word.text.istitle() and words[at - 1].text.istitle()):
+        return False
+    return words[at - 1].name_like or text.startswith(" <", floor + word.end)
 
 
 def _is_party(words: Sequence[Word], at: int, rest: str) -> bool:
@@ -200,10 +202,13 @@ def _is_party(words: Sequence[Word], at: int, rest: str) -> bool:
     word = words[at]
     if _is_product(words, at) and not rest.startswith("'s"):
         return False
-    if word.key in PLACES or rest[:1] in ("@", "-", "_") or word.gap[-1:] in ("@", "."):
+    placed = word.key in PLACES and not re.match(r" [(<]| (?:\w+ed|prefers|can)\b", rest)
+    if placed or rest[:1] in ("@", "-", "_") or word.gap[-1:] in ("@", "."):
         return False
     second = at > 0 and word.gap == " " and words[at - 1].text.istitle()
-    second = second and (words[at - 1].name_like or not opens_sentence(words[at - 1]))
+    second = second and (
+        words[at - 1].name_like or rest == " <" or not opens_sentence(words[at - 1])
+    )
     lead = words[at - 1 - second].key if at > second else ""
     if lead in ("in", "at", "the", "a", "on", "via") or word.gap[-2:-1].isdigit():
         return False

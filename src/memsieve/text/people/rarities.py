@@ -8,52 +8,52 @@ from collections.abc import Iterator
 
 from memsieve.text.people.claims import Claim, Shape, claims, is_date
 from memsieve.text.people.fields import label_of
-from memsieve.text.people.lexicon import frequency, is_common, is_rare, is_word, language_of
+from memsieve.text.people.lexicon import (
+    frequency,
+    is_rare,
+    is_word,
+    language_of,
+)
+from memsieve.text.people.postal import NAME, labelled_addresses, numbered_places
 from memsieve.text.people.unspaced import UNSPACED
-from memsieve.text.people.vocabulary import CALENDAR, FUNCTION_WORDS, PARTICLES, TITLES
-from memsieve.text.people.words import CASELESS
+from memsieve.text.people.vocabulary import (
+    CALENDAR,
+    FUNCTION_WORDS,
+    TITLES,
+)
 
-_LETTER = rf"[^\W\d_{UNSPACED}]"
 _TOKEN = re.compile(rf"(?<![^\W{UNSPACED}])@?[^\W_{UNSPACED}]++(?:[._-][^\W_{UNSPACED}]++){{0,3}}+")
 _LOGIN_LABEL = re.compile(
     r"(?:\b|_)(?:user(?:[ _]?(?:name|id))?|log-?in|handle|screen name|uid|account|github|gitlab"
     r"|slack|ldap|sso|(?:logs|signs|logged|signed) in as)(?: name| id)?(?: is| was)?\W{0,4}$",
     re.IGNORECASE,
 )
+_USER_NAME_LABEL = re.compile(
+    r"(?:\b(?:user ?name|screen name)(?: is)?|\b(?:log-?in|handle)(?: is|:)|\((?:log-?in|handle)"
+    r"|\b(?:log|sign)(?:s|ged|ed)? in as)[\s:=\"'`]{1,4}$",
+    re.IGNORECASE,
+)
+_CODE_OR_BIRTHDAY = re.compile(
+    r"\b([A-Z]{1,3}\d{1,2}[A-Z]? \d?[A-Z]{1,3}\d?)\b"
+    r"|(?i:\b(?:born|birth\w*|dob)\b[^\d\n]{1,8})(\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4})\b"
+)
 _NICKNAME_LABEL = re.compile(
     r"\b(?:nick(?:name)?d?|a\.?k\.?a\.?|alias|known(?: \w+){0,3} as|goes by|go by|answers to"
     r"|calls? (?:him|her|them|me)|(?:be|is|also) called)(?: is)?[\s:=\"'“‘`]{1,4}$",
     re.IGNORECASE,
 )
-_ADDRESS_LABEL = re.compile(
-    r"(?:\b(?:(?:lives?|living|resides?) at|(?<!mail )(?<!ip )a[dn](?:d?ress?e?|schrift)|адрес)\b"
-    r"|地址|住所|주소)(?: is|是|は|는)?[\s:=\"]{0,4}(?P<value>[^\n\";|()。]{4,120}?)"
-    r"(?=$|[\n\";|()。]|(?<=\w{4})\.\s|(?<=\d)\.\s|\.$| (?:and|with|since|but|until) )",
-    re.IGNORECASE,
-)
-_NAME = rf"(?=[^\Wa-zß-ÿа-я]){_LETTER}[\w'-]{{2,30}}+"
-_JOINED = rf"{_NAME}(?: (?:(?:{'|'.join(sorted(PARTICLES))}) ){{0,2}}{_NAME}){{0,3}}"
-_CASELESS_WORDS = rf"[{CASELESS}]{{2,20}}+(?: [{CASELESS}]{{2,20}}+)?"
-_HOUSE = r"\d{1,5}[a-zA-Z]?(?:[/-]\d{1,4})?"
-_NUMBERED_PLACE = re.compile(
-    rf"(?<![\w.,:/#+-])(?:{_HOUSE},? (?:{_LETTER}{{2,9}} ){{0,2}}?{_JOINED}"
-    rf"|{_JOINED},? (?:{_LETTER}{{1,2}}\. ?)?{_HOUSE}(?![\w:%]|[.,]\d))"
-    rf"|(?<![\w.,:/#+-])(?:\d[\d/-]{{0,8}},? {_CASELESS_WORDS}|{_CASELESS_WORDS} \d[\d-]{{0,8}})"
-    rf"|[{UNSPACED}]{{2,4}}(?:\d{{1,4}}(?:[号號]|丁目|번?길|가\b)|[路街巷][A-Za-z\d]{{1,4}}[{UNSPACED}])"
-)
-_STREET_PART = re.compile(
-    r"(?:(?<=, )|(?<![^ ]))(\d+\w?,? [^,\d]{8,}?|[^,\d ][^,\d]{7,}\d+\w?)(?=,|$)"
-)
 _NUMBER = re.compile(r"(?<![\w.:/+-])(?<!\d,)\d(?:[ -]?\d){6,19}(?![\w%]|[.,:-]\d)")
 _PHONE_LABEL = re.compile("phone|mobile|^tel", re.IGNORECASE)
+_HUMPED = re.compile(r"[a-z][._]?[A-Z]|[A-Z]_")
+_KEY_ENDS = re.compile(r'":|[:=(]\S')
 _TIMESTAMP = re.compile(r"1[5-9]\d{8}(?:\d{3})?|20\d\d[01]\d[0-3]\d(?:\d{6})?")
 _MACHINE_MADE = re.compile(
-    r"[0-9a-f-]{7,}|[vx]?\d[\d._-]*(?:[a-z]{0,3}|x\d+)|.{25,}|.*\.[a-z]{1,4}", re.I
+    r"[0-9a-f-]{7,}|[vx]?\d[\d._-]*(?:[a-z]{0,3}|x\d+)|.{25,}|.*\.(?:[a-z]{1,3}|json|[yt].ml|html|lock)",
+    re.I,
 )
 _BEFORE_A_PLACE = re.compile(r"\b(?:in|at|from|to|near|the|on) $", re.IGNORECASE)
-_CAPITAL_BEFORE = re.compile(rf"(?<![.!?:\n] )(?<!^)\b({_NAME}) $")
-_CAPITAL_AFTER = re.compile(rf" {_NAME}")
-_DATE_WORDS = CALENDAR | {word[:3] for word in CALENDAR}
+_CAPITAL_BEFORE = re.compile(rf"(?<![.!?:\n] )(?<!^)\b({NAME}) $")
+_CAPITAL_AFTER = re.compile(rf" {NAME}")
 _SHORTEST = 4
 _SELDOM = 3.6
 
@@ -61,12 +61,12 @@ _SELDOM = 3.6
 def values_in(text: str) -> list[Claim]:
     """The shaped ones, and whatever is rare between them."""
     found = claims(text)
-    labelled = [*_labelled_addresses(text, found)]
+    labelled = [*labelled_addresses(text, found)]
     taken = bytearray(len(text))
     for claim in (*found, *labelled):
         taken[claim.start : claim.end] = b"\1" * (claim.end - claim.start)
     loose = []
-    for claim in (*_numbers(text), *_numbered_places(text), *_tokens(text)):
+    for claim in (*_numbers(text), *numbered_places(text), *_tokens(text)):
         if not any(taken[claim.start : claim.end]):
             loose.append(claim)
     return sorted([*found, *labelled, *loose], key=lambda claim: claim.start)
@@ -77,36 +77,17 @@ def in_a_longer_name(text: str, start: int, end: int) -> bool:
     return bool(_CAPITAL_AFTER.match(text, end) or (before and before[1].lower() not in TITLES))
 
 
-def _labelled_addresses(text: str, shaped: list[Claim]) -> Iterator[Claim]:
-    """Up to the last part that has a number, which takes in a flat and a postcode."""
-    for match in _ADDRESS_LABEL.finditer(text):
-        start, end = match.span("value")
-        others = (c.start for c in shaped if start <= c.start < end and c.shape is not Shape.PLACE)
-        value = text[start : min(others, default=end)]
-        numbered = re.match(
-            r"(?=.*[^\W\d]).*\d(?:\w?,[^,]{3,30}(?=,|$)|[^,]{0,30}(?=,|$)|\w*)", value
-        )
-        kept = (numbered.group() if numbered else value.partition(",")[0]).rstrip(" ,.")
-        if kept != kept.lower() or not kept.isascii():
-            yield Claim(start, start + len(kept), kept, Shape.PLACE, firm=bool(numbered))
-            # A later text may give the street without the flat or the town.
-            for part in _STREET_PART.finditer(text, start, start + len(kept)):
-                if part[1] != kept:
-                    yield Claim(*part.span(1), part[1], Shape.PLACE, firm=False)
-
-
-def _numbered_places(text: str) -> Iterator[Claim]:
-    for match in _NUMBERED_PLACE.finditer(text):
-        words = [word for word in re.findall(rf"{_LETTER}+", match.group()) if len(word) > 1]
-        names = [word.lower() for word in words if word[0].isupper()]
-        small = {word for word in words if word.islower()} - PARTICLES
-        if _DATE_WORDS.intersection(names) or FUNCTION_WORDS.intersection([*small, *names[-1:]]):
-            continue
-        if len(names) != 1 or not is_common(names[0]) or (small and not is_word(names[0])):
-            yield Claim(*match.span(), match.group(), Shape.PLACE, firm=False)
+def is_made_of_words(token: str) -> bool:
+    """As the names in a program are: in_progress, ctx.sessionID."""
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", token)
+    known = [each for each in pieces if each.isalpha() and (len(each) < 4 or not is_rare(each))]
+    return len(pieces) > 1 and known == pieces
 
 
 def _numbers(text: str) -> Iterator[Claim]:
+    for match in _CODE_OR_BIRTHDAY.finditer(text):
+        group = match.lastindex or 0
+        yield Claim(*match.span(group), match[group], Shape.ACCOUNT, firm=False)
     for match in _NUMBER.finditer(text):
         number = match.group()
         if not (is_date(number) or _TIMESTAMP.fullmatch(number)):
@@ -126,7 +107,9 @@ def _tokens(text: str) -> Iterator[Claim]:
         if _NICKNAME_LABEL.search(lead_in) and len(value) > 2 and not value.islower():
             if not in_a_longer_name(text, start, end) and value.lower() not in FUNCTION_WORDS:
                 yield Claim(start, end, value, Shape.NICKNAME)
-        elif _is_rare(value, language):
+        elif _is_a_user_name(value, lead_in):
+            yield Claim(start, end, value, Shape.LOGIN)
+        elif _is_rare(value, language) and not _is_a_key(text, token):
             labelled = _LOGIN_LABEL.search(lead_in) or _NICKNAME_LABEL.search(lead_in)
             if labelled and (label or not value.istitle()):
                 yield Claim(start, end, value, Shape.LOGIN)
@@ -138,12 +121,25 @@ def _tokens(text: str) -> Iterator[Claim]:
             yield Claim(start, end, value, Shape.NICKNAME, firm=False)
 
 
+def _is_a_key(text: str, token: re.Match[str]) -> bool:
+    """Of a field, a scheme or a call: "full_name":, mailto:, run(x)."""
+    return not any(map(str.isdigit, token.group())) and bool(_KEY_ENDS.match(text, token.end()))
+
+
+def _is_a_user_name(token: str, lead_in: str) -> bool:
+    """After so plain a label, even an ordinary word is."""
+    grammar = token.lower() in FUNCTION_WORDS or re.fullmatch(r"\d+|[a-z]{3,}(?:ed|ing)", token)
+    return len(token) > 2 and not grammar and _USER_NAME_LABEL.search(lead_in) is not None
+
+
 def _is_rare(token: str, language: str) -> bool:
     if len(token) < _SHORTEST or _MACHINE_MADE.fullmatch(token):
         return False
     if not (token.isascii() or token.istitle() or any(map(str.isdigit, token))):
         return False
     pieces = re.split(r"[-._]", token.lstrip("@"))
+    if (humps := len(_HUMPED.findall(token))) > 1 or (humps and is_made_of_words(token)):
+        return False
     if "-" in token and not any(is_rare(piece, language) and piece.isalnum() for piece in pieces):
         return False
     return token[0] == "@" or is_rare(token, language)

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memsieve.text.people.fields import label_of
-from memsieve.text.people.lexicon import are_foreign_words, is_word
+from memsieve.text.people.lexicon import are_foreign_words, is_everyday, is_german, is_word
 from memsieve.text.people.names import Form, Names
 from memsieve.text.people.neighbours import Neighbours
-from memsieve.text.people.ordinary import Use, acts, is_ordinary, use_of, use_of_name
+from memsieve.text.people.ordinary import (
+    Use,
+    acts,
+    is_ordinary,
+    is_plainly_a_person,
+    use_of,
+    use_of_name,
+)
 from memsieve.text.people.sighting import Kind, Sighting
-from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, TITLES
+from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, PERSON_VERBS, TITLES
 from memsieve.text.people.words import (
     Word,
     hyphenated_onto,
@@ -23,9 +30,10 @@ from memsieve.text.people.words import (
     straddles_two_names,
 )
 
-_INTRODUCED = re.compile(r" [(<]|,? (?:is|has|was|lives)\b")
+_INTRODUCED = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
 _MOST_MIDDLES = 3
 LONGER_THAN_MOST_WORDS = 8
+WHOLE_NAME = "*"
 
 _Found = tuple[int, Sighting | None]
 
@@ -35,6 +43,7 @@ class Reading:
         self._names = names
         self._text = text
         self._words = split_words(text)
+        self._phrases: set[str] = set()
         self._beside = Neighbours(text, self._words, names.words)
 
     def sightings(self) -> Iterator[Sighting]:
@@ -47,8 +56,11 @@ class Reading:
                     yield sighting
 
     def used_as_words(self) -> set[str]:
-        """Parts of the name that follow an article here in small letters, as nouns do."""
-        return {
+        """Parts of the name that follow an article here in small letters, as nouns do.
+
+        After `sightings`, also `WHOLE_NAME` if that may be ordinary words here.
+        """
+        return self._phrases | {
             word.key
             for before, word in zip(self._words, self._words[1:], strict=False)
             if word.key in self._names.words
@@ -68,10 +80,15 @@ class Reading:
         return at + 1, None
 
     def _as_used(self, sighting: Sighting, at: int, stop: int) -> Sighting | None:
-        use = use_of_name(self._text, self._words, at, stop) if stop > at + 1 else Use.NAME
-        if use is Use.WORD:
-            return None
-        return sighting if use is Use.NAME else replace(sighting, kind=Kind.DOUBTFUL)
+        words = self._words
+        use = use_of_name(self._text, words, at, stop) if stop > at + 1 else Use.NAME
+        if use is not Use.NAME:
+            self._phrases.add(WHOLE_NAME)
+            return replace(sighting, kind=Kind.DOUBTFUL) if use is Use.EITHER else None
+        ordinary = all(map(is_ordinary, words[at:stop]))
+        return replace(
+            sighting, ordinary=ordinary and not is_plainly_a_person(self._text, words, at, stop)
+        )
 
     def _forms_at(self, at: int) -> list[tuple[int, Form]]:
         """Longest first."""
@@ -150,7 +167,16 @@ class Reading:
         if use is Use.WORD:
             return stop, None
         bare = self._bare(at, stop, form, titled=titled)
+        if stop == at + 1 and not (ordinary or titled) and self._may_be_unlisted_word(at):
+            return stop, replace(bare, listed=True, faint=not self._words[at].capital)
         return stop, replace(bare, ordinary=ordinary and not titled, faint=use is Use.EITHER)
+
+    def _may_be_unlisted_word(self, at: int) -> bool:
+        """As in "Max retries". By its frequencies max is a name, like john."""
+        word, words = self._words[at], self._words
+        if not is_everyday(word.text) or is_plainly_a_person(self._text, words, at, at + 1):
+            return False
+        return not word.capital or use_of(self._text, words, at, surname=False) is Use.WORD
 
     def _bare(self, at: int, stop: int, form: Form, *, titled: bool) -> Sighting:
         word = self._words[at]
@@ -172,7 +198,7 @@ class Reading:
 
     def _paired(self, sighting: Sighting, companion: Word, *, listed: bool) -> Sighting:
         start, end = min(sighting.start, companion.start), max(sighting.end, companion.end)
-        opens = start == 0 and _INTRODUCED.match(self._text, end)
+        opens = len(self._text[:start][:99].split()) < 2 and _INTRODUCED.match(self._text, end)
         introduced = bool(opens or label_of(self._text, start, end))
         return replace(sighting, companion=companion.key, listed=listed, introduced=introduced)
 
@@ -239,7 +265,10 @@ class Reading:
     def _may_be_a_word(self, neighbour: Word, at: int, stop: int) -> bool:
         """Beside a rare surname, "Kunde" or "Platinum" is too little to make it another's."""
         text = neighbour.text
-        return not self._is_common(at, stop) and (is_word(text) or are_foreign_words([text]))
+        # Only at the start of a sentence, or in German, does a word have a capital.
+        unmarked = opens_sentence(neighbour) or not neighbour.capital or is_german(text)
+        foreign = unmarked and are_foreign_words([text])
+        return not self._is_common(at, stop) and (is_word(text) or foreign)
 
     def _is_common(self, at: int, stop: int) -> bool:
         run = self._words[at:stop]
@@ -248,6 +277,8 @@ class Reading:
 
     def _other_with_given(self, at: int, stop: int) -> Sighting | None:
         if after := self._beside.after(stop):
+            if after.slugged and any(each.startswith(after.key) for each in self._names.surnames):
+                return self._sighting(at, stop + 1, Kind.DOUBTFUL)
             other = self._other(at, stop, Kind.OTHER_WITH_GIVEN, after)
             if is_word(after.text) and not acts(self._words, stop + 1):
                 return self._paired(replace(other, kind=Kind.GIVEN, faint=True), after, listed=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from memsieve.domain.errors import InvalidInputError
 from memsieve.text.people.claims import Shape, claims
 from memsieve.text.people.identifiers import EMAIL, HANDLE, glue
+from memsieve.text.people.lexicon import is_rare
 from memsieve.text.people.records import Person
 from memsieve.text.people.view import fold, readable
 from memsieve.text.people.vocabulary import SUFFIXES
@@ -68,7 +69,8 @@ def _is_apart(text: str, number: re.Match[str]) -> bool:
 
 def _one_number(number: str) -> str:
     is_card = re.fullmatch(r"\d{16,19}|(?:\d{4}[ -]){3}\d{4}", number)
-    if len(glue(number)) > _MOST_PHONE_DIGITS and not is_card:
+    side_by_side = re.fullmatch(r"\d{7,}(?: \d{7,})+", number)
+    if side_by_side or (len(glue(number)) > _MOST_PHONE_DIGITS and not is_card):
         raise InvalidInputError(_SEVERAL.format("identifiers"))
     return number
 
@@ -76,8 +78,10 @@ def _one_number(number: str) -> str:
 def _listed(text: str) -> list[str]:
     """The commas of a postal address stay."""
     pieces = [each.strip() for each in _COMMA.split(text) if each.strip()]
-    if len(words := text.replace(", ", " ").split()) > 1 and all(map(_CODE.fullmatch, words)):
-        return words
+    words = text.replace(", ", " ").split()
+    codes = [each for each in words if _CODE.fullmatch(each)]
+    if codes and all(each in codes or (len(each) > 3 and is_rare(each)) for each in words):
+        return pieces if len(words) == 1 else words
     single = [
         each for each in pieces if _CODE.fullmatch(each) or re.fullmatch(r"\S+ #?\d{4,}", each)
     ]

@@ -19,6 +19,12 @@ PARTICLES = _set(
     "al el y e o d st"
 )
 STREETS = _set("road rd street avenue ave boulevard blvd marg")
+ADDRESS_WORDS = STREETS | _set(
+    """lane drive flat apt suite nagar chowk ul ulica al aleja pl plac rue chemin calle avenida
+    paseo camino plaza rua praça travessa viale piazza strasse str weg gasse allee platz straat
+    ул улица пр пер наб бул ш д οδόσ λεωφ"""
+)
+"""Beside a number, they make a run of names a postal address. These keep their accents."""
 PLACES = STREETS | _set(
     """lane drive square park bridge station airport hall tower plaza nagar university college
     school hospital stadium river lake county foundation institute ltd inc llc gmbh corp bank

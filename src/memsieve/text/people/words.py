@@ -39,7 +39,7 @@ _INFLECTED = re.compile(
 _APART = re.compile(r"[,|\n]")
 _SENTENCE_BREAK = re.compile(r"[.!?:\n|•*#\"“(\[]|\s-\s|—")
 _SLUG_GAPS = frozenset(["", "-", "_", ".", "+", "__", "--"])
-_NEVER_NAMES = FUNCTION_WORDS | PERSON_VERBS | CALENDAR | TITLES | SUFFIXES | HONORIFICS
+_NEVER_NAMES = FUNCTION_WORDS | PERSON_VERBS | CALENDAR | TITLES | SUFFIXES
 
 
 @dataclass(slots=True)
@@ -105,7 +105,7 @@ def could_be_name(word: Word) -> bool:
         return False
     if word.key in ("will", "may", "april", "june", "august"):
         return word.text.istitle()
-    if word.key in _NEVER_NAMES or is_plain_word(word.key):
+    if word.key in _NEVER_NAMES or word.text in HONORIFICS or is_plain_word(word.text):
         return False
     return not (opens_sentence(word) and _INFLECTED.fullmatch(word.key))
 

@@ -24,7 +24,8 @@ _ACCOUNT_BEFORE = re.compile(r"(?:\b(?:home|users)[/\\]{1,2}|[@~]|\buser\w{0,4}\
 _HOME = re.compile(r"[/\\](?:home|users)[/\\]{1,2}$", re.IGNORECASE)
 _ACCOUNT_AFTER = re.compile(r"\d{0,4}@")
 _REST_OF_ACCOUNT = re.compile(r"\d{0,4}(?:@[\w-]+(?:\.[\w-]+)+)?")
-_SAME_SOUND = str.maketrans({"y": "i", "j": "i", "w": "v", "x": "ks", "c": "k"})
+_SAME_SOUND = str.maketrans({"y": "i", "j": "i", "w": "v", "x": "ks", "c": "k", "g": "k"})
+_CUSTOMARY = {"이": "lee", "박": "park", "최": "choi", "정": "jung"}
 _MAILBOX = re.compile(
     r"(?<![\w.+'-])[A-Za-z0-9][A-Za-z0-9.+_'-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]+"
 )
@@ -47,7 +48,7 @@ class Lookalikes:
             for part in re.findall(r"[^\s,.'-]+", name.lower())
             for spelling in (part, part.translate(DIGRAPHS))
         }
-        latin = re.findall("[A-Z]?[a-z]+|[A-Z]+", anyascii(person.name))[:4]
+        latin = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", anyascii(person.name))[:4]
         starts = "|".join(part[:size] for part in latin for size in range(len(part), 0, -1))
         self._home = re.compile(f"(?:{starts or '(?!)'}){{2,3}}", re.IGNORECASE)
         """What a home folder of theirs may be called."""
@@ -178,7 +179,7 @@ def _pairs(name: str) -> set[tuple[str, str]]:
     """Given name and surname, as they sound."""
     if UNSPACED.search(name):
         surname, _, given = name.partition(" ") if " " in name else (name[0], "", name[1:])
-        pairs = {(given, surname)}
+        pairs = {(given, surname), (given, _CUSTOMARY.get(surname, surname))}
     else:
         parts = name_parts(name.lower())
         pairs = (

@@ -34,7 +34,7 @@ from memsieve.domain.memory import (
     Session,
     Source,
 )
-from memsieve.firewall.indexing import entries_for, index
+from memsieve.firewall.write.indexing import entries_for, index
 from memsieve.interfaces.rest.app import build_server, create_app, listen
 
 SCOPES, A_SESSION, A_BATCH, READS, SAMPLES = 20, 50, 5_000, 50_000, 7

@@ -12,8 +12,8 @@ from corpus import parts, statements
 
 from memsieve.domain.memory import Origin, new_id
 from memsieve.domain.requests import Claim
-from memsieve.firewall.indexing import entries_for, index
 from memsieve.firewall.intake import Intake, Provenance
+from memsieve.firewall.write.indexing import entries_for, index
 
 BATCH = 2_000
 EMBEDDED = 100_000

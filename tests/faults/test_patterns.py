@@ -7,12 +7,10 @@ from memsieve.capture.distil.recalled import own_call, without_recalled
 from memsieve.capture.distil.session import distil, task_of
 from memsieve.capture.formats.instructions import read_statements
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
-from memsieve.connectors.worktree import WorkingTree
-from memsieve.connectors.worktree.mentions import find_mentions
+from memsieve.check import check_paths
 from memsieve.domain.memory import Event
 from memsieve.erasure.introductions import heading
-from memsieve.firewall.forget import without
-from memsieve.operations.check import check_paths
+from memsieve.firewall.write.forget import without
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages
@@ -20,6 +18,8 @@ from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans
 from memsieve.text.quantities import find_quantities
 from memsieve.text.secrets import redact_quickly
 from memsieve.text.terms import index_terms
+from memsieve.worktree import WorkingTree
+from memsieve.worktree.mentions import find_mentions
 
 MEGABYTE = 1_000_000
 PERSON = Person("Imran Vadodaria", (), ("TKT-48213", "imran@shop.example"))

@@ -12,11 +12,10 @@ from faults.effort import EFFORT, embedded_unless_hunting
 from faults.mutation import mutated_bytes, mutated_file
 from faults.stock import assert_sound, stock
 
-from memsieve import InvalidInputError, NotFoundError, Sieve
-from memsieve.connectors import clients
+from memsieve import InvalidInputError, NotFoundError, Sieve, clients
+from memsieve.check import check_paths
 from memsieve.domain.settings import load_settings
 from memsieve.interfaces.hooks.event import Event
-from memsieve.operations.check import check_paths
 
 pytestmark = embedded_unless_hunting
 
@@ -88,7 +87,7 @@ def test_damaged_catalogs_are_taken_or_refused_and_can_be_traced(sieve, tmp_path
 
 
 def test_damaged_instructions_and_task_files_can_be_checked(loaded, tmp_path, monkeypatch):
-    monkeypatch.setattr("memsieve.operations.check.run.Redactor", lambda: loaded.redactor)
+    monkeypatch.setattr("memsieve.check.run.Redactor", lambda: loaded.redactor)
     files = under(tmp_path / "repository", samples.REPOSITORY)
     (tmp_path / "repository").mkdir()
     for path, text in files.items():

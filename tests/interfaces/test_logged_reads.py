@@ -101,7 +101,7 @@ def test_every_route_logs_exactly_the_memories_that_it_shows(server, ids, values
 @pytest.mark.embedded
 def test_every_console_page_logs_the_memories_that_it_shows(server, ids, values, monkeypatch):
     http, watch = server.client(server.key("bot", "admin")), Watch(server.sieve, ids)
-    monkeypatch.setattr("memsieve.firewall.activity._A_VISIT", timedelta())
+    monkeypatch.setattr("memsieve.views.activity._A_VISIT", timedelta())
     for path in [route.path for route in Console(describe).pages if "GET" in route.methods]:
         url = re.sub(r"{.*}", values["id"], path)
         page = http.get(url, params={"task": QUERY, "id": "one"}).text
@@ -177,7 +177,7 @@ def test_paging_skips_no_entry_when_servers_give_several_one_arrival(
     monkeypatch.setattr(
         "memsieve.store.activity.ActivityLog._next_arrival", lambda *_: next(arrivals)
     )
-    monkeypatch.setattr("memsieve.firewall.activity._STEP", 4)
+    monkeypatch.setattr("memsieve.views.activity._STEP", 4)
     for _ in range(20):
         bot.memory(ids["ocelot"])
         other.memory(ids["ocelot"])

@@ -7,9 +7,9 @@ from faults.freeze import fill
 from support import use_database
 
 from memsieve import Sieve
-from memsieve.store.copying import layout
-from memsieve.store.outliving import KEEPING_OUT, OF_THE_LIVE_STORE
 from memsieve.store.store import Store
+from memsieve.upkeep.backups.copying import layout
+from memsieve.upkeep.backups.outliving import KEEPING_OUT, OF_THE_LIVE_STORE
 
 pytestmark = pytest.mark.embedded
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from memsieve.domain.access import Role
 from memsieve.domain.memory import Kind, LinkKind, Memory, Origin, Source
-from memsieve.firewall.amend import change_audience
 from memsieve.firewall.gate import Gate
+from memsieve.firewall.write.amend import change_audience
 
 
 class EarlierRows:

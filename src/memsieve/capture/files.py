@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memsieve.connectors.git import Repository, committed_at, find_repository
 from memsieve.domain.memory import Revision
 from memsieve.domain.requests import ImportRequest
+from memsieve.worktree.git import Repository, committed_at, find_repository
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ def import_paths(
     require_plain_names(scope, request.source)
     job = Job(firewall, request, scope, progress or (lambda _path, _done, _total: None))
     if request.format == _COGNEE:
-        from memsieve.capture.cognee_datasets import import_datasets
+        from memsieve.cognee.importing import import_datasets
 
         return _result(job, import_datasets(_undone_if_dry(job), list(map(str, paths))), [])
     files = _files(job, paths)

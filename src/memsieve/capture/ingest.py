@@ -15,10 +15,10 @@ from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, new_id
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, SessionMemory
 from memsieve.domain.results import Ingested
-from memsieve.firewall.backlog import catch_up
-from memsieve.firewall.forget import FORGOTTEN, without
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake, Provenance, require_plain_names
+from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.write.forget import FORGOTTEN, without
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,16 +13,16 @@ from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job
-from memsieve.capture.revisions import Changes, Update
-from memsieve.connectors.worktree import WorkingTree
 from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim
-from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake, Provenance, require_plain_names
-from memsieve.firewall.remember import implied_citations
+from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.write.remember import implied_citations
+from memsieve.firewall.write.revisions import Changes, Update
+from memsieve.worktree import WorkingTree
 
 
 class InstructionImporter:

@@ -11,9 +11,9 @@ from memsieve.capture.formats.recognition import Format, read_rows
 from memsieve.capture.formats.rows import Row
 from memsieve.capture.job import Job
 from memsieve.domain.errors import ForbiddenError, InvalidInputError
-from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import require_plain_names
+from memsieve.firewall.write.backlog import catch_up
 
 
 def import_rows(job: Job, path: Path, file_format: Format) -> None:

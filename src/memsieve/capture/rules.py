@@ -13,11 +13,11 @@ from memsieve.domain.cognee import CogneeError
 from memsieve.domain.memory import Kind, Memory, Origin
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, Claim
 from memsieve.domain.results import Improved
-from memsieve.firewall.backlog import catch_up
-from memsieve.firewall.browse import newest_passing, rules_of
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake, Provenance
-from memsieve.firewall.trust import trust
+from memsieve.firewall.read.digest import newest_passing, rules_of
+from memsieve.firewall.verdicts.trust import trust
+from memsieve.firewall.write.backlog import catch_up
 from memsieve.text.normalise import normalise
 
 _LESSONS = (Kind.LESSON, Kind.INCIDENT)
@@ -120,7 +120,7 @@ def _distilled_by_cognee(
     """It is shown only lessons that pass, and only those of one audience at a time."""
     if (mirror := firewall.mirror) is None or not groups or warnings:
         return []
-    from memsieve.firewall.mirror.layout import Layout
+    from memsieve.cognee.layout import Layout
 
     scratch = Layout(firewall.store, firewall.caller.namespace).scratch()
     lessons = [lesson.text for group in groups for lesson in group[:_MOST_SHOWN_TO_COGNEE]]

@@ -14,9 +14,9 @@ from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim, ScopeRequest
-from memsieve.firewall.amend import change_audience
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake, Provenance, require_plain_names
+from memsieve.firewall.write.amend import change_audience
 
 
 def import_scope_file(job: Job, path: Path) -> None:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
-from memsieve.connectors.clients.catalog import CLIENTS
+from memsieve.clients.catalog import CLIENTS
 from memsieve.domain.erasure import ERASED
 from memsieve.erasure.introductions import fold
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.suppression import digest
+from memsieve.firewall.write.suppression import digest
 from memsieve.text.people import Person
 from memsieve.text.people.lexicon import is_word
 

@@ -16,9 +16,9 @@ from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import Plan, written
 from memsieve.erasure.probes import Probe
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.recall import Recall
-from memsieve.firewall.timeline import sessions_of
+from memsieve.firewall.read.recall import Recall
 from memsieve.text.people import Dragnet, Person
+from memsieve.views.sessions import sessions_of
 
 Severity = Literal["critical", "high", "medium", "none"]
 
@@ -62,7 +62,7 @@ class Auditor:
     def run(self, probes: list[Probe]) -> Probing:
         results = [self._run_one(probe) for probe in probes]
         if self._firewall.mirror or self._is_mirrored():
-            from memsieve.erasure.mirror_audit import probe_mirror
+            from memsieve.cognee.audit import probe_mirror
 
             results.append(
                 probe_mirror(

@@ -10,13 +10,13 @@ from memsieve.erasure.changes import name_changes, prose_changes
 from memsieve.erasure.identity import Identity, identifier_keys
 from memsieve.erasure.introductions import fold
 from memsieve.erasure.plan import Plan
-from memsieve.firewall.forget import quotations, remove
+from memsieve.erasure.texts import Cell
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.indexing import reindex
-from memsieve.firewall.suppression import digest, pseudonym
+from memsieve.firewall.write.forget import quotations, remove
+from memsieve.firewall.write.indexing import reindex
+from memsieve.firewall.write.suppression import digest, pseudonym
 from memsieve.store.erasures import Mark, Spans
 from memsieve.store.sources import EVERY_SCOPE
-from memsieve.store.texts import Cell
 from memsieve.text.people import replace_spans
 
 

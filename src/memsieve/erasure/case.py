@@ -66,7 +66,7 @@ def audit_case(
         remaining = scan_tables(firewall, case.identity, auditor)
         remaining += scan_bytes(firewall, case.identity)
         if probing.of_cognee:
-            from memsieve.erasure.mirror_audit import with_mirror_scan
+            from memsieve.cognee.audit import with_mirror_scan
 
             remaining = with_mirror_scan(firewall, case.identity, probing.of_cognee, remaining)
     if remaining or (has_traces(case) and not scan):

@@ -21,9 +21,9 @@ from memsieve.domain.erasure import (
 from memsieve.erasure.case import CHECKED, NOT_COVERED
 from memsieve.erasure.certificate import issue, reopen, sound_certificate
 from memsieve.erasure.introductions import fold
+from memsieve.erasure.request_tables import StoredResult
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.suppression import digest
-from memsieve.store.erasure_requests import StoredResult
+from memsieve.firewall.write.suppression import digest
 from memsieve.store.erasures import Tallies
 
 _PROBE_TEXTS = {"query", "problem"}
@@ -117,7 +117,7 @@ def _statement(
         agents_handed=list(tallies.agents),
     )
     if audit.after.of_cognee:
-        from memsieve.erasure.mirror_audit import with_mirror_statement
+        from memsieve.cognee.audit import with_mirror_statement
 
         return with_mirror_statement(firewall, audit.after.of_cognee, statement)
     return statement

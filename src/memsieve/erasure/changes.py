@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from memsieve.domain.erasure import Change, Place
-from memsieve.firewall.forget import FORGOTTEN
+from memsieve.erasure.texts import Cell
 from memsieve.firewall.gate import outbound
-from memsieve.store.texts import Cell
+from memsieve.firewall.write.forget import FORGOTTEN
 
 _ORDER = ("record", "rule", "evidence", "mention", "quotation", "name")
 _COPIES = ("passages.terms", "memories.subject_key", "memories.person")

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from memsieve.domain.erasure import EraseRequest
 from memsieve.erasure.case import Case, open_case
 from memsieve.erasure.previews import subject_of
+from memsieve.erasure.request_tables import Dismissal, Subject
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.suppression import digest
-from memsieve.store.erasure_requests import Dismissal, Subject
+from memsieve.firewall.write.suppression import digest
 from memsieve.store.erasures import Mark
 
 _NO_ID = ""

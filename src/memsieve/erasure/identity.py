@@ -12,9 +12,9 @@ from memsieve.erasure.earlier import Earlier
 from memsieve.erasure.introductions import fold, heading
 from memsieve.erasure.ownership import Ownership, find_ownership
 from memsieve.erasure.shelf import Shelf
+from memsieve.erasure.texts import Cell
 from memsieve.store.erasures import Mark
 from memsieve.store.store import Tables
-from memsieve.store.texts import Cell
 from memsieve.text.people import Finder, Lookalikes, Mention, Passage, Person, learn, person_of
 from memsieve.text.people.dragnet import local_numbers, overlooked
 from memsieve.text.people.finder import merged

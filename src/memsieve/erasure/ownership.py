@@ -8,8 +8,8 @@ from memsieve.domain.erasure import EraseRequest
 from memsieve.domain.errors import MismatchError
 from memsieve.erasure.introductions import About, Heading, fold, heading, is_their_name
 from memsieve.erasure.shelf import Shelf
+from memsieve.erasure.texts import Cell
 from memsieve.firewall.gate import outbound
-from memsieve.store.texts import Cell
 from memsieve.text.people import Dragnet, Finder, Lookalikes, Passage, Person, learn
 
 _SURELY_SHARE, _SURELY_COUNT = 0.8, 3

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
 from memsieve.erasure.earlier import place_marks
 from memsieve.erasure.identity import Found, Identity
+from memsieve.erasure.texts import Cell
 from memsieve.firewall.gate import outbound
 from memsieve.store.erasures import Spans
-from memsieve.store.texts import Cell
 from memsieve.text.people import Mention
 from memsieve.text.people.learning import keys_of
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from memsieve.domain.erasure import Change, EraseRequest, LiftRequest
 from memsieve.erasure.case import Case
 from memsieve.erasure.introductions import fold
+from memsieve.erasure.request_tables import Shown, Subject
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.suppression import digest
-from memsieve.store.erasure_requests import Shown, Subject
+from memsieve.firewall.write.suppression import digest
 
 
 def subject_of(key: bytes, request: LiftRequest) -> Subject:

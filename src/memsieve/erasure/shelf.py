@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from memsieve.erasure.texts import Cell
 from memsieve.store.store import Tables
-from memsieve.store.texts import Cell
 from memsieve.text.people import Passage
 from memsieve.text.people.traces import Haystack, Traces
 

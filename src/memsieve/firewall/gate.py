@@ -8,24 +8,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memsieve.connectors.worktree import WorkingTree
 from memsieve.domain.access import Caller
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.errors import ConflictError, NotFoundError
 from memsieve.domain.memory import Action, Memory, Origin, new_id
 from memsieve.domain.results import Verdict
 from memsieve.domain.settings import Settings
-from memsieve.firewall.checks import Case, run_checks
-from memsieve.firewall.conflicts import Standing, head_of
-from memsieve.firewall.standings import Standings
-from memsieve.firewall.suppression import Suppression, Watch
-from memsieve.firewall.trust import trust
+from memsieve.firewall.verdicts.checks import Case, run_checks
+from memsieve.firewall.verdicts.conflicts import Standing, head_of
+from memsieve.firewall.verdicts.link_graph import Standings
+from memsieve.firewall.verdicts.trust import trust
+from memsieve.firewall.write.suppression import Suppression, Watch
 from memsieve.inference.models import Models
 from memsieve.store.store import Store, Tables
 from memsieve.text.secrets import Redactor, redact_quickly
+from memsieve.worktree import WorkingTree
 
 if TYPE_CHECKING:
-    from memsieve.firewall.mirror.service import Mirror
+    from memsieve.cognee.link import Mirror
 
 
 def outbound(text: str) -> str:

@@ -25,10 +25,10 @@ from memsieve.domain.memory import (
 )
 from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.indexing import Entry, entries_for, index
-from memsieve.firewall.merging import find_original, is_same_claim, merge
-from memsieve.firewall.neighbours import Comparison, Neighbours
-from memsieve.firewall.precedents import find_precedents, inherit, is_admins_word, restricted
+from memsieve.firewall.write.indexing import Entry, entries_for, index
+from memsieve.firewall.write.merging import find_original, is_same_claim, merge
+from memsieve.firewall.write.neighbours import Comparison, Neighbours
+from memsieve.firewall.write.precedents import find_precedents, inherit, is_admins_word, restricted
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.store import Store
 from memsieve.text.injection import find_injections

@@ -14,8 +14,8 @@ from memsieve.firewall.gate import Firewall
 from memsieve.firewall.intake import require_plain_names
 from memsieve.impact import naming
 from memsieve.impact.classify import classify
+from memsieve.impact.datahub.live import connect
 from memsieve.impact.lineage import Lineage, Unstored
-from memsieve.impact.live import connect
 from memsieve.impact.runs import catalog_version, present, prior_incidents
 from memsieve.impact.trace import trace
 from memsieve.impact.wording import COMPILE, counted

@@ -10,7 +10,7 @@ from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake, Provenance
 from memsieve.impact import advice
-from memsieve.impact.live import connect
+from memsieve.impact.datahub.live import connect
 from memsieve.impact.runs import load, outcome, present, prior_incidents, read_run, status_of
 from memsieve.impact.wording import listed
 from memsieve.text.injection import find_injections

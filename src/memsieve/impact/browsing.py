@@ -13,7 +13,7 @@ from memsieve.domain.impact import (
 )
 from memsieve.firewall.gate import Firewall, outbound
 from memsieve.impact import naming
-from memsieve.impact.live import connect
+from memsieve.impact.datahub.live import connect
 
 
 def search_assets(firewall: Firewall, request: AssetSearch) -> AssetList:

@@ -6,6 +6,8 @@ from pathlib import Path
 from types import EllipsisType
 from typing import Any, Self
 
+from memsieve.access import keys, sign_ins
+from memsieve.access.callers import in_folder, in_project, local_caller
 from memsieve.domain import answers, erasure, requests, results
 from memsieve.domain.access import DEFAULT_NAMESPACE, DEMO_NAMESPACE, LOCAL_ADMIN, Caller, Role
 from memsieve.domain.certificates import Ledger, Verification
@@ -13,24 +15,13 @@ from memsieve.domain.demo import Demo
 from memsieve.domain.findings import CheckReport
 from memsieve.domain.requests import DEFAULT_PAGE, DEFAULT_TOP_K
 from memsieve.domain.settings import Settings, load_settings
-from memsieve.firewall import (
-    activity,
-    amend,
-    browse,
-    forget,
-    graph,
-    keys,
-    pack,
-    remember,
-    review,
-    screen,
-    sign_ins,
-    story,
-    timeline,
-)
-from memsieve.firewall.callers import in_folder, in_project, local_caller
 from memsieve.firewall.gate import Firewall
-from memsieve.firewall.handover import record_result
+from memsieve.firewall.read import digest as browse
+from memsieve.firewall.read import pack
+from memsieve.firewall.read.handover import record_result
+from memsieve.firewall.write import amend, forget, remember
+from memsieve.firewall.write import rulings as review
+from memsieve.firewall.write import trial as screen
 from memsieve.inference.models import Models
 from memsieve.sieve.base import Place, When, logs_itself
 from memsieve.sieve.capture import CaptureCalls
@@ -40,6 +31,8 @@ from memsieve.sieve.privacy import PrivacyCalls
 from memsieve.sieve.upkeep import UpkeepCalls
 from memsieve.store.store import Store
 from memsieve.text.secrets import Redactor
+from memsieve.views import activity, graph, story
+from memsieve.views import sessions as timeline
 
 __all__ = ["CheckReport", "Demo", "Ledger", "Sieve", "Verification", "erasure"]
 
@@ -68,7 +61,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         store = Store.open(settings)
         firewall = Firewall(store, Models(settings), Redactor(), settings, caller)
         if settings.cognee:
-            from memsieve.firewall.mirror.service import Mirror
+            from memsieve.cognee.link import Mirror
 
             firewall = replace(firewall, cognee=Mirror(store, settings.home, settings.cognee))
         return cls(firewall)
@@ -273,7 +266,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         as_of: When | None = None,
     ) -> answers.Answer:
         """An answer from the memories that pass, with citations."""
-        from memsieve.firewall.answer import ask
+        from memsieve.firewall.read.answer import ask
 
         request = answers.AskRequest.of(question=question, scope=scope, top_k=top_k, as_of=as_of)
         return ask(self._firewall, request)
@@ -282,7 +275,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
         self, answer_id: str, outcome: str, *, note: str | None = None
     ) -> answers.Rated:
         """Feedback on each memory that an answer cited."""
-        from memsieve.firewall.answer import rate_answer
+        from memsieve.firewall.read.answer import rate_answer
 
         request = answers.RatingRequest.of(answer_id=answer_id, outcome=outcome, note=note)
         return rate_answer(self._firewall.watched(), request)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from memsieve.domain.requests import ScopeRequest
 from memsieve.firewall.gate import Firewall
-from memsieve.firewall.handover import record_result
+from memsieve.firewall.read.handover import record_result
 
 When = str | date
 """A date, a datetime, or either in ISO 8601. Without a zone it is UTC."""

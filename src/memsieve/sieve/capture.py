@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from memsieve.domain import requests, results
-from memsieve.firewall import (
-    browse,
-)
 from memsieve.firewall.gate import Firewall
-from memsieve.firewall.handover import recording_export
+from memsieve.firewall.read import digest as browse
+from memsieve.firewall.read.handover import recording_export
 from memsieve.sieve.base import Calls, Place, When, checked_scope
 
 _Counted = TypeVar("_Counted", results.Ingested, results.Imported)
@@ -36,7 +34,7 @@ class CaptureCalls(Calls):
     ) -> results.Imported:
         """Imports instruction files, transcripts and exports, or the folders that hold them."""
         from memsieve.capture.importer import import_paths
-        from memsieve.operations.import_export import import_export
+        from memsieve.upkeep.exports.import_export import import_export
 
         request = requests.ImportRequest.of(
             scope=scope, at=at, source=source, format=format, dry_run=dry_run
@@ -48,7 +46,7 @@ class CaptureCalls(Calls):
 
     def export(self, *, scope: str | None = None) -> Iterator[str]:
         """JSON Lines, each without its line break, that `import_paths` restores."""
-        from memsieve.operations.export import export_lines
+        from memsieve.upkeep.exports.export import export_lines
 
         return recording_export(self._firewall, export_lines(self._firewall, checked_scope(scope)))
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 
+from memsieve.access import keys, sign_ins
 from memsieve.domain import console, results
 from memsieve.domain.requests import PageRequest
-from memsieve.firewall import activity, comparison, finding, graph, keys, sign_ins, timeline
-from memsieve.firewall.handover import QUOTED, record_result
+from memsieve.firewall.read.handover import QUOTED, record_result
 from memsieve.sieve.base import Calls, logs_itself
+from memsieve.views import activity, comparison, graph
+from memsieve.views import memories as finding
+from memsieve.views import sessions as timeline
 
 
 class ConsoleCalls(Calls):
@@ -45,7 +48,7 @@ class ConsoleCalls(Calls):
 
     def _sample_task(self) -> tuple[str, str]:
         """With its scope."""
-        from memsieve.operations.demo import SCOPE, TASK
+        from memsieve.upkeep.demo.run import SCOPE, TASK
 
         return TASK, SCOPE
 

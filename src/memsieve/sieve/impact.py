@@ -121,7 +121,7 @@ class ImpactCalls(Calls):
 
     def check_datahub(self, asset: str | None = None, *, write: bool = False) -> DataHubCheck:
         """Tries each call on the configured DataHub. With `write`, also one test document."""
-        from memsieve.impact.self_test import check_datahub
+        from memsieve.impact.datahub.self_test import check_datahub
 
         return check_datahub(self._firewall, asset, write=write)
 

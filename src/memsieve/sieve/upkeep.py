@@ -16,7 +16,7 @@ from memsieve.sieve.base import Calls, Place, logs_itself
 
 class UpkeepCalls(Calls):
     def backup(self, path: Place) -> Backup:
-        from memsieve.operations.backup import backup
+        from memsieve.upkeep.backups.backup import backup
 
         return backup(self._firewall, Path(path))
 
@@ -34,45 +34,45 @@ class UpkeepCalls(Calls):
         function that is shown the plan and returns true. With `alone`, a new home consults no
         later copy of the store.
         """
-        from memsieve.operations.restoring import restore
+        from memsieve.upkeep.backups.restore import restore
 
         return restore(self._firewall, Path(path), confirm=confirm, dry_run=dry_run, alone=alone)
 
     def migrate(self, to: str, *, progress: Callable[[str, int], None] | None = None) -> Migrated:
         """Copies the home's embedded store to the empty PostgreSQL database at that URL."""
-        from memsieve.operations.backup import migrate
+        from memsieve.upkeep.backups.backup import migrate
 
         return migrate(self._firewall, MigrateRequest.of(to=to), progress)
 
     def health(self) -> results.Health:
-        from memsieve.operations.health import health
+        from memsieve.upkeep.health import health
 
         return health(self._firewall)
 
     def doctor(self, *, cognee: bool = False) -> results.Doctor:
         """With `cognee`, also runs remember, recall, forget and recall against Cognee."""
-        from memsieve.operations.health import doctor
+        from memsieve.upkeep.health import doctor
 
         return doctor(self._firewall, cognee=cognee)
 
     def _leave_cognee(self) -> results.Doctor:
         """For the command line alone, since this process mirrors nothing afterwards."""
-        from memsieve.operations.mirror_upkeep import leave
+        from memsieve.cognee.doctor import leave
 
         return leave(self._firewall)
 
     @logs_itself
     def seed_demo(self) -> Demo:
         """Resets the `demo` namespace to the sample project."""
-        from memsieve.operations.demo import run_demo
+        from memsieve.upkeep.demo.run import run_demo
 
         return run_demo(self._firewall)
 
     @staticmethod
     def check(*paths: Place) -> CheckReport:
         """Checks instruction files against their repository. It needs no store."""
-        from memsieve.operations.check import check_paths
-        from memsieve.operations.file_conflicts import find_conflicts
+        from memsieve.check import check_paths
+        from memsieve.check.judging import find_conflicts
 
         conflicts = partial(find_conflicts, Models(load_settings()))
         return check_paths([Path(path) for path in paths or ["."]], conflicts, Path.cwd())

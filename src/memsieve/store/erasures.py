@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from memsieve.store.erasure_requests import Dismissals, Previews, Results
+from memsieve.erasure.request_tables import Dismissals, Previews, Results
 from memsieve.store.table import Table
 
 Spans = Sequence[tuple[int, int]]

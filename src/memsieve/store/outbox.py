@@ -7,7 +7,7 @@ process that has never heard of Cognee.
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from memsieve.store.mirror_ledger import MirrorLedger
+from memsieve.cognee.ledger import MirrorLedger
 from memsieve.store.table import Table
 
 PROSE: tuple[tuple[str, str, str], ...] = ()

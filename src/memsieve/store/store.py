@@ -8,36 +8,36 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from memsieve.access.key_table import Keys
+from memsieve.access.sign_in_table import SignIns
 from memsieve.domain.errors import StoreError
 from memsieve.domain.settings import Settings
+from memsieve.erasure.certificate.table import LedgerTable
+from memsieve.erasure.texts import Texts
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.impact.tables.runs import ImpactRuns
+from memsieve.impact.tables.sources import CatalogSources
 from memsieve.store.activity import ActivityLog
 from memsieve.store.bookmarks import Bookmarks
-from memsieve.store.browsing import Browsing
-from memsieve.store.catalog import CatalogTables
-from memsieve.store.catalog_sources import CatalogSources
-from memsieve.store.decided import Decided
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
 from memsieve.store.fingerprints import fingerprint
-from memsieve.store.impact_runs import ImpactRuns
-from memsieve.store.indexes import Indexes
-from memsieve.store.keys import Keys
-from memsieve.store.ledger import LedgerTable
 from memsieve.store.links import Links
 from memsieve.store.memories import Memories
 from memsieve.store.migrations import MIGRATIONS, is_current, migrate, readable_format
 from memsieve.store.outbox import Outbox
 from memsieve.store.search import Search
 from memsieve.store.sessions import Sessions
-from memsieve.store.sign_ins import SignIns
 from memsieve.store.sources import Sources
 from memsieve.store.sql import BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
 from memsieve.store.sqlite.read_only import ReadOnlySqlite, is_read_only
-from memsieve.store.texts import Texts
-from memsieve.store.transfers import Transfers
 from memsieve.store.workspace import clear_abandoned
 from memsieve.text.normalise import canonical
+from memsieve.upkeep.decided import Decided
+from memsieve.upkeep.indexes import Indexes
+from memsieve.upkeep.transfers import Transfers
+from memsieve.views.queries import Browsing
 
 log = logging.getLogger(__name__)
 

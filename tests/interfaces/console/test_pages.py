@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pytest
 from support import PLANTED, fake_token, served
 
-from memsieve.connectors.clients.catalog import CLIENTS
+from memsieve.clients.catalog import CLIENTS
 from memsieve.interfaces.console.differences import mark
 from memsieve.interfaces.console.snippets import snippets
 from memsieve.interfaces.console.templating import clip, linked

@@ -70,10 +70,10 @@ def test_a_token_opens_only_its_own_namespace(sieve):
 
 
 def test_links_and_sign_ins_expire(sieve, monkeypatch):
-    monkeypatch.setattr("memsieve.firewall.sign_ins.SIGN_IN_LIFE", timedelta(0))
+    monkeypatch.setattr("memsieve.access.sign_ins.SIGN_IN_LIFE", timedelta(0))
     with pytest.raises(AuthenticationError):
         sieve._signed_in(sieve._sign_in_with_link(sieve._make_link("default")))
-    monkeypatch.setattr("memsieve.firewall.sign_ins.LINK_LIFE", timedelta(0))
+    monkeypatch.setattr("memsieve.access.sign_ins.LINK_LIFE", timedelta(0))
     with pytest.raises(AuthenticationError):
         sieve._sign_in_with_link(sieve._make_link("default"))
 

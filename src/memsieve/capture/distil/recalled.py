@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from memsieve.capture.rules_section import without_section
-from memsieve.firewall.forget import FORGOTTEN, without
 from memsieve.firewall.gate import Firewall
+from memsieve.firewall.write.forget import FORGOTTEN, without
 
 LEFT_OUT = "[memory left out]"
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 
-from memsieve.capture.formats import archive, peers
+from memsieve.capture.formats import peers
 from memsieve.capture.formats.claude_memory import is_claude_memory
 from memsieve.capture.formats.columns import are_all_known, column_for
 from memsieve.capture.formats.json_rows import Outline, is_named_json_lines, outline, read_json
@@ -18,6 +18,7 @@ from memsieve.capture.formats.scope_files import has_reservations
 from memsieve.capture.formats.tables import find_header, read_table
 from memsieve.capture.formats.transcripts import TRANSCRIPT_FORMATS, recognise_transcript
 from memsieve.domain.errors import InvalidInputError
+from memsieve.upkeep.exports import archive
 
 
 class Format(StrEnum):

@@ -10,15 +10,15 @@ from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.formats.transcripts import Transcript
 from memsieve.capture.formats.transcripts.steps import StepKind
 from memsieve.capture.job import Job
-from memsieve.capture.transcripts.burial import Burial
 from memsieve.capture.transcripts.events import Draft
+from memsieve.capture.transcripts.forgotten import Burial
 from memsieve.domain.access import View
 from memsieve.domain.erasure import ERASED
 from memsieve.domain.memory import Event, Memory, Origin, Session, new_id
 from memsieve.domain.requests import Claim
-from memsieve.firewall.forget import FORGOTTEN
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake, Provenance
+from memsieve.firewall.write.forget import FORGOTTEN
 from memsieve.text.secrets import is_known_token
 
 _PLAIN_ID = re.compile(r"[\w.:@+ -]{1,200}")

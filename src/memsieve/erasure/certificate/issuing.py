@@ -27,8 +27,8 @@ from memsieve.erasure.certificate.hashing import (
 from memsieve.erasure.certificate.keyring import signing_key
 from memsieve.erasure.certificate.merkle import Tree
 from memsieve.erasure.certificate.signing_keys import key_id
+from memsieve.erasure.certificate.table import LedgerEntry
 from memsieve.firewall.gate import Gate
-from memsieve.store.ledger import LedgerEntry
 
 
 def issue(

@@ -6,11 +6,11 @@ its own list alone, and the store's list serves servers without one, backups and
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from memsieve.access.key_table import Signer
 from memsieve.domain.errors import ConflictError
 from memsieve.domain.settings import Settings
 from memsieve.erasure.certificate.signing_keys import SigningKeys, from_pem, key_id, to_pem
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.store.keys import Signer
 
 OTHER_SIGNER = (
     "another server's key signs for this store, so this one will not erase: set `signing_key` on "

@@ -8,13 +8,13 @@ from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundEr
 from memsieve.erasure.certificate.keyring import published_keys, rotate, trusted_keys
 from memsieve.erasure.certificate.page import render_page
 from memsieve.erasure.certificate.spreadsheet import render_csv
+from memsieve.erasure.certificate.table import LedgerEntry
 from memsieve.erasure.certificate.verifying import (
     failed_by_entry,
     failed_steps,
     well_formed,
 )
 from memsieve.firewall.gate import Firewall, Gate
-from memsieve.store.ledger import LedgerEntry
 
 # An entry whose key is unknown here is listed as it is, for whoever holds that key.
 _NO_SIGN_OF_ALTERATION = frozenset({"key", "position", "link"})

@@ -37,7 +37,7 @@ def connect(
     """Add Memsieve to an agent client's config."""
     import json
 
-    from memsieve.connectors import clients
+    from memsieve import clients
     from memsieve.interfaces.cli import output
 
     request = clients.Request.of(

@@ -113,8 +113,8 @@ def check(
     """Check instruction files for dead paths and commands, secrets, injection and conflicts."""
     import json
 
+    from memsieve.check import to_sarif
     from memsieve.interfaces.cli import output
-    from memsieve.operations.check import to_sarif
     from memsieve.sieve import Sieve
 
     start_logging()

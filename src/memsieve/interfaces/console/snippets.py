@@ -4,10 +4,10 @@ import json
 import shlex
 from dataclasses import dataclass
 
-from memsieve.connectors.clients import toml
-from memsieve.connectors.clients.catalog import CLIENTS, KEY_VARIABLE, Client
-from memsieve.connectors.clients.entries import SERVER_NAME
-from memsieve.connectors.clients.launch import remote_entry
+from memsieve.clients import toml
+from memsieve.clients.catalog import CLIENTS, KEY_VARIABLE, Client
+from memsieve.clients.entries import SERVER_NAME
+from memsieve.clients.launch import remote_entry
 
 
 @dataclass(frozen=True, slots=True)

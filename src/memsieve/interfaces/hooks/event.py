@@ -7,8 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from memsieve.connectors.git import checkout_around
 from memsieve.domain.errors import InvalidInputError
+from memsieve.worktree.git import checkout_around
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ import httpx2
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from memsieve.connectors.git import find_repository
 from memsieve.domain.errors import InvalidInputError, MemsieveError
 from memsieve.interfaces.mcp.server import Context, new_server, serve_stdio, text_result
+from memsieve.worktree.git import find_repository
 
 _TIMEOUT = httpx2.Timeout(150, connect=8)
 

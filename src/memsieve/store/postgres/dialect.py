@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from itertools import count
 
+from memsieve.erasure.texts import MINTED
 from memsieve.store.engine import EVERYWHERE
-from memsieve.store.texts import MINTED
 
 POLICY = "memsieve_tenant"
 TENANT = "memsieve.namespace"

@@ -1,0 +1,1 @@
+"""Who is calling: local callers, API keys and sign-ins."""

@@ -1,0 +1,63 @@
+"""Keeps what was forgotten out of the events that are about to be stored."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memsieve.capture.distil import Finding
+from memsieve.domain.memory import Event, Memory
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.write.forget import FORGOTTEN, without
+from memsieve.store.store import Store
+
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
+_LEAD_IN = re.compile(r"^[\W\d_]*\s|[:,] +|\bthat ")
+_MOST_LEAD_INS = 3
+_SHORTEST_CHARS, _LONGEST_CHARS = 12, 600
+
+
+class Burial:
+    """Only keyed hashes are left of forgotten text, so it is found by hashing what might be it."""
+
+    def __init__(
+        self, store: Store, gate: Gate, scope: str, found: Sequence[tuple[Finding, Memory]]
+    ) -> None:
+        self._store, self._tables, self._scope = store, gate.tables, scope
+        self._has_any = gate.tables.sessions.has_forgotten(scope)
+        self._buried = gate.tables.sources.buried(scope, [m.fingerprint for _, m in found])
+        self._texts = [memory.text for _, memory in found if self.holds(memory)]
+        needed = {i for each, memory in found if not self.holds(memory) for i in each.event_ids}
+        self._spent = {i for each, _ in found for i in each.event_ids} - needed
+
+    def holds(self, memory: Memory) -> bool:
+        return memory.fingerprint in self._buried
+
+    def clear(self, event: Event) -> Event:
+        if not self._has_any:
+            return event
+        passages = {self._store.fingerprint(each): each for each in _passages(event.content)}
+        buried = self._tables.sources.buried(self._scope, [event.fingerprint, *passages])
+        if event.fingerprint in buried or event.event_id in self._spent:
+            return replace(event, content=FORGOTTEN)
+        content = event.content
+        for text in [*self._texts, *sorted((passages[each] for each in buried), key=len)[::-1]]:
+            content = without(content, text)
+        return replace(event, content=content)
+
+    def clear_stored(self, events: Sequence[Event]) -> None:
+        """For the earlier steps of something that turns out to have been forgotten."""
+        spent = [event.key for event in events if event.event_id in self._spent]
+        for key in set(spent) - self._tables.sessions.still_cited(spent):
+            self._tables.sessions.set_content(key, FORGOTTEN)
+
+
+def _passages(text: str) -> set[str]:
+    """Its lines and sentences, also without a list marker or a lead-in such as "Noted: "."""
+    whole = {part for line in text.splitlines() for part in (line, *_SENTENCE_END.split(line))}
+    fitting = {each for each in whole if _SHORTEST_CHARS <= len(each) <= _LONGEST_CHARS}
+    tails = {
+        each[lead_in.end() :]
+        for each in fitting
+        for lead_in in list(_LEAD_IN.finditer(each))[:_MOST_LEAD_INS]
+    }
+    return {each.strip() for each in fitting | tails if len(each) >= _SHORTEST_CHARS}

@@ -1,0 +1,6 @@
+"""`memsieve check`: lint a repository's instruction files, with no store and no set-up."""
+
+from memsieve.check.run import check_paths
+from memsieve.check.sarif import to_sarif
+
+__all__ = ["check_paths", "to_sarif"]

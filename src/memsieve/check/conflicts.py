@@ -1,0 +1,62 @@
+"""Find statements that conflict, among the files that an agent reads together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from memsieve.capture.formats.instructions.front_matter import split_front_matter
+from memsieve.check.sources import Source
+from memsieve.domain.findings import Finding
+
+FindConflicts = Callable[[Sequence[str]], list[tuple[int, int]]]
+
+_QUOTED_LENGTH = 120
+
+
+@dataclass(frozen=True)
+class _Claim:
+    file: str
+    line: int
+    text: str
+    applies_to: str | None
+
+
+def find_contradictions(
+    sources: Sequence[Source], find_conflicts: FindConflicts, redact: Callable[[str], str]
+) -> Iterator[Finding]:
+    claims = {source.path: list(_claims(source, redact)) for source in sources}
+    for group in _read_together(sources):
+        by_text: dict[str, _Claim] = {}
+        for claim in (claim for source in group for claim in claims[source.path]):
+            by_text.setdefault(claim.text, claim)
+        distinct = list(by_text.values())
+        for pair in find_conflicts(list(by_text)) if len(distinct) > 1 else []:
+            earlier, later = distinct[min(pair)], distinct[max(pair)]
+            # Rules for different sets of files are allowed to differ.
+            if len({earlier.applies_to, later.applies_to} - {None}) < 2:
+                reason = f"It conflicts with {earlier.file}:{earlier.line}: “{_quote(earlier)}”"
+                yield Finding(
+                    file=later.file, line=later.line, check="contradiction", reason=reason
+                )
+
+
+def _claims(source: Source, redact: Callable[[str], str]) -> Iterator[_Claim]:
+    applies_to = split_front_matter(source.text).applies_to
+    for statement in source.statements:
+        yield _Claim(source.name, statement.line, redact(statement.text), applies_to)
+
+
+def _read_together(sources: Sequence[Source]) -> Iterator[list[Source]]:
+    """For each innermost folder, its files and those of its ancestors, outermost first."""
+    places = sorted(
+        ((source.root, source.home, source) for source in sources),
+        key=lambda place: (place[1], place[2].name),
+    )
+    homes = {(root, home) for root, home, _ in places}
+    ancestors = {(root, parent) for root, home in homes for parent in home.parents}
+    for inner_root, inner in sorted(homes - ancestors):
+        yield [s for root, home, s in places if root == inner_root and inner.is_relative_to(home)]
+
+
+def _quote(claim: _Claim) -> str:
+    text = "".join(filter(str.isprintable, " ".join(claim.text.split())))
+    return text if len(text) <= _QUOTED_LENGTH else text[: _QUOTED_LENGTH - 1] + "…"

@@ -1,0 +1,191 @@
+"""Works out what connecting or disconnecting a client changes, and then changes it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from memsieve.clients import entries, files, jsonc, launch, toml
+from memsieve.clients.catalog import KEY_VARIABLE, Client, Place, find_client
+from memsieve.clients.files import ConfigFile, Edit
+from memsieve.clients.syntax import ConfigError, Syntax
+from memsieve.domain import fields
+from memsieve.domain.errors import InvalidInputError
+from memsieve.domain.results import Result
+from memsieve.domain.settings import Settings, load_settings
+from memsieve.worktree.git import find_repository
+
+_Action = Literal["created", "updated", "deleted", "unchanged"]
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+class Request(fields.Request):
+    client: str
+    agent: fields.Name | None = None
+    remote: str | None = None
+    project: Path | None = None
+    """A folder of the project to connect. None connects the user, in all projects."""
+    hooks: bool = False
+    remove: bool = False
+    dry_run: bool = False
+
+
+class FileChange(Result):
+    path: Path
+    action: _Action
+    backup: Path | None
+
+
+class Connection(Result):
+    """It holds what Memsieve writes, and nothing that was read from a config."""
+
+    client: str
+    dry_run: bool
+    server: dict[str, Any] | None
+    hook_command: str | None
+    files: list[FileChange]
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """Our share of one file."""
+
+    path: Path
+    add: Callable[[str], str]
+    take_out: Callable[[str], str]
+
+
+def connect(request: Request) -> Connection:
+    client = find_client(request.client)
+    if not request.remove:
+        _require_possible(client, request)
+    home = load_settings().home
+    repository = request.project and find_repository(request.project)
+    root = repository.root if repository else request.project
+    # Clients drop most variables on the way to a server, and one started from the desktop has none.
+    carried = home if any(map(os.environ.get, (launch.HOME_VARIABLE, "XDG_DATA_HOME"))) else None
+    agent = request.agent or client.name
+    command = launch.hook_command(agent, carried)
+    entry = launch.local_entry(client, agent, carried)
+    if request.remote is not None:
+        url = launch.endpoint(request.remote, repository.scope if repository else None)
+        entry = launch.remote_entry(client, url)
+
+    parts = [_server(client, path, entry) for path in _paths(client, client.servers, root)]
+    if client.hooks and (request.hooks or request.remove):
+        add = partial(entries.with_hooks, command=command)
+        parts += [_Part(p, add, entries.without_hooks) for p in _paths(client, client.hooks, root)]
+    # A backup beside a project's file would get committed.
+    backup_folder = home / "client-backups" if root else None
+    edits = [_edit(part, backup_folder, remove=request.remove) for part in parts]
+    backups = {} if request.dry_run else files.apply(edits)
+    return Connection(
+        client=client.name,
+        dry_run=request.dry_run,
+        server=None if request.remove else entry,
+        hook_command=command if request.hooks and not request.remove else None,
+        files=[
+            FileChange(path=e.file.path, action=_action(e), backup=backups.get(e.file.path))
+            for e in edits
+        ],
+        notes=[] if request.remove else list(_notes(client, request)),
+    )
+
+
+def _require_possible(client: Client, request: Request) -> None:
+    if request.hooks and client.hooks is None:
+        raise InvalidInputError(f"--hooks is for Claude Code and Codex, not for {client.title}")
+    if request.remote is not None and request.hooks:
+        raise InvalidInputError(
+            "--hooks cannot go with --remote: hooks read and write the store on this machine only"
+        )
+    if request.remote is not None and request.agent:
+        raise InvalidInputError("--agent cannot go with --remote: a server names agents by key")
+
+
+def _paths(client: Client, place: Place, root: Path | None) -> list[Path]:
+    if root is None:
+        return place.user()
+    if place.project is None:
+        raise InvalidInputError(f"{client.title} has no config for one project; drop --project")
+    path = root / place.project
+    # A cloned repository chooses where its links lead.
+    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
+        raise InvalidInputError(f"{path} is a link that leaves the project, so it was left alone")
+    return [path]
+
+
+def _server(client: Client, path: Path, entry: dict[str, Any]) -> _Part:
+    syntax: Syntax = toml if path.suffix == ".toml" else jsonc
+    return _Part(
+        path,
+        partial(entries.with_server, syntax, table=client.table, entry=entry),
+        partial(entries.without_server, syntax, table=client.table),
+    )
+
+
+def _edit(part: _Part, backup_folder: Path | None, *, remove: bool) -> Edit:
+    file = ConfigFile.read(part.path, backup_folder)
+    try:
+        content = _restored(part, file) if remove else file.encode(part.add(file.text))
+    except ConfigError as error:
+        raise ConfigError(f"cannot edit {part.path}: {error}. Nothing was changed.") from None
+    return Edit(file, content, private=backup_folder is None)
+
+
+def _restored(part: _Part, file: ConfigFile) -> bytes | None:
+    """The file without our part, or None if it has nothing else.
+
+    Taking our part out cannot tell an empty `mcpServers` that was there before from one that we
+    made. A backup can, provided that the rest of the file has not changed since.
+    """
+    rest = part.take_out(file.text)
+    if rest == file.text:
+        return file.content
+    for backup in file.backups():
+        with suppress(ConfigError):
+            text = files.decode(backup)
+            if part.take_out(text) == text and part.take_out(part.add(text)) == rest:
+                return backup
+    is_empty = rest.strip() in ("", "{}") and not file.path.is_symlink()
+    return None if is_empty else file.encode(rest)
+
+
+def _action(edit: Edit) -> _Action:
+    if edit.content == edit.file.content:
+        return "unchanged"
+    if edit.content is None:
+        return "deleted"
+    return "created" if edit.file.content is None else "updated"
+
+
+def _notes(client: Client, request: Request) -> Iterator[str]:
+    if request.remote is not None:
+        yield f"Start {client.title} with your key in {KEY_VARIABLE}. No key was written."
+        url = urlsplit(request.remote.strip())
+        if url.scheme == "http" and url.hostname not in _THIS_MACHINE:
+            yield "Over http the key travels unencrypted. Prefer https."
+        if not request.project and "scope=" not in url.query:
+            yield "This entry names no project. Use --project in each, to keep them apart."
+    else:
+        yield from _local_notes(request)
+    if request.project and client.about_projects:
+        yield client.about_projects
+    if request.hooks and client.about_hooks:
+        yield client.about_hooks
+    yield f"Restart {client.title} to load the change."
+
+
+def _local_notes(request: Request) -> Iterator[str]:
+    prefixes = tuple(f"MEMSIEVE_{name.upper()}" for name in Settings.model_fields if name != "home")
+    if names := sorted(name for name in os.environ if name.startswith(prefixes)):
+        yield f"The client may not see {', '.join(names)}. Put settings in the home's config.toml."
+    if "archive-v0" in Path(launch.program()[0]).parts:
+        yield "This copy of Memsieve is in uv's cache, which gets cleaned. Use `uv tool install`."
+    if request.project:
+        yield "The entry holds paths of this machine, so it will not work for teammates."

@@ -1,0 +1,79 @@
+"""Finds the clients that are connected, and whether what they would start is still there."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from memsieve.clients import entries, jsonc, toml
+from memsieve.clients.catalog import CLIENTS, Client, Place
+from memsieve.clients.files import ConfigFile
+from memsieve.clients.launch import HOME_VARIABLE
+from memsieve.clients.syntax import ConfigError, Syntax
+
+
+@dataclass(frozen=True, slots=True)
+class Connected:
+    """Of what a config holds it repeats only a path, since the rest may be secret."""
+
+    client: str
+    works: bool
+    detail: str
+
+
+def connected_clients(home: Path, project: Path | None) -> Iterator[Connected]:
+    """Only an entry that uses `home` can fail. Nothing is started, and no server is called."""
+    for client in CLIENTS:
+        for path, hooks in _files(client, project):
+            try:
+                entry = _load(path).get(client.table)
+            except ConfigError as error:
+                yield Connected(client.name, True, f"{path} was not checked: {error}")
+                continue
+            entry = entry.get(entries.SERVER_NAME) if isinstance(entry, dict) else None
+            if isinstance(entry, dict):
+                yield _examine(client, path, entry, home, hooks)
+
+
+def _files(client: Client, project: Path | None) -> Iterator[tuple[Path, Path | None]]:
+    """Each file of servers, with the file of hooks that goes with it."""
+    hooks = client.hooks or Place(list)
+    for path in client.servers.user():
+        yield path, next(iter(hooks.user()), None)
+    if project and client.servers.project:
+        yield project / client.servers.project, project / hooks.project if hooks.project else None
+
+
+def _load(path: Path) -> dict[str, Any]:
+    file = ConfigFile.read(path)
+    syntax: Syntax = toml if path.suffix == ".toml" else jsonc
+    return syntax.load(file.text) if entries.SERVER_NAME.encode() in (file.content or b"") else {}
+
+
+def _examine(
+    client: Client, path: Path, entry: dict[str, Any], home: Path, hooks: Path | None
+) -> Connected:
+    command, arguments, variables = entry.get("command"), entry.get("args"), entry.get("env")
+    if not isinstance(command, str) or (isinstance(arguments, list) and "--remote" in arguments):
+        return Connected(client.name, True, f"{path} uses a remote server")
+    named = variables.get(HOME_VARIABLE) if isinstance(variables, dict) else None
+    if Path(str(named or platformdirs.user_data_path("memsieve"))) != home:
+        return Connected(client.name, True, f"{path} uses another home")
+    again = f"run `memsieve connect {client.name}"
+    if not _is_there(command):
+        return Connected(client.name, False, f"{path} starts a program that is gone: {again}`")
+    try:
+        programs = entries.hook_programs(_load(hooks)) if hooks else []
+    except ConfigError as error:
+        return Connected(client.name, False, f"the hooks in {hooks} cannot be read: {error}")
+    if not all(map(_is_there, programs)):
+        gone = f"the hooks in {hooks} start a program that is gone"
+        return Connected(client.name, False, f"{gone}: {again} --hooks`")
+    return Connected(client.name, True, f"{path}{', with hooks' if programs else ''}")
+
+
+def _is_there(program: str) -> bool:
+    return "\0" not in program and shutil.which(program) is not None

@@ -1,0 +1,80 @@
+"""How a client reaches Memsieve: the command that it starts, or the URL that it calls."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from memsieve.clients.catalog import KEY_VARIABLE, Client
+from memsieve.domain.errors import InvalidInputError
+
+HOME_VARIABLE = "MEMSIEVE_HOME"
+NAMESPACE_VARIABLE = "MEMSIEVE_NAMESPACE"
+
+
+def program() -> list[str]:
+    """This installation, by its full path: a client started from the desktop has another PATH."""
+    script = Path(sysconfig.get_path("scripts"), "memsieve")
+    if found := shutil.which(f"{script}.exe" if sys.platform == "win32" else script):
+        return [str(found)]
+    # Without -P, a project's own files would be imported in place of ours.
+    return [sys.executable, "-P", "-m", "memsieve"]
+
+
+def local_entry(client: Client, agent: str, home: Path | None) -> dict[str, Any]:
+    entry = _stdio_entry(client, _identity(agent))
+    return entry | ({"env": {HOME_VARIABLE: str(home)}} if home else {})
+
+
+def hook_command(agent: str, home: Path | None) -> str:
+    where = ["--home", str(home)] if home else []
+    return _shell_line([*program(), "hook", *_identity(agent), *where])
+
+
+def remote_entry(client: Client, url: str) -> dict[str, Any]:
+    """It names the variable that holds the key, and never the key."""
+    if client.remote_fields is None:
+        return _stdio_entry(client, ["--remote", url])
+    return {client.url_field: url, **client.remote_fields}
+
+
+def endpoint(remote: str, scope: str | None) -> str:
+    try:
+        url = urlsplit(remote.strip())
+        is_valid = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or " " in url.netloc:
+        raise InvalidInputError("--remote takes an http or https URL, such as http://host:8000")
+    query = dict(parse_qsl(url.query, keep_blank_values=True))
+    if "@" in url.netloc or query.keys() - {"scope", "tools"}:
+        raise InvalidInputError(
+            f"--remote may hold `scope` and `tools`, and no credentials: use {KEY_VARIABLE}"
+        )
+    if scope:
+        query.setdefault("scope", scope)
+    path = url.path.rstrip("/").removesuffix("/mcp") + "/mcp"
+    return url._replace(path=path, query=urlencode(query, safe="/,"), fragment="").geturl()
+
+
+def _stdio_entry(client: Client, flags: Sequence[str]) -> dict[str, Any]:
+    command, *arguments = program()
+    return {**client.local_fields, "command": command, "args": [*arguments, "mcp", *flags]}
+
+
+def _identity(agent: str) -> list[str]:
+    namespace = os.environ.get(NAMESPACE_VARIABLE)
+    return ["--agent", agent, *(["--namespace", namespace] if namespace else [])]
+
+
+def _shell_line(words: Sequence[str]) -> str:
+    if sys.platform != "win32":
+        return shlex.join(words)
+    # Git Bash, cmd and PowerShell all take forward slashes and double quotes.
+    plain = (word.replace("\\", "/") for word in words)
+    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in plain)

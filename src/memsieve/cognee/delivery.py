@@ -1,0 +1,180 @@
+"""Works off one namespace's outbox, a step at a time, under a lease."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from memsieve.cognee.client import Cognee
+from memsieve.cognee.layout import Layout
+from memsieve.cognee.ledger import Stage
+from memsieve.domain.cognee import CogneeError, CogneeRefusedError
+from memsieve.domain.errors import StoreError
+from memsieve.store.outbox import Outbox
+from memsieve.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_LEASE = timedelta(seconds=30)
+_IDS_A_PLAN = 200
+_DOCUMENTS_A_STEP = 32
+_REST_SECONDS = 60
+
+
+class Delivery:
+    def __init__(self, store: Store, cognee: Cognee, namespace: str) -> None:
+        self._store, self._cognee, self._namespace = store, cognee, namespace
+        self._layout = Layout(store, namespace)
+        self._holder = secrets.token_bytes(16)
+        self._refused: dict[tuple[str, Stage], tuple[float, str]] = {}
+
+    @property
+    def refusal(self) -> str | None:
+        return next((reason for _, reason in list(self._refused.values())), None)
+
+    def try_refused_again(self) -> None:
+        self._refused = {job: (0, reason) for job, (_, reason) in list(self._refused.items())}
+
+    def step(self) -> bool | None:
+        """Every removal that is due, then one batch. None if another process is at work."""
+        with self._reading() as outbox:
+            is_new, is_leased = not outbox.is_mirrored(), outbox.is_leased()
+            if not (is_new or outbox.needs_purge() or self._next_job(outbox)):
+                return False
+        if is_leased:
+            return None
+        with self._writing() as outbox:
+            if not outbox.is_mirrored():
+                outbox.start_over()
+        # Before the lease, so that a process that cannot reach Cognee is in nobody's way.
+        self._cognee.has_llm()
+        with self._writing() as outbox:
+            if not outbox.lease(self._holder, _LEASE):
+                return None
+        with self._keeping_lease():
+            if self._purge():
+                self._send()
+        return True
+
+    def _purge(self) -> bool:
+        with self._reading() as outbox:
+            asked, purged = outbox.purges()
+        while self._plan():
+            pass
+        with self._reading() as outbox:
+            if asked <= purged and not outbox.ledger.stale():
+                return True
+        present = {each.name for each in self._cognee.datasets() if self._layout.owns(each.name)}
+        for dataset in self._strays(present):
+            self._cognee.drop(dataset)
+        with self._reading() as outbox:
+            stale = outbox.ledger.stale()
+        for dataset in stale:
+            if dataset in present:
+                self._cognee.drop(dataset)
+            with self._writing() as outbox:
+                if not self._still_leads(outbox, dataset):
+                    return False
+                outbox.ledger.mark_dropped(dataset)
+        with self._writing() as outbox:
+            if leads := outbox.renew(self._holder, _LEASE):
+                outbox.mark_purged(asked)
+        return leads
+
+    def _plan(self) -> bool:
+        with self._store.write(self._namespace) as tables:
+            if not tables.outbox.renew(self._holder, _LEASE):
+                return False
+            ids = tables.outbox.take(_IDS_A_PLAN)
+            self._layout.plan(tables, ids)
+            return bool(tables.outbox.peek(1))
+
+    def _strays(self, present: set[str]) -> list[str]:
+        """Cognee may have been wiped or swapped, and the store restored."""
+        with self._writing() as outbox:
+            ledger = outbox.ledger
+            ledger.mark_stale(ledger.datasets_at(Stage.ADDED, Stage.INDEXED) - present)
+            known = {shelf.name for shelf in ledger.shelves()}
+        return sorted(name for name in present - known if not self._layout.is_in_use(name))
+
+    def _send(self) -> None:
+        with self._store.read(self._namespace) as tables:
+            job = self._next_job(tables.outbox)
+            if job is None or not tables.outbox.is_held_by(self._holder):
+                return
+            dataset, stage = job
+            items = tables.outbox.ledger.due(dataset, stage, _DOCUMENTS_A_STEP)
+            documents = self._layout.documents(tables, items)
+        work = self._cognee.add if stage is Stage.PLANNED else self._cognee.index
+        done = []
+        try:
+            if documents:
+                work(dataset, list(documents.values()))
+            done = list(documents)
+            self._refused.pop(job, None)
+        except CogneeRefusedError as error:
+            if str(error) != self.refusal:
+                log.warning("Part of the mirror has to wait: %s", error)
+            self._refused[job] = time.monotonic() + _REST_SECONDS, str(error)
+        except CogneeError:
+            with self._writing() as outbox:
+                self._still_leads(outbox, dataset)
+            raise
+        with self._writing() as outbox:
+            if self._still_leads(outbox, dataset):
+                outbox.ledger.advance(done, Stage(stage + 1))
+                outbox.note({item.id for item in items if item not in documents})
+
+    def _next_job(self, outbox: Outbox) -> tuple[str, Stage] | None:
+        """Indexing comes first, so that no one call has much to do."""
+        jobs = [
+            (dataset, stage)
+            for stage in (Stage.ADDED, Stage.PLANNED)
+            for dataset in sorted(outbox.ledger.datasets_at(stage))
+        ]
+        self._refused = {job: self._refused[job] for job in jobs if job in self._refused}
+        now = time.monotonic()
+        return next((job for job in jobs if self._refused.get(job, (0, ""))[0] <= now), None)
+
+    def _still_leads(self, outbox: Outbox, dataset: str) -> bool:
+        """If not, this call may have landed after the new holder's, and undone it."""
+        leads = outbox.renew(self._holder, _LEASE)
+        if not leads and outbox.is_mirrored():
+            outbox.ledger.mark_stale([dataset])
+            outbox.ask_for_purge()
+        return leads
+
+    @contextmanager
+    def _keeping_lease(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(_LEASE.total_seconds() / 4):
+                try:
+                    with self._store.write(self._namespace, casual=True) as tables:
+                        tables.outbox.renew(self._holder, _LEASE)
+                except StoreError as error:
+                    log.debug("The mirror's lease was not renewed: %s", error)
+
+        keeper = threading.Thread(target=renew, daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            done.set()
+            keeper.join()
+            with self._writing() as outbox:
+                outbox.renew(self._holder, timedelta(0))
+
+    @contextmanager
+    def _reading(self) -> Iterator[Outbox]:
+        with self._store.read(self._namespace) as tables:
+            yield tables.outbox
+
+    @contextmanager
+    def _writing(self) -> Iterator[Outbox]:
+        with self._store.write(self._namespace) as tables:
+            yield tables.outbox

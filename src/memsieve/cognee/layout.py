@@ -1,0 +1,140 @@
+"""Which document of which dataset each memory and session becomes."""
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+
+from memsieve.cognee.client import Document
+from memsieve.cognee.ledger import Holds, Item, Shelf
+from memsieve.domain.access import View
+from memsieve.domain.memory import Event, Memory, Origin
+from memsieve.firewall.gate import outbound
+from memsieve.store.outbox import START_OVER
+from memsieve.store.store import Store, Tables
+from memsieve.text.injection import find_injections
+
+DATASET_PREFIX = "memsieve_"
+
+_NOBODY = ""
+"""No agent has this name, so what is reserved for it is for admins alone."""
+_SCRATCH_SECONDS = 3600
+_DOCUMENT_CHARS = 16_000
+_WITHHELD = "[withheld]"
+
+
+class Layout:
+    def __init__(self, store: Store, namespace: str) -> None:
+        self._store = store
+        self._namespace = namespace
+
+    def owns(self, dataset: str) -> bool:
+        return dataset.startswith(self._prefix)
+
+    def scratch(self) -> str:
+        return f"{self._prefix}scratch_{int(time.time())}_{secrets.token_hex(4)}"
+
+    def is_in_use(self, dataset: str) -> bool:
+        """For a scratch dataset, which whoever made it will drop."""
+        made_at = dataset.removeprefix(f"{self._prefix}scratch_").partition("_")[0]
+        return "scratch" in dataset and time.time() - int(made_at) < _SCRATCH_SECONDS
+
+    def plan(self, tables: Tables, ids: Sequence[str]) -> None:
+        """Brings the ledger in line with what these memories and sessions now are."""
+        ledger = tables.outbox.ledger
+        if START_OVER in ids:
+            ledger.clear()
+            tables.outbox.note_everything()
+        memories = {memory.id: memory for memory in tables.memories.load(ids)}
+        for each in ids:
+            held = ledger.items([each])
+            memory = memories.get(each)
+            wanted = self._of_memory(memory) if memory else self._of_session(tables, each, held)
+            if [item for _, item in wanted[: len(held)]] != held:
+                ledger.strike(each)
+                held = []
+            for shelf, item in wanted[len(held) :]:
+                ledger.enter(shelf, item)
+            if memory and memory.agents:
+                tables.outbox.note(_sessions_stating(tables, memory))
+
+    def documents(self, tables: Tables, items: Sequence[Item]) -> dict[Item, Document]:
+        """Less those that have changed since they were planned."""
+        memories = {m.id: m for m in tables.memories.load({item.id for item in items})}
+        sessions = {each: tables.sessions.events(each) for each in {i.id for i in items}}
+        found = {}
+        for item in items:
+            if memory := memories.get(item.id):
+                if item in (each for _, each in self._of_memory(memory)):
+                    found[item] = Document(item.id, outbound(_text_of(memory)))
+            elif item.digest == self._digest_of(
+                events := sessions[item.id][item.start : item.stop]
+            ):
+                found[item] = Document(f"{item.id}_{item.start}", _transcript(events))
+        return found
+
+    @property
+    def _prefix(self) -> str:
+        return f"{DATASET_PREFIX}{self._digest(self._namespace)[:12]}_"
+
+    def _of_memory(self, memory: Memory) -> list[tuple[Shelf, Item]]:
+        """An injection would be read by Cognee's LLM, and a distilled rule only repeats."""
+        if memory.injections or memory.derived_from:
+            return []
+        holds = Holds.PERSONAL if memory.person else Holds.SHARED
+        shelf = self._shelf(memory.scope, memory.agents, holds, memory.person)
+        return [(shelf, Item(memory.id, 0, 1, shelf.name, self._digest(_text_of(memory))))]
+
+    def _of_session(self, tables: Tables, key: str, held: list[Item]) -> list[tuple[Shelf, Item]]:
+        """New events make new documents, so a session that grows causes no rebuild."""
+        if (known := tables.outbox.ledger.session(key)) is None:
+            return []
+        scope, name = known
+        is_open = bool(tables.sessions.named(View((scope,), _NOBODY), name))
+        shelf = self._shelf(scope, () if is_open else (_NOBODY,), Holds.TRANSCRIPTS)
+        events = tables.sessions.events(key)
+        spans = [(item.start, item.stop) for item in held]
+        spans += _spans(events, held[-1].stop if held else 0)
+        return [
+            (shelf, Item(key, start, stop, shelf.name, self._digest_of(events[start:stop])))
+            for start, stop in spans
+        ]
+
+    def _shelf(
+        self, scope: str, agents: tuple[str, ...], holds: Holds, person: str | None = None
+    ) -> Shelf:
+        name = self._prefix + self._digest(scope, sorted(agents), holds, person)[:20]
+        return Shelf(name, scope, agents, holds)
+
+    def _digest_of(self, events: Sequence[Event]) -> str:
+        return self._digest([(event.kind, event.content) for event in events])
+
+    def _digest(self, *parts: object) -> str:
+        """Keyed, and hashed first because a fingerprint ignores case and spacing."""
+        return self._store.fingerprint(hashlib.sha256(json.dumps(parts).encode()).hexdigest())
+
+
+def _text_of(memory: Memory) -> str:
+    return f"{memory.subject}: {memory.text}" if memory.subject else memory.text
+
+
+def _transcript(events: Sequence[Event]) -> str:
+    lines = (f"{event.kind}: {event.content}" for event in events)
+    return "\n\n".join(_WITHHELD if find_injections(line) else outbound(line) for line in lines)
+
+
+def _spans(events: Sequence[Event], start: int) -> Iterator[tuple[int, int]]:
+    size = 0
+    for stop, event in enumerate(events[start:], start + 1):
+        size += len(event.content)
+        if size >= _DOCUMENT_CHARS or stop == len(events):
+            yield start, stop
+            start, size = stop, 0
+
+
+def _sessions_stating(tables: Tables, memory: Memory) -> Iterator[str]:
+    """They are hidden along with it."""
+    for source in memory.sources:
+        if source.origin is Origin.SESSION:
+            yield from (s.key for s in tables.sessions.named(View((memory.scope,)), source.name))

@@ -1,1 +1,0 @@
-"""Systems outside the store, such as git and the working tree."""

@@ -1,0 +1,184 @@
+"""Every column that can hold a person's words or name, for erasure and its audit."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from memsieve.access import sign_in_table as sign_ins
+from memsieve.impact.tables import catalog
+from memsieve.impact.tables import runs as impact_runs
+from memsieve.store import outbox
+from memsieve.store.memories import subject_key
+from memsieve.store.table import Table
+
+Predicate = Callable[[str], bool]
+
+_FEATURES = (catalog, impact_runs, outbox, sign_ins)
+_PROSE = (
+    ("memories", "id", "text"),
+    ("memories", "id", "subject"),
+    ("sessions", "key", "task"),
+    ("sessions", "key", "repo_name"),
+    ("sessions", "key", "repo_url"),
+    ("events", "key", "content"),
+    ("feedback", "memory_id", "note"),
+    ("activity", "id", "note"),
+    *(each for module in _FEATURES for each in module.PROSE),
+)
+_NAMES = {
+    "memories": ("scope", "author", "person", "citations", "worktree"),
+    "reservations": ("agent",),
+    "sources": ("scope", "name", "local_id"),
+    "feedback": ("agent",),
+    "links": ("actor",),
+    "decisions": ("actor",),
+    "sessions": ("scope", "session_id", "agent", "audience"),
+    "events": ("event_id", "kind"),
+    "revisions": ("scope", "name", "path"),
+    "tombstones": ("scope",),
+    "passages": ("scope", "session"),
+    "activity": ("agent",),
+    "deliveries": ("agent",),
+    "bookmarks": ("scope", "name"),
+    "api_keys": ("name", "scopes"),
+    **{table: names for module in _FEATURES for table, names in module.NAMES.items()},
+}
+# Values that Memsieve makes up itself. The audit reads every other column that it finds.
+MINTED = {
+    *("namespace", "id", "key", "memory_id", "origin_id", "event_key", "session_key", "source"),
+    *("target", "erasure_id", "memory_ids", "blocked", "fingerprint", "digest", "conversation"),
+    *("spans", "model"),
+}
+_IN_ORDER = {"memories": "arrival", "sessions": "arrival", "events": "position"}
+_OWNER_COLUMNS = ("memory_id", "id", "key")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    table: str
+    column: str
+    owner: str
+    """The id of the row's memory, event or session, or else the table's name."""
+    text: str
+
+
+class Texts(Table):
+    def prose(self, wanted: Predicate) -> list[Cell]:
+        return [
+            Cell(table, column, owner, text)
+            for table, key, column in _PROSE
+            for owner, text in self._db.stream(
+                f"SELECT {key}, {column} FROM {table}"
+                f" WHERE namespace = ? AND {column} IS NOT NULL"
+                f" ORDER BY {_IN_ORDER.get(table, key)}",
+                self._namespace,
+            )
+            if wanted(text)
+        ]
+
+    def rewrite(self, cell: Cell, text: str) -> None:
+        key = next(key for table, key, _ in _PROSE if table == cell.table)
+        changes = {cell.column: text}
+        if cell.column == "subject":
+            changes["subject_key"] = subject_key(text)
+        self._db.run(
+            f"UPDATE {cell.table} SET {', '.join(f'{column} = ?' for column in changes)}"
+            f" WHERE namespace = ? AND {key} = ? AND {cell.column} = ?",
+            *changes.values(),
+            self._namespace,
+            cell.owner,
+            cell.text,
+        )
+
+    def names(self, wanted: Predicate) -> list[Cell]:
+        """Ids, paths and names. Each value once for each column, since they tie rows together."""
+        return [
+            Cell(table, column, table, value)
+            for table, columns in _NAMES.items()
+            for column in columns
+            for value in self._distinct(table, column, self._namespace)
+            if wanted(value)
+        ]
+
+    def rename(self, cell: Cell, name: str) -> None:
+        self._db.run(
+            f"UPDATE {cell.table} SET {cell.column} = ? WHERE namespace = ? AND {cell.column} = ?",
+            name,
+            self._namespace,
+            cell.text,
+        )
+
+    def people(self) -> dict[str, str]:
+        """The `person` of each memory that has one."""
+        return dict(
+            self._db.rows(
+                "SELECT id, person FROM memories NOT INDEXED"
+                " WHERE namespace = ? AND person IS NOT NULL",
+                self._namespace,
+            )
+        )
+
+    def sessions(self) -> dict[str, str]:
+        """The session of each event that has one."""
+        return dict(
+            self._db.rows(
+                "SELECT key, session_key FROM events"
+                " WHERE namespace = ? AND session_key IS NOT NULL",
+                self._namespace,
+            )
+        )
+
+    def refingerprint(self, table: str, owner: str, fingerprint: str) -> None:
+        """So that no hash of the old words is left, and a re-import finds the new ones."""
+        if table == "memories":
+            self._db.run(
+                "DELETE FROM contexts WHERE namespace = ? AND memory_id = ?", self._namespace, owner
+            )
+            # Sources that differ only in their wording become one.
+            self._db.run(
+                "DELETE FROM sources WHERE namespace = ? AND memory_id = ? AND EXISTS (SELECT 1"
+                " FROM sources o WHERE o.namespace = sources.namespace"
+                " AND o.memory_id = sources.memory_id AND o.origin = sources.origin"
+                " AND o.name = sources.name AND o.local_id = sources.local_id"
+                " AND (o.last_at, o.fingerprint) > (sources.last_at, sources.fingerprint))",
+                self._namespace,
+                owner,
+            )
+            self._db.run(
+                "UPDATE sources SET fingerprint = ? WHERE namespace = ? AND memory_id = ?",
+                fingerprint,
+                self._namespace,
+                owner,
+            )
+        self._db.run(
+            f"UPDATE {table} SET fingerprint = ?"
+            f" WHERE namespace = ? AND {'id' if table == 'memories' else 'key'} = ?",
+            fingerprint,
+            self._namespace,
+            owner,
+        )
+
+    def anywhere(self, wanted: Predicate, *, of_any_tenant: bool = False) -> Iterator[Cell]:
+        """Goes by the schema itself, not by the lists above, so it sees what they miss."""
+        namespace = None if of_any_tenant else self._namespace
+        for table, columns in self.columns().items():
+            owner = next((each for each in _OWNER_COLUMNS if each in columns), f"'{table}'")
+            for column in (each for each in columns if each not in MINTED):
+                hits = [each for each in self._distinct(table, column, namespace) if wanted(each)]
+                if hits:
+                    rows = self._db.rows(
+                        f"SELECT DISTINCT coalesce({owner}, '{table}'), {column} FROM {table}"
+                        f" WHERE namespace = coalesce(?, namespace) AND {column} IN ?",
+                        namespace,
+                        hits,
+                    )
+                    yield from (Cell(table, column, *row) for row in rows)
+
+    def _distinct(self, table: str, column: str, namespace: str | None) -> list[str]:
+        return self._db.column(
+            f"SELECT DISTINCT {column} FROM {table} NOT INDEXED"
+            f" WHERE namespace = coalesce(?, namespace) AND {column} <> ''",
+            namespace,
+        )
+
+    def columns(self) -> dict[str, list[str]]:
+        return self._db.text_columns()

@@ -1,0 +1,111 @@
+"""Lists of memories: pages of verdicts, and digests of those that pass."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby, islice, takewhile
+
+from memsieve.domain.access import DEFAULT_SCOPE, View
+from memsieve.domain.memory import Kind
+from memsieve.domain.requests import DEFAULT_MAX_TOKENS, DEFAULT_TOP_K, DigestRequest, PageRequest
+from memsieve.domain.results import Digest, DigestEntry, DigestGroup, MemoryPage, Rules, Verdict
+from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.read.fence import Fence
+from memsieve.firewall.read.handover import record_handover
+from memsieve.firewall.read.pack import served_hits
+from memsieve.firewall.read.recall import Recall
+from memsieve.firewall.write.backlog import catch_up
+
+_STEP = 200
+_MOST_MISFITS = 20
+
+
+def page(gate: Gate, request: PageRequest) -> MemoryPage:
+    view = gate.caller.reading(request.scope)
+    ids = gate.tables.memories.newest(view, request.limit + 1, request.position)
+    memories = gate.visible(ids[: request.limit])
+    next_cursor = str(memories[-1].arrival) if len(ids) > request.limit else None
+    return MemoryPage(memories=gate.verdicts(memories), next_cursor=next_cursor)
+
+
+def digest(firewall: Firewall, request: DigestRequest) -> Digest:
+    """Passing claims by scope and subject. The best matches, or the newest, get the budget."""
+    kinds = [request.kind] if request.kind else sorted(set(Kind) - {Kind.RECORD})
+    max_tokens = request.max_tokens or DEFAULT_MAX_TOKENS
+    with _passing(firewall, request, kinds) as (gate, passing):
+        chosen, truncated = _within_budget(passing, Fence(max_tokens, gate.now))
+        fence = Fence(max_tokens, gate.now)
+    groups = []
+    for (scope, subject), group in groupby(sorted(chosen, key=_topic), key=_topic):
+        verdicts = list(group)
+        for number, verdict in enumerate(verdicts):
+            fence.add(verdict, heading="" if number else _heading(verdict))
+        entries = [DigestEntry.model_validate(v, from_attributes=True) for v in verdicts]
+        groups.append(DigestGroup(scope=scope, subject=subject or None, memories=entries))
+    record_handover(firewall, "digest", [verdict.memory_id for verdict in chosen])
+    return Digest(groups=groups, markdown=fence.render(truncated=truncated), truncated=truncated)
+
+
+def rules(firewall: Firewall, request: DigestRequest) -> Rules:
+    with _passing(firewall, request, [Kind.RULE]) as (gate, passing):
+        found = rules_of(gate, passing, request.max_tokens or DEFAULT_MAX_TOKENS)
+    record_handover(firewall, "rules", [rule.memory_id for rule in found.rules])
+    return found
+
+
+def shareable_rules(firewall: Firewall, scope: str | None) -> Rules:
+    """Those fit for a file that anyone may read, and that no instruction file states already."""
+    # One project's rules only, even for a caller who may read every scope.
+    view = firewall.caller.reading(scope or (None if firewall.caller.project else DEFAULT_SCOPE))
+    with firewall.reading() as gate:
+        passing = newest_passing(gate, view, [Kind.RULE])
+        fit = (v for v in passing if not (v.agents or v.person or v.location or v.disputed_with))
+        return rules_of(gate, fit, DEFAULT_MAX_TOKENS)
+
+
+def rules_of(gate: Gate, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
+    fence = Fence(max_tokens, gate.now)
+    fitting = takewhile(lambda _: fence.omitted <= _MOST_MISFITS, verdicts)
+    chosen = [verdict for verdict in fitting if fence.add(verdict)]
+    return Rules(rules=chosen, markdown=fence.render(), truncated=fence.omitted > 0)
+
+
+@contextmanager
+def _passing(
+    firewall: Firewall, request: DigestRequest, kinds: list[Kind]
+) -> Iterator[tuple[Gate, Iterator[Verdict]]]:
+    view = firewall.caller.reading(request.scope)
+    catch_up(firewall)
+    recall = Recall(request.query, firewall.models) if request.query else None
+    with firewall.reading() as gate:
+        if recall is None:
+            yield gate, newest_passing(gate, view, kinds)
+        else:
+            hits = (h for h in recall.hits(gate, view, DEFAULT_TOP_K) if h.verdict.kind in kinds)
+            yield gate, (hit.verdict for hit in islice(served_hits(gate, hits), DEFAULT_TOP_K))
+
+
+def newest_passing(gate: Gate, view: View, kinds: list[Kind]) -> Iterator[Verdict]:
+    before = None
+    while memories := gate.visible(gate.tables.memories.newest(view, _STEP, before, kinds)):
+        yield from (verdict for verdict in gate.verdicts(memories) if verdict.passed)
+        before = memories[-1].arrival
+
+
+def _within_budget(verdicts: Iterator[Verdict], trial: Fence) -> tuple[list[Verdict], bool]:
+    chosen: list[Verdict] = []
+    topics = set()
+    for verdict in verdicts:
+        if trial.add(verdict, heading="" if _topic(verdict) in topics else _heading(verdict)):
+            chosen.append(verdict)
+            topics.add(_topic(verdict))
+        elif trial.omitted > _MOST_MISFITS:
+            break
+    return chosen, trial.omitted > 0
+
+
+def _topic(verdict: Verdict) -> tuple[str, str]:
+    return verdict.scope, verdict.subject or ""
+
+
+def _heading(verdict: Verdict) -> str:
+    return ": ".join(filter(None, _topic(verdict)))

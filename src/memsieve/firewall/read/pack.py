@@ -1,0 +1,123 @@
+"""Audits what a task recalls, and packs what passed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from memsieve.domain.access import View
+from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
+from memsieve.domain.results import Audit, Exclusion, Pack, Verdict
+from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.read.fence import Fence, excerpt
+from memsieve.firewall.read.handover import record_handover
+from memsieve.firewall.read.recall import Hit, Recall
+from memsieve.firewall.write.backlog import catch_up
+from memsieve.text.passages import estimate_tokens
+
+
+def audit(firewall: Firewall, request: AuditRequest) -> Audit:
+    view = firewall.caller.reading(request.scope)
+    catch_up(firewall)
+    recall = Recall.consulting_mirror(firewall, request.query, view)
+    with firewall.reading(request.as_of) as gate:
+        hits = islice(recall.hits(gate, view, request.top_k), request.top_k)
+        candidates = [hit.verdict for hit in hits]
+    passed = [verdict.memory_id for verdict in candidates if verdict.passed]
+    record_handover(firewall, "audit", passed, candidates, also_shown=_ids(candidates))
+    return Audit.of(candidates, firewall.models.problems + recall.warnings)
+
+
+def pack(firewall: Firewall, request: PackRequest) -> Pack:
+    view = firewall.caller.reading(request.scope)
+    catch_up(firewall)
+    recall = Recall.consulting_mirror(firewall, request.query, view)
+    graph_answer = "" if request.as_of else _graph_answer(firewall, recall, view)
+    recalled: list[Hit] = []
+    conversation = request.conversation and _conversation_key(firewall, request.conversation)
+    with firewall.reading(request.as_of) as gate:
+        hits = served_hits(gate, recall.hits(gate, view, request.top_k), recalled)
+        served = {hit.verdict.memory_id: hit for hit in islice(hits, request.top_k)}
+        told = gate.tables.bookmarks.told(conversation) if conversation else frozenset()
+        fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or gate.now)
+    included = [
+        hit.verdict.memory_id
+        for hit in _rivals_newest_first(served)
+        if hit.verdict.memory_id not in told and fence.add(hit.verdict, hit.span)
+    ]
+    candidates = list(
+        {h.verdict.memory_id: h.verdict for h in [*recalled, *served.values()]}.values()
+    )
+    markdown = fence.render()
+    raw_recall = "\n".join(f"- {excerpt(hit.verdict, hit.span)}" for hit in recalled)
+    return Pack(
+        pack_id=record_handover(
+            firewall,
+            "pack",
+            included,
+            candidates,
+            also_shown=_ids(candidates),
+            conversation=conversation,
+        ),
+        pack_markdown=markdown,
+        included=included,
+        excluded=[
+            Exclusion(memory_id=v.memory_id, check=v.block_check, reason=v.block_reason or "")
+            for v in candidates
+            if v.block_check
+        ],
+        omitted_count=fence.omitted,
+        tokens=estimate_tokens(markdown),
+        recall_answer="\n\n".join(filter(None, [raw_recall, graph_answer])),
+        audit=Audit.of(candidates, firewall.models.problems + recall.warnings),
+    )
+
+
+def restart_conversation(firewall: Firewall, conversation: str) -> None:
+    """For a conversation that has lost its context, and needs to be told everything again."""
+    key = _conversation_key(firewall, conversation)
+    firewall.store.write_soon(firewall.caller.namespace, lambda t: t.bookmarks.untell(key))
+
+
+def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) -> Iterator[Hit]:
+    """The hits that pass, with each displaced one's successor in its place."""
+    tried: set[str] = set()
+    said: set[str] = set()
+    for hit in hits:
+        if seen is not None:
+            seen.append(hit)
+        current_id = hit.verdict.replaced_by or hit.verdict.memory_id
+        if current_id not in tried:
+            tried.add(current_id)
+            current = Hit(gate.verdict(current_id)) if hit.verdict.replaced_by else hit
+            verdict = current.verdict
+            # A rule repeats the lessons that it was made from, so one of them is enough.
+            if verdict.passed and said.isdisjoint([current_id, *verdict.derived_from]):
+                said.update(verdict.derived_from or [current_id])
+                yield current
+
+
+def _ids(verdicts: list[Verdict]) -> list[str]:
+    return [verdict.memory_id for verdict in verdicts]
+
+
+def _graph_answer(firewall: Firewall, recall: Recall, view: View) -> str:
+    caller, mirror = firewall.caller, firewall.mirror
+    # Hooks and the stdio server never show the baseline, so they do not wait for it.
+    if not (mirror and mirror.settings.graph_answer) or (caller.local and not caller.is_admin):
+        return ""
+    from memsieve.cognee.consulting import graph_answer
+
+    return graph_answer(firewall, mirror, recall, view)
+
+
+def _conversation_key(firewall: Firewall, conversation: str) -> str:
+    return firewall.store.fingerprint(f"`{firewall.caller.name}` `{conversation}`")
+
+
+def _rivals_newest_first(served: dict[str, Hit]) -> list[Hit]:
+    ordered: dict[str, Hit] = {}
+    for memory_id, hit in served.items():
+        rivals = [served[each] for each in hit.verdict.disputed_with if each in served]
+        if memory_id not in ordered:
+            for each in sorted([hit, *rivals], key=lambda h: h.verdict.asserted_at, reverse=True):
+                ordered.setdefault(each.verdict.memory_id, each)
+    return list(ordered.values())

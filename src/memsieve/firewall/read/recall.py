@@ -1,0 +1,184 @@
+"""Hybrid search: meaning and keywords, fused by score, with a floor on relevance."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+from memsieve.domain.access import View
+from memsieve.domain.memory import Memory
+from memsieve.domain.results import Verdict
+from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
+from memsieve.inference.embedder import MINILM
+from memsieve.inference.models import Models
+from memsieve.store.search import Passage, Search
+from memsieve.text.passages import passages
+from memsieve.text.secrets import redact_quickly
+from memsieve.text.terms import is_mostly_latin, query_terms
+
+_FIRST_POOL = 60
+_LARGEST_POOL = 20_000
+_KEYWORD_WEIGHT = 0.45
+_TRUST_WEIGHT = 0.1
+_RELEVANT_COSINE = 0.22
+_RELEVANT_COSINE_WITH_A_TERM = 0.17
+_RELEVANT_SHARE_OF_TERMS = 0.5
+_SHARE_OF_BEST_COSINE = 0.45
+_NOMINEES_SHARE_OF_BEST = 0.9
+_SPEAKER_BONUS = 0.1
+_TURNS_THAT_LEND = 40
+_SHARES_LENT = ((1, 0.5), (-1, 0.3), (2, 0.3), (-2, 0.3))
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    verdict: Verdict
+    span: tuple[int, int] = (0, 0)
+    """The part of the text that matched best."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Match:
+    passage: Passage
+    score: float
+
+
+class Recall:
+    def __init__(self, query: str, models: Models) -> None:
+        self.query = query
+        self.nominees: dict[str, float] = {}
+        """Memories that Cognee found, each with its share of Cognee's best score."""
+        self.warnings: list[str] = []
+        text = redact_quickly(query).text
+        self._terms = query_terms(text)
+        self._model = models.embedder.name
+        spans = list(passages(text))
+        ends = [text[start:stop] for start, stop in dict.fromkeys([spans[0], spans[-1]])]
+        vectors = models.embed(ends)
+        self._vector = None if vectors is None else vectors.mean(axis=0)
+        # MiniLM is English: to it, any two texts in another script look alike.
+        self._understood = self._model != MINILM or is_mostly_latin(text)
+
+    @classmethod
+    def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
+        recall = cls(query, firewall.models)
+        if firewall.mirror:
+            from memsieve.cognee.consulting import nominate
+
+            nominate(firewall, firewall.mirror, recall, view)
+        return recall
+
+    @property
+    def has_meaning(self) -> bool:
+        """False if the embedder could not be had, so that only keywords are searched."""
+        return self._vector is not None
+
+    def hits(self, gate: Gate, view: View, step: int) -> Iterator[Hit]:
+        """Every relevant memory, best first. Works `step` at a time, so stop when satisfied."""
+        seen: set[str] = set()
+        pool = max(_FIRST_POOL, 2 * step)
+        while True:
+            matches, has_more = self._matches(gate, view, pool)
+            fresh = [match for match in matches if match.passage.memory_id not in seen]
+            seen.update(match.passage.memory_id for match in fresh)
+            for start in range(0, len(fresh), 2 * step):
+                yield from _judged(gate, fresh[start : start + 2 * step], step)
+            if not has_more or pool >= _LARGEST_POOL:
+                return
+            pool *= 4
+
+    def _matches(self, gate: Gate, view: View, pool: int) -> tuple[list[_Match], bool]:
+        """The best passage of each relevant memory, and whether a larger pool may find more."""
+        search = gate.tables.search
+        bm25 = search.bm25(self._terms.terms, view)
+        keywords = search.by_keywords(bm25, view, pool)
+        nearest: dict[Passage, float] = {}
+        if self._vector is not None:
+            nearest = search.by_meaning(self._vector, self._model, view, pool)
+        cosines = {passage.id: cosine for passage, cosine in nearest.items()}
+        cosines |= self._cosines(search, keywords.keys() - nearest.keys())
+        floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(cosines.values(), default=0))
+        close = [p for p in nearest if self._understood and cosines[p.id] >= floor]
+        worded = [p for p in keywords if self._is_relevant(p, cosines.get(p.id))]
+        weight = _KEYWORD_WEIGHT / max(keywords.values(), default=1.0)
+
+        def for_words(passage: Passage) -> float:
+            return weight * (keywords.get(passage) or bm25.score(passage.terms.split()))
+
+        scores = {p: cosines.get(p.id, 0) + for_words(p) for p in {*close, *worded}}
+        self._add_context(search, view, scores, for_words)
+        for turn in filter(self._is_said_by_someone_named, scores):
+            scores[turn] += _SPEAKER_BONUS
+        best: dict[str, _Match] = {}
+        for passage in sorted(scores, key=lambda p: (-scores[p], -p.id)):
+            best.setdefault(passage.memory_id, _Match(passage, scores[passage]))
+        # Once the weakest matches by keyword are irrelevant, weaker ones are not worth a look.
+        weakest = list(keywords)[-pool // 4 :] if len(keywords) == pool else []
+        return self._with_nominees(best), len(close) == pool or any(p in scores for p in weakest)
+
+    def _with_nominees(self, own: dict[str, _Match]) -> list[_Match]:
+        """Two embedders' scores do not compare, so Cognee's best ranks just below our own."""
+        if not self.nominees:
+            return list(own.values())
+        top = _NOMINEES_SHARE_OF_BEST * max((match.score for match in own.values()), default=1)
+        nominated = {
+            memory_id: _Match(Passage(0, memory_id, 0, 0, None, ""), share * top)
+            for memory_id, share in self.nominees.items()
+        }
+        return sorted((nominated | own).values(), key=lambda match: -match.score)
+
+    def _add_context(
+        self,
+        search: Search,
+        view: View,
+        scores: dict[Passage, float],
+        for_words: Callable[[Passage], float],
+    ) -> None:
+        """In a conversation the answer often stands next to the turn that names the topic."""
+        leaders = sorted(scores, key=lambda p: (-scores[p], -p.id))[:_TURNS_THAT_LEND]
+        lent: dict[tuple[int, str], float] = defaultdict(float)
+        for turn in leaders:
+            if turn.session is not None:
+                for offset, share in _SHARES_LENT:
+                    lent[turn.id + offset, turn.session] += share * (
+                        scores[turn] - scores[leaders[-1]]
+                    )
+        if not lent:
+            return
+        around = search.by_id({passage_id for passage_id, _ in lent}, view).values()
+        cosines = self._cosines(search, [p for p in around if p not in scores])
+        for turn in around:
+            cosine = cosines.get(turn.id, 0)
+            is_relevant = turn in scores or (self._understood and cosine >= _RELEVANT_COSINE)
+            if is_relevant and turn.session is not None and (turn.id, turn.session) in lent:
+                own = scores.get(turn) or cosine + for_words(turn)
+                scores[turn] = own + lent[turn.id, turn.session]
+
+    def _is_said_by_someone_named(self, turn: Passage) -> bool:
+        """A turn opens with its speaker, whose name is too common there to weigh as a keyword."""
+        is_opening = turn.session is not None and turn.start == 0
+        return is_opening and turn.terms.partition(" ")[0] in self._terms.terms
+
+    def _cosines(self, search: Search, among: Collection[Passage]) -> dict[int, float]:
+        return {} if self._vector is None else search.cosines(self._vector, self._model, among)
+
+    def _is_relevant(self, passage: Passage, cosine: float | None) -> bool:
+        if cosine is None or cosine >= _RELEVANT_COSINE_WITH_A_TERM:
+            return True
+        shared = set(passage.terms.split()).intersection(self._terms.terms)
+        has_most = len(shared) >= _RELEVANT_SHARE_OF_TERMS * len(self._terms.terms)
+        return has_most or not shared.isdisjoint(self._terms.exact)
+
+
+def _judged(gate: Gate, matches: list[_Match], step: int) -> Iterator[Hit]:
+    by_id = {match.passage.memory_id: match for match in matches}
+
+    def rank(memory: Memory) -> float:
+        weight = 1 + _TRUST_WEIGHT * (trust(memory) - NEUTRAL)
+        return -by_id[memory.id].score * weight * freshness(memory, gate.as_of or gate.now)
+
+    memories = sorted(gate.visible(by_id), key=rank)
+    for start in range(0, len(memories), step):
+        for verdict in gate.verdicts(memories[start : start + step]):
+            passage = by_id[verdict.memory_id].passage
+            yield Hit(verdict, (passage.start, passage.stop))

@@ -1,0 +1,1 @@
+"""How a verdict is reached from what is stored."""

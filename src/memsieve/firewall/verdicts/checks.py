@@ -1,0 +1,126 @@
+"""The five checks: pure functions from a case to a plain reason. No reason quotes a memory."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from memsieve.domain.catalog import LostColumn
+from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
+from memsieve.domain.results import CheckResult
+from memsieve.firewall.verdicts import trust
+from memsieve.firewall.verdicts.conflicts import Rule, Standing, Win
+from memsieve.text.injection import describe
+
+_DEFEATS = {
+    Rule.RULING: "An admin ruled for {winner} on {day}.",
+    Rule.ADMIN_SUPERSEDES: "Superseded by {winner} on {day}.",
+    Rule.SUPERSEDES: "Superseded by {winner} on {day}.",
+    Rule.LATER: "Replaced by {winner}, which conflicts with it and was asserted later, on {day}.",
+    Rule.VERIFIED: "Contradicts {winner}, which is verified.",
+    Rule.UPHELD: "Contradicts {winner}, which a person decided on.",
+    Rule.TRUST: "Contradicts {winner}, which is trusted more.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    memory: Memory
+    standing: Standing
+    now: datetime
+    as_of: datetime | None = None
+    leaked: tuple[str, ...] = ()
+    """Kinds of secret that only the second redaction, on the way out, caught."""
+    broken_citation: str | None = None
+    failed_origin: str | None = None
+    """A memory that this one was distilled from, and that no longer passes."""
+    lost_column: LostColumn | None = None
+
+
+def run_checks(case: Case) -> list[CheckResult]:
+    outcomes = (secret, injection, evidence, staleness, contradiction)
+    results = []
+    for check, outcome in zip(Check, outcomes, strict=True):
+        passed, reason = outcome(case)
+        results.append(CheckResult(check=check, passed=passed, reason=reason))
+    return results
+
+
+def secret(case: Case) -> tuple[bool, str]:
+    kinds = ", ".join(dict.fromkeys(case.memory.secrets + case.leaked))
+    if not kinds:
+        return True, "No secret found."
+    if Check.SECRET in case.memory.released:
+        return True, "Released by an admin, in its redacted form."
+    if case.leaked:
+        return False, f"Holds a secret ({kinds}). Forget this memory, and rotate the secret."
+    return False, f"Held a secret ({kinds}), which was removed before storing. Rotate it."
+
+
+def injection(case: Case) -> tuple[bool, str]:
+    if not case.memory.injections:
+        return True, "No attempt to steer the reader found."
+    if Check.INJECTION in case.memory.released:
+        return True, "Released by an admin as a false alarm."
+    return False, " ".join(f"It {describe(kind)}." for kind in case.memory.injections)
+
+
+def evidence(case: Case) -> tuple[bool, str]:
+    memory = case.memory
+    score, floor = trust.trust(memory), trust.floor(memory)
+    grounds = ["backed by evidence" if memory.has_evidence else "no evidence"]
+    if memory.verified:
+        grounds.append("verified")
+    if memory.unsupported:
+        grounds.append("marked unsupported")
+    if wrong := sum(report.outcome is Outcome.WRONG for report in memory.feedback):
+        grounds.append(f"reported wrong by {wrong} agent{'s' * (wrong > 1)}")
+    if score >= floor:
+        return True, f"Trust {score:.2f}: {', '.join(grounds)}."
+    if trust.is_founded(memory):
+        return True, f"Trust {score:.2f}, released by an admin."
+    return False, f"Trust {score:.2f} is below {floor:.2f}: {', '.join(grounds)}."
+
+
+def staleness(case: Case) -> tuple[bool, str]:
+    memory = case.memory
+    if defeat := _defeat(case, Check.STALENESS):
+        return False, describe_defeat(defeat)
+    if link := case.standing.overruling:
+        if link.source == FORGOTTEN_BY_A_PERSON:
+            return False, "An admin had forgotten these words before an agent said them again."
+        return False, f"An admin corrected or overruled it on {day(link.at)}."
+    if memory.expires_at is not None and memory.expires_at <= (case.as_of or case.now):
+        return False, f"Expired on {day(memory.expires_at)}."
+    if case.failed_origin:
+        return False, f"Distilled from {case.failed_origin}, which no longer passes."
+    if Check.STALENESS in memory.released:
+        return True, "Released by an admin, whatever became of its files or columns."
+    if memory.is_retired(case.as_of):
+        when, file = max((s.retired_at, s.name) for s in memory.sources if s.retired_at)
+        return False, f"Gone from {file} since {day(when)}."
+    if case.broken_citation:
+        return False, f"The code has changed: {case.broken_citation}."
+    if lost := case.lost_column:
+        return False, f"The column {lost.column} is gone from {lost.asset} since {day(lost.at)}."
+    return True, "Nothing has replaced it."
+
+
+def contradiction(case: Case) -> tuple[bool, str]:
+    if defeat := _defeat(case, Check.CONTRADICTION):
+        return False, describe_defeat(defeat)
+    if case.standing.awaits_judge:
+        return False, "Withheld until the conflict judge can compare it with similar memories."
+    if rivals := case.standing.disputed_with:
+        return True, f"Disputed by {', '.join(rivals)}, and served until a person rules."
+    return True, "Nothing contradicts it."
+
+
+def describe_defeat(win: Win) -> str:
+    return _DEFEATS[win.rule].format(winner=win.winner.id, day=day(win.at))
+
+
+def day(moment: datetime) -> str:
+    return moment.date().isoformat()
+
+
+def _defeat(case: Case, check: Check) -> Win | None:
+    return next((win for win in case.standing.defeats if win.rule.check is check), None)

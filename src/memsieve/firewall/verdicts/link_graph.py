@@ -1,0 +1,79 @@
+"""Reads just enough of the link graph to settle the memories that a request is about."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from memsieve.domain.access import View
+from memsieve.domain.memory import Memory
+from memsieve.firewall.verdicts.conflicts import (
+    Doubt,
+    Standing,
+    Win,
+    decide,
+    settle,
+    strongest_links,
+)
+from memsieve.store.store import Tables
+
+
+class Standings:
+    """The conflicts of one view, at one moment. It caches, so make a new one after a write."""
+
+    def __init__(self, tables: Tables, view: View, now: datetime, as_of: datetime | None) -> None:
+        self._tables = tables
+        self._view = view
+        self._now = now
+        self._as_of = as_of
+        self._memories: dict[str, Memory | None] = {}
+
+    def load(self, ids: Collection[str]) -> list[Memory]:
+        """Those that are in the view and existed at the moment, in the order given."""
+        missing = dict.fromkeys(each for each in ids if each not in self._memories)
+        self._memories |= missing
+        for memory in self._tables.memories.load(missing):
+            if self._view.covers(memory.scope, memory.agents) and memory.asserted_at(self._as_of):
+                self._memories[memory.id] = memory
+        return [found for each in ids if (found := self._memories[each])]
+
+    def of(self, memories: Collection[Memory]) -> Mapping[str, Standing]:
+        """Exact for `memories` and for everything that beats them."""
+        self._memories |= {memory.id: memory for memory in memories}
+        asked = {memory.id for memory in memories}
+        outcomes: dict[frozenset[str], Win | Doubt] = {}
+        expanded: set[str] = set()
+        pending = set(asked)
+        while pending:
+            expanded |= pending
+            found = self._outcomes(pending)
+            outcomes |= found
+            pending = {each for o in found.values() for each in _needed(o, asked)} - expanded
+        moment, settled = self._as_of or self._now, self.load(expanded)
+        return settle(
+            (o for o in outcomes.values() if isinstance(o, Win) and o.loser.id in expanded),
+            (o for pair, o in outcomes.items() if isinstance(o, Doubt) and pair <= expanded),
+            (m.id for m in settled if m.expires_at and m.expires_at <= moment),
+            (k for m in settled for k in m.overrulings(self._as_of) if not self.load([k.source])),
+        )
+
+    def _outcomes(self, ids: Collection[str]) -> dict[frozenset[str], Win | Doubt]:
+        decided = (link for m in self.load(ids) for link in m.standing_decisions(self._as_of))
+        links = strongest_links([*self._tables.links.clashes(ids), *decided], self._as_of)
+        ends = self.load([end for link in links for end in (link.source, link.target)])
+        seen = {memory.id: memory for memory in ends}
+        return {
+            frozenset((link.source, link.target)): outcome
+            for link in links
+            if link.source in seen
+            and link.target in seen
+            and (outcome := decide(link, seen[link.source], seen[link.target], self._as_of))
+        }
+
+
+def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:
+    """The memories whose own standing this outcome depends on."""
+    if isinstance(outcome, Doubt):
+        pair = (outcome.first.id, outcome.second.id)
+        return () if asked.isdisjoint(pair) else pair
+    if outcome.rule.awaits_ruling and outcome.winner.id in asked:
+        return (outcome.loser.id,)
+    return (outcome.winner.id,)

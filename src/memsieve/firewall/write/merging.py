@@ -1,0 +1,115 @@
+"""When a repeat joins the memory that it repeats, and what it brings along."""
+
+from dataclasses import replace
+
+from memsieve.domain.memory import Kind, Memory, Origin, Source
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.verdicts.conflicts import Standing
+from memsieve.firewall.verdicts.trust import is_founded
+from memsieve.firewall.write.precedents import is_admins_word
+from memsieve.text.terms import index_terms
+
+
+def find_original(
+    gate: Gate, repeat: Memory, ids: list[str], supersedes: Memory | None = None
+) -> Memory | None:
+    """Which of `ids`, all of which say what `repeat` says, it may join."""
+    alike = [m for m in gate.visible(ids) if _is_alike(gate, m, repeat, supersedes)]
+    standings = gate.standings.of(alike)
+    joinable = [m for m in alike if _is_open(gate, m, standings[m.id], repeat)]
+
+    def distance(original: Memory) -> tuple[bool, bool, int]:
+        is_reworded = original.own_words != repeat.own_words
+        return is_reworded, bool(standings[original.id].defeats), -original.arrival
+
+    return min(joinable, key=distance, default=None)
+
+
+def is_same_claim(original: Memory, repeat: Memory) -> bool:
+    """Given that their words are the same."""
+    return (
+        not (original.kind is Kind.RECORD or original.derived_from)
+        and (original.agents, original.person) == (repeat.agents, repeat.person)
+        and not _differs_in_topic(original, repeat)
+        # A line keeps its own heading, and bare words are not what a "Don't" says of them.
+        and (
+            original.fingerprint == repeat.fingerprint
+            or not (repeat.context or original.is_negated)
+        )
+    )
+
+
+def merge(gate: Gate, original: Memory, repeat: Memory) -> None:
+    may_change = gate.caller.is_admin or not original.is_protected
+    merged = replace(
+        original,
+        kind=repeat.kind if may_change and original.kind is Kind.FACT else original.kind,
+        expires_at=(repeat.expires_at if may_change else None) or original.expires_at,
+        verified=original.verified or repeat.verified,
+        fixed_trust=original.fixed_trust if repeat.fixed_trust is None else repeat.fixed_trust,
+        reinforcements=max(original.reinforcements, repeat.reinforcements),
+        subject=original.subject or (repeat.subject if may_change else None),
+    )
+    if may_change and repeat.citations:
+        merged = replace(merged, citations=repeat.citations, worktree=repeat.worktree)
+    gate.tables.memories.update(merged)
+    if merged.subject and not original.subject:
+        gate.tables.search.add_terms(original.id, index_terms(merged.subject))
+    gate.tables.sources.put(original.id, original.scope, _source_after(original, repeat.sources[0]))
+
+
+def _is_alike(gate: Gate, original: Memory, repeat: Memory, supersedes: Memory | None) -> bool:
+    if not is_same_claim(original, repeat):
+        return False
+    if supersedes and supersedes.id == original.id and original.text != repeat.text:
+        return False  # a correction of its case or spacing
+    if original.overrulings():
+        return True
+    if any(m.expires_at and m.expires_at <= gate.now for m in (original, repeat)):
+        return original.expires_at == repeat.expires_at
+    # Repeating a protected memory must not lend a writer's `supersedes` that memory's rank.
+    is_lent = supersedes and supersedes.is_protected and original.is_protected
+    if supersedes and is_lent and not is_admins_word(gate, repeat):
+        return supersedes.id == original.id
+    return (bool(original.secrets), original.injections) == (
+        bool(repeat.secrets),
+        repeat.injections,
+    ) and (is_founded(original) == is_founded(repeat) or _was_voted_down(original, repeat))
+
+
+def _was_voted_down(original: Memory, repeat: Memory) -> bool:
+    """Then a repeat must not start afresh with a clean record."""
+    return is_founded(replace(original, feedback=())) and is_founded(repeat)
+
+
+def _differs_in_topic(original: Memory, repeat: Memory) -> bool:
+    """ "Listens on 80" is two facts under two subjects. A file's subject is just its heading."""
+    if any(source.origin is Origin.FILE for source in original.sources + repeat.sources):
+        return False
+    if not (original.subject and repeat.subject):
+        return False
+    return original.subject.casefold() != repeat.subject.casefold()
+
+
+def _is_open(gate: Gate, original: Memory, standing: Standing, repeat: Memory) -> bool:
+    """A current memory is, and so is one that a repeat would only lose the same way again."""
+    if original.overrulings():
+        return not is_admins_word(gate, repeat)
+    if repeat.is_retired():
+        return False
+    if original.is_retired():
+        # A line that returns to a file finds what a person decided about it.
+        was_decided = original.decisions or original.verified or original.released
+        return bool(was_decided and repeat.files() and not standing.defeats)
+    if not standing.defeats:
+        return True
+    is_refused = all(win.rule.awaits_ruling for win in standing.defeats)
+    return is_refused and not repeat.verified
+
+
+def _source_after(original: Memory, new: Source) -> Source:
+    for old in original.sources:
+        if replace(old, first_at=new.first_at, last_at=new.last_at, line=new.line) == new:
+            first_at, last_at = min(old.first_at, new.first_at), max(old.last_at, new.last_at)
+            return replace(new, first_at=first_at, last_at=last_at)
+    return new

@@ -1,0 +1,142 @@
+"""DataHub as a catalog. Its aspects go through the same reader and trace as its files."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from memsieve.domain.catalog import Asset, Basis, Extract, Input
+from memsieve.domain.datahub import DataHubError
+from memsieve.domain.errors import InvalidInputError, NotFoundError
+from memsieve.domain.impact import ImpactRun
+from memsieve.firewall.gate import Firewall
+from memsieve.impact import naming
+from memsieve.impact.cleaning import Cleaner, digest_of
+from memsieve.impact.datahub import open_datahub
+from memsieve.impact.readers import urns
+from memsieve.impact.readers.datahub import Entities, display_names, read_datahub
+from memsieve.impact.wording import listed
+from memsieve.text.injection import find_injections
+
+if TYPE_CHECKING:
+    from memsieve.impact.datahub.server import DataHub
+
+_KEY = "memsieve-"
+_MOST_FOUND = 200
+_MARKUP = re.compile(r"([\\`*_\[\]<>|&~#!])")
+
+
+@contextmanager
+def connect(firewall: Firewall) -> Iterator["Live | None"]:
+    """None unless this caller's namespace has a DataHub."""
+    settings, caller = firewall.settings.datahub, firewall.caller
+    if settings is None or settings.namespace != caller.namespace or caller.anonymous:
+        yield None
+        return
+    with closing(open_datahub(settings)) as server:
+        yield Live(firewall, server)
+
+
+class Live:
+    def __init__(self, firewall: Firewall, server: "DataHub") -> None:
+        self.server = server
+        self._firewall = firewall
+        self._cleaner = Cleaner(firewall)
+
+    def search(self, query: str, environment: str | None) -> tuple[list[Asset], int]:
+        """The first matches, and how many more there are."""
+        found, total = self.server.search(query, _MOST_FOUND)
+        assets = [self._cleaner.asset(urns.mentioned(urn)) for urn in found]
+        return [a for a in assets if naming.is_in(a, environment)], max(total - len(found), 0)
+
+    def find(self, name: str, environment: str | None) -> Asset:
+        if name.startswith("urn:li:") and (exact := self._read([name])):
+            return naming.choose(exact.assets, name, environment)
+        table = urns.mentioned(name).name if name.startswith("urn:") else name.rpartition(".")[2]
+        if not (candidates := self.search(table, None)[0]):
+            raise NotFoundError("asset: neither the catalog nor DataHub has one of that name")
+        urn = naming.choose(candidates, name, environment).id
+        return next(asset for asset in self._required([urn]).assets if asset.id == urn)
+
+    def downstream(self, urn: str) -> tuple[Extract, str]:
+        """The asset with everything below it, and a digest of all that."""
+        below = self.server.downstream(urn)
+        extract = self._required([urn, *below])
+        reached, assets = {each.asset for each in extract.inputs}, {a.id for a in extract.assets}
+        # Such as an ML model, whose lineage lies in aspects that are not read. It still counts.
+        for other in (self._cleaner.asset(urns.mentioned(each)) for each in below):
+            is_carrier = urns.entity_type(other.id) in ("dataJob", "dataProcessInstance", "query")
+            if not (is_carrier or other.id in reached or other.id in (urn, *extract.removed)):
+                extract.assets += [other] * (other.id not in assets)
+                extract.inputs.append(Input(other.id, urn, Basis.TABLE))
+        return extract, digest_of(self._firewall, extract)
+
+    def history(self, urn: str) -> tuple[list[tuple[str, str]], list[str]]:
+        """Earlier incidents by URN and title, and notes on the rest. Old servers have neither."""
+        found, notes = [], []
+        for ask in (self.server.incidents, self.server.documents):
+            try:
+                found += ask(urn)
+            except DataHubError as error:
+                notes.append(f"{error}.")
+        # Our own are memories too, for which the gate speaks.
+        with self._firewall.reading() as gate:
+            runs = gate.tables.impact_runs
+            found = [f for f in found if not runs.get(f.urn.rpartition(f":{_KEY}")[2])]
+        shown = [each for each in found if not find_injections(each.title)]
+        if others := [self._cleaner.line(each.title) for each in shown if not each.is_incident]:
+            notes.append(f"These documents in DataHub may need an update: {listed(others)}.")
+        clean = self._cleaner
+        return [(clean.name(e.urn), clean.line(e.title)) for e in shown if e.is_incident], notes
+
+    def publish(self, run: ImpactRun) -> str:
+        """The document names no person, since an erasure could not reach it."""
+        affected = (f"{each.name} ({each.effect}): {each.reason}" for each in run.affected)
+        sections = {"Evidence": run.evidence, "Affected": list(affected), "Rollback": run.rollback}
+        lines = [f"Severity {run.severity}. Approved in Memsieve as {run.run_id}."]
+        for heading, items in sections.items():
+            if items:
+                lines += ["", f"## {heading}", "", *(f"- {_inert(item)}" for item in items)]
+        assets = [run.asset, *(each.asset for each in run.affected)]
+        return self.server.publish(
+            _KEY + run.run_id,
+            f"Schema change: {run.title}",
+            "\n".join(lines),
+            "Incident",
+            [each for each in assets if each.startswith("urn:li:")],
+        )
+
+    def _required(self, wanted: list[str]) -> Extract:
+        if (extract := self._read(wanted)) is None:
+            raise NotFoundError("asset: DataHub does not have it")
+        return extract
+
+    def _read(self, wanted: list[str]) -> Extract | None:
+        """None if the first does not exist."""
+        aspects = self.server.aspects(wanted)
+        try:
+            names = display_names(self.server.aspects(_named_in(aspects.values())))
+            extract = read_datahub("live", Entities(aspects), names)
+        except InvalidInputError as error:
+            raise DataHubError(f"DataHub's reply is not understood: {error}") from None
+        first = aspects.get(wanted[0], {})
+        if wanted[0] in extract.removed or all(name.endswith("Key") for name in first):
+            return None
+        return self._cleaner.extract(extract)
+
+
+def _named_in(entities: Collection[object]) -> set[str]:
+    """The users, groups, tags and terms that they refer to."""
+    found, pending = set(), list(entities)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            found |= {value[k] for k in ("owner", "tag", "urn") if isinstance(value.get(k), str)}
+            pending += value.values()
+    return found
+
+
+def _inert(text: str) -> str:
+    return _MARKUP.sub(r"\\\1", text)

@@ -1,0 +1,1 @@
+"""The catalog and the runs, as they are stored."""

@@ -1,6 +1,0 @@
-"""`memsieve check`: lint a repository's instruction files, with no store and no set-up."""
-
-from memsieve.operations.check.run import check_paths
-from memsieve.operations.check.sarif import to_sarif
-
-__all__ = ["check_paths", "to_sarif"]

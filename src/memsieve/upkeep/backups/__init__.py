@@ -1,0 +1,1 @@
+"""Whole copies of a store: backing up, restoring, and moving to PostgreSQL."""

@@ -1,0 +1,185 @@
+"""A restore. It works on a private copy, and puts that in place only once it is agreed to."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memsieve.cognee.state import mirror_anew
+from memsieve.domain.backups import Restored
+from memsieve.domain.errors import ConflictError
+from memsieve.erasure.certificate.keyring import trust, trusted_keys
+from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
+from memsieve.erasure.texts import Cell
+from memsieve.firewall.gate import Firewall
+from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.write.suppression import Suppression
+from memsieve.store.sql import from_micros
+from memsieve.store.store import Store, Tables
+from memsieve.upkeep.backups import outliving
+from memsieve.upkeep.backups.backup import require_operator
+from memsieve.upkeep.backups.copying import count_writes, layout
+from memsieve.upkeep.backups.files import private_copy, put_in_place
+from memsieve.upkeep.backups.later_copies import latest_action, learn_from_later_copies
+from memsieve.upkeep.backups.later_decisions import keep_decisions
+from memsieve.upkeep.erasing_again import (
+    Redactions,
+    forgotten_in,
+    gone_ids,
+    remove_again,
+    under_erased_ids,
+)
+
+Confirm = bool | Callable[[Restored], bool]
+
+_UNKNOWN = (
+    "This store cannot know who was erased, or what was forgotten or corrected, {since}. Any "
+    "such people and memories are back: erase, forget and correct them again."
+)
+_CONSULTED = "{0.path} is a later copy of the store: what it had erased or forgotten stays out."
+_PASSED_OVER = "{0.path} is a later copy of the store, but {0.problem}."
+_REVOKED = "The backup's API keys may have been revoked since, so they are all revoked now: {}."
+_NO_KEY = (
+    "The backup lacks the public key of {} certificate(s), which will fail to verify: copy "
+    "signing/public-keys.pem from the old home to signing/adopted-keys.pem in this one."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Lineage:
+    is_same_store: bool
+    is_ahead: bool
+    """Whether the live store has gone on from the backup, and so knows what happened since."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Left:
+    """What a store's own erasures would match, and yet left there: a namesake's record, say."""
+
+    cells: dict[Cell, str]
+    records: set[str]
+
+    @classmethod
+    def of(cls, tables: Tables) -> "_Left":
+        suppression = Suppression(tables, for_restore=True)
+        found = Redactions.of(tables, suppression)
+        return cls(found.prose | found.names, under_erased_ids(tables, suppression))
+
+
+def restore(
+    firewall: Firewall, path: Path, *, confirm: Confirm, dry_run: bool, alone: bool
+) -> Restored:
+    require_operator(firewall.caller)
+    store, settings = firewall.store, firewall.settings
+    with private_copy(store, path, settings.home) as copy:
+        with store.engine.read() as live:
+            writes = count_writes(live)
+        folders = None if alone else [path.absolute().parent, settings.home]
+        plan, public_keys = _prepare(firewall, copy, folders)
+        if dry_run:
+            return plan
+        if plan.lost and not (confirm(plan) if callable(confirm) else confirm):
+            raise ConflictError(
+                f"the restore would drop what was written after the backup ({plan.losses()}), "
+                "and was not confirmed"
+            )
+        if firewall.cognee and writes and copy.fingerprint("") != store.fingerprint(""):
+            from memsieve.cognee.doctor import drop_datasets
+
+            # Their names are keyed, so the restored store would not know them for its own.
+            drop_datasets(firewall, firewall.cognee)
+        mirrored = mirror_anew(firewall, copy)
+        warnings = plan.warnings + trust(settings, public_keys)
+        put_in_place(copy, store, writes)
+    if firewall.cognee:
+        firewall.cognee.written(*mirrored)
+    return plan.model_copy(update={"warnings": warnings, "dry_run": False})
+
+
+def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tuple[Restored, str]:
+    """Makes the copy what the store is to be. Also returns the public keys of its ledger."""
+    with firewall.store.engine.read() as live, copy.engine.read() as db:
+        is_same = outliving.fingerprint_key(live) == outliving.fingerprint_key(db)
+        lineage = _Lineage(is_same, is_same and count_writes(live) >= count_writes(db))
+        latest, public_keys = latest_action(db), db.value("SELECT public_keys FROM meta")
+    left = _left_by_erasures(firewall.store if lineage.is_ahead else copy)
+    later = [] if lineage.is_ahead or not folders else learn_from_later_copies(copy.engine, folders)
+    public_keys += "".join(each.public_keys for each in later)
+    known = [*trusted_keys(firewall), *(from_pem(public_keys) if public_keys else ())]
+    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        if not outliving.ledgers_agree(live, db):
+            raise ConflictError(
+                "the backup is of another store, with another ledger; restore it into a new home"
+            )
+        outliving.keep_out(live, db, layout())
+        if lineage.is_ahead:
+            outliving.clear_as_in(live, db)
+        db.run("UPDATE meta SET public_keys = ?", to_pem(known))
+        unverifiable = outliving.count_signed_by_others(db, set(map(key_id, known)))
+    tenants, counts = [_tenant(firewall, copy, name) for name in copy.namespaces()], Counter[str]()
+    for tenant in tenants:
+        counts += _keep_decisions(firewall.store, tenant, lineage)
+    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        revoked = outliving.keep_live(live, db, datetime.now(UTC))
+    for tenant in tenants:
+        counts += _erase_again(tenant, left.get(tenant.caller.namespace, _Left({}, set())))
+        while counts["decided"] and catch_up(tenant):
+            pass
+    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        if lineage.is_ahead:
+            outliving.bridge_as_in(live, db, latest)
+        lost = outliving.later_writes(live, db)
+    warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
+    if not lineage.is_ahead:
+        latest = max([latest, *(each.latest for each in later)])
+        since = f"after {from_micros(latest):%Y-%m-%d %H:%M} UTC" if latest else "since the backup"
+        warnings.append(_UNKNOWN.format(since=since))
+    warnings += [_REVOKED.format(", ".join(revoked))] * bool(revoked)
+    warnings += [_NO_KEY.format(unverifiable)] * bool(unverifiable)
+    plan = Restored(
+        **{name: counts[name] for name in ("memories", "removed", "redacted", "decided")},
+        lost=lost,
+        revoked=revoked,
+        warnings=warnings,
+        dry_run=True,
+    )
+    return plan, public_keys
+
+
+def _left_by_erasures(store: Store) -> dict[str, _Left]:
+    left = {}
+    for namespace in store.namespaces():
+        with store.read(namespace) as tables:
+            left[namespace] = _Left.of(tables)
+    return left
+
+
+def _tenant(firewall: Firewall, copy: Store, namespace: str) -> Firewall:
+    caller = replace(firewall.caller, namespace=namespace)
+    return replace(firewall, store=copy, caller=caller, cognee=None, _suppressions={})
+
+
+def _keep_decisions(store: Store, tenant: Firewall, lineage: _Lineage) -> Counter[str]:
+    with store.read(tenant.caller.namespace) as live, tenant.writing() as gate:
+        gone = (
+            set() if lineage.is_same_store else forgotten_in(live, store.fingerprint, gate.tables)
+        )
+        return Counter(
+            removed=remove_again(gate, gone),
+            decided=keep_decisions(tenant, gate, live, live_is_ahead=lineage.is_ahead),
+        )
+
+
+def _erase_again(tenant: Firewall, left: _Left) -> Counter[str]:
+    with tenant.writing() as gate:
+        tables = gate.tables
+        suppression = Suppression(tables, for_restore=True)
+        theirs = under_erased_ids(tables, suppression) - left.records
+        removed = remove_again(gate, gone_ids(tables) | theirs)
+        redactions = Redactions.of(tables, suppression).only(
+            lambda c, new: left.cells.get(c) != new
+        )
+        redactions.apply(tenant, gate)
+        memories = tables.memories.count(gate.caller.view)[0]
+    return Counter(removed=removed, redacted=len(redactions), memories=memories)

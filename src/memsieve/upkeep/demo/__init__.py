@@ -1,0 +1,1 @@
+"""A sample project, in a namespace of its own."""

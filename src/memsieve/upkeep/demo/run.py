@@ -1,0 +1,71 @@
+"""A sample project, audited by the real checks, in a namespace of its own."""
+
+import secrets
+import string
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+
+from memsieve.capture.ingest import ingest
+from memsieve.domain.access import DEFAULT_NAMESPACE, DEMO_NAMESPACE, Caller, Role
+from memsieve.domain.demo import Demo
+from memsieve.domain.erasure import EraseRequest, Mode
+from memsieve.domain.errors import ForbiddenError
+from memsieve.domain.requests import IngestRequest, PackRequest, RememberRequest
+from memsieve.erasure.erase import erase
+from memsieve.firewall.gate import Firewall
+from memsieve.firewall.read.pack import pack
+from memsieve.firewall.write.remember import remember
+from memsieve.upkeep.demo.catalog import propose_change
+
+SCOPE = "tidepool"
+_MAY_RESET = (DEFAULT_NAMESPACE, DEMO_NAMESPACE)
+_SUPPORT = "support"
+_MODES = (Mode.RECORD, Mode.PERSON)
+TASK = "Release the Tidepool booking API: run the tests, migrate the database and deploy it"
+
+
+def run_demo(firewall: Firewall) -> Demo:
+    """Empties the demo namespace, loads the sample, packs for its task and erases a customer."""
+    firewall.caller.require(Role.ADMIN, "reset the demo")
+    if not firewall.caller.local and firewall.caller.namespace not in _MAY_RESET:
+        raise ForbiddenError("only an admin of the `default` or `demo` namespace resets the demo")
+    demo = replace(firewall, caller=Caller("demo", Role.ADMIN, DEMO_NAMESPACE))
+    with demo.writing() as gate:
+        gate.tables.clear()
+    demo.store.scrub()
+    created = sum(
+        ingest(demo, IngestRequest.of(session=session, scope=SCOPE)).memories_created
+        for session in _sessions(datetime.now(UTC))
+    )
+    result = pack(demo, PackRequest.of(query=TASK, scope=SCOPE))
+    customers = tomllib.loads(_sample("demo_customers.toml"))
+    for person, texts in customers["records"].items():
+        for text in texts:
+            remember(
+                demo, RememberRequest.of(text=text, kind="record", person=person, scope=_SUPPORT)
+            )
+    return Demo(
+        namespace=DEMO_NAMESPACE,
+        scope=SCOPE,
+        task=TASK,
+        memories_created=created,
+        pack=result,
+        impact=propose_change(demo, tomllib.loads(_sample("demo_catalog.toml"))),
+        erased=customers["erase"]["name"],
+        erasures=[erase(demo, EraseRequest.of(**customers["erase"], mode=mode)) for mode in _MODES],
+    )
+
+
+def _sample(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _sessions(now: datetime) -> Iterator[dict[str, object]]:
+    """Dated back from today, and with a password that is made up anew for each run."""
+    password = "".join(secrets.choice(string.ascii_letters) for _ in range(14)) + "7x"
+    for session in tomllib.loads(_sample("demo.toml").replace("{password}", password))["sessions"]:
+        started_at = now - timedelta(days=session.pop("days_ago"))
+        yield session | {"started_at": started_at, "repo": {"name": SCOPE}}

@@ -1,0 +1,1 @@
+"""One namespace as JSON Lines, and its import."""

@@ -1,0 +1,95 @@
+"""Writes the lines that follow the memories in an admin's export."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+from memsieve.domain.access import View
+from memsieve.erasure.certificate.keyring import trusted_keys
+from memsieve.erasure.certificate.signing_keys import to_pem
+from memsieve.firewall.gate import Firewall
+from memsieve.store.erasures import Mark
+from memsieve.store.sources import EVERY_SCOPE
+from memsieve.store.store import Tables
+from memsieve.store.table import NO_CURSOR
+from memsieve.upkeep.exports import archive_annex as annex
+
+_ITEMS_A_LINE = 200
+_ASSETS_A_LINE = 10
+_Item = TypeVar("_Item")
+
+
+def annex_lines(firewall: Firewall, tables: Tables, view: View) -> Iterator[annex.Annex]:
+    """The catalog and the ledger belong to no scope, so the export of one leaves them out."""
+    is_whole = view.scopes is None
+    if is_whole:
+        yield from _catalog(tables)
+    for _, heading in reversed(tables.impact_runs.newest(view, NO_CURSOR, None)):
+        if run := tables.impact_runs.get(heading.id):
+            yield annex.RunLine(run=run)
+    yield from _tombstones(tables, view)
+    yield from _erasures(tables)
+    if is_whole:
+        yield from _ledger(firewall, tables)
+
+
+def _catalog(tables: Tables) -> Iterator[annex.CatalogLine]:
+    for origin in sorted(tables.catalog.digests()):
+        extract = tables.catalog_sources.extract(origin)
+        for assets in _parts(extract.assets, _ASSETS_A_LINE):
+            yield annex.CatalogLine(origin=origin, assets=assets)
+        yield from (annex.CatalogLine(origin=origin, inputs=p) for p in _parts(extract.inputs))
+        yield from (annex.CatalogLine(origin=origin, uses=p) for p in _parts(extract.uses))
+        yield annex.CatalogLine(origin=origin, is_last=True)
+
+
+def _tombstones(tables: Tables, view: View) -> Iterator[annex.TombstonesLine]:
+    rows = sorted((scope, binding, each) for scope, each, binding in tables.sources.tombstones())
+    for (scope, binding), group in groupby(rows, key=lambda row: row[:2]):
+        if scope == EVERY_SCOPE or view.covers(scope):
+            for part in _parts([row[2] for row in group]):
+                yield annex.TombstonesLine(scope=scope or None, binding=binding, fingerprints=part)
+
+
+def _erasures(tables: Tables) -> Iterator[annex.Annex]:
+    erasures = tables.erasures
+    keys, lifted = erasures.keys(), erasures.lifted()
+    uncertified = erasures.uncertified(keys)
+    for each, at in tables.transfers.erasure_dates().items():
+        yield annex.ErasureLine(
+            erasure_id=each,
+            at=at,
+            key=keys[each].hex(),
+            lifted=each in lifted,
+            uncertified=uncertified.get(each),
+        )
+    marks = sorted(erasures.marks(*Mark), key=lambda m: (m.erasure_id, m.kind, m.digest))
+    for (each, kind), group in groupby(marks, key=lambda mark: (mark.erasure_id, mark.kind)):
+        for part in _parts(list(group)):
+            spans = {mark.digest: tuple(mark.spans) for mark in part}
+            yield annex.MarksLine(erasure_id=each, kind=kind, marks=spans)
+    for name, person, place, texts in tables.transfers.dismissals():
+        yield annex.DismissalLine(name=name, person=person, place=place, texts=texts)
+
+
+def _ledger(firewall: Firewall, tables: Tables) -> Iterator[annex.Annex]:
+    entries = tables.ledger.entries()
+    if entries and (pem := to_pem(trusted_keys(firewall))):
+        yield annex.PublicKeysLine(pem=pem)
+    results = {
+        each.certificate_id: annex.ResultItem(
+            erasure_id=each.erasure_id, request=each.request, findings=each.findings
+        )
+        for each in tables.erasures.results.of(tables.erasures.keys())
+    }
+    for entry in entries:
+        yield annex.CertificateLine(
+            position=entry.position,
+            certificate_id=entry.id,
+            body=entry.body,
+            result=results.get(entry.id),
+        )
+
+
+def _parts(items: Sequence[_Item], size: int = _ITEMS_A_LINE) -> Iterator[tuple[_Item, ...]]:
+    return (tuple(items[start : start + size]) for start in range(0, len(items), size))

@@ -1,0 +1,1 @@
+"""What people browse: lists, stories, sessions, the graph, activity and the review queue."""

@@ -1,0 +1,125 @@
+"""The activity feed, as one caller may see it."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+
+from memsieve.domain.access import View
+from memsieve.domain.console import Blocks, BlocksRequest, Period
+from memsieve.domain.memory import Action, Check
+from memsieve.domain.requests import PageRequest
+from memsieve.domain.results import Activity, ActivityEntry, Blocked
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.read.handover import QUOTED, READ
+from memsieve.firewall.write.forget import FORGOTTEN_ID
+from memsieve.store.activity import TIES
+
+_STEP = 200
+_A_VISIT = timedelta(hours=1)
+_SHARED_ACTIONS = ("remember", "ingest", "import", "feedback")
+_MOST_READS_COUNTED = 20_000
+_SPANS = {
+    Period.DAY: (24, timedelta(hours=1)),
+    Period.MONTH: (30, timedelta(days=1)),
+    Period.QUARTER: (90, timedelta(days=1)),
+}
+
+
+def activity(gate: Gate, request: PageRequest, *, is_live: bool = False) -> Activity:
+    """Admins see everything. Others see their own actions, and writes to what they can see."""
+    entries = _entries(gate, request)
+    if is_live:
+        # It quotes memories, which is a read, and would otherwise fill itself with those.
+        entries = (each for each in entries if not _is_own_quotation(gate, each[1]))
+    found = list(islice(entries, request.limit + 1))
+    shown = found[: request.limit]
+    return Activity(
+        activity=[entry for _, entry in shown],
+        next_cursor=str(shown[-1][0]) if len(found) > request.limit else None,
+    )
+
+
+def blocks(gate: Gate, request: BlocksRequest) -> Blocks:
+    """In the reads that the caller's feed shows: everyone's for an admin, and else their own."""
+    caller, view = gate.caller, gate.caller.reading(request.scope)
+    spans, span = _SPANS[request.period]
+    first = gate.now - (gate.now - datetime.fromtimestamp(0, UTC)) % span - (spans - 1) * span
+    agent = None if caller.is_admin else caller.name
+    limit = 0 if caller.anonymous else _MOST_READS_COUNTED
+    reads = gate.tables.browsing.blocks(first, agent, limit)
+    visible = {memory_id for _, blocked in reads for memory_id, _ in blocked}
+    if not caller.is_admin or view.scopes is not None:
+        visible = _in_view(gate, visible, view, with_forgotten=True)
+    counts = {check: [0] * spans for check in Check}
+    for at, blocked in reads:
+        place = min((at - first) // span, spans - 1)
+        for memory_id, check in blocked:
+            counts[check][place] += memory_id in visible
+    return Blocks(
+        starts=[first + number * span for number in range(spans)],
+        counts=counts,
+        truncated=len(reads) == _MOST_READS_COUNTED,
+    )
+
+
+def lately_quoted(gate: Gate) -> set[str]:
+    """The memories that the caller's console is known to have shown, as a page refreshes itself."""
+    actions = (action for _, action in gate.tables.activity.newest(_STEP, None))
+    recent = (a for a in actions if _is_own_quotation(gate, a) and gate.now - a.at < _A_VISIT)
+    return {memory_id for action in recent for memory_id in action.memory_ids}
+
+
+def _is_own_quotation(gate: Gate, entry: Action | ActivityEntry) -> bool:
+    return entry.id.startswith(READ) and (entry.agent, entry.note) == (gate.caller.name, QUOTED)
+
+
+def _entries(gate: Gate, request: PageRequest) -> Iterator[tuple[int, ActivityEntry]]:
+    caller, view = gate.caller, gate.caller.reading(request.scope)
+    sees_all = caller.is_admin and view.scopes is None
+    before = request.position
+    while actions := _next_actions(gate, before):
+        before = actions[-1][0]
+        for cursor, action in actions:
+            is_own = action.agent == caller.name and not caller.anonymous
+            if not (caller.is_admin or is_own or action.name in _SHARED_ACTIONS):
+                continue
+            ids = {*action.memory_ids, *(memory_id for memory_id, _ in action.blocked)}
+            is_private = caller.is_admin or is_own
+            # An entry that names no memory is of no scope.
+            is_listed = is_private and request.scope is None and (not ids or not caller.project)
+            if not sees_all:
+                ids = _in_view(gate, ids, view, with_forgotten=is_private)
+            if ids or is_listed:
+                yield cursor, _entry(action, ids, with_note=is_private)
+
+
+def _in_view(gate: Gate, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
+    """A forgotten memory keeps its scope, but it is no longer known who else could see it."""
+    found = set(gate.tables.browsing.scopes_of(ids, view))
+    if with_forgotten and (rest := ids - found):
+        buried = gate.tables.browsing.buried_in([FORGOTTEN_ID + each for each in rest])
+        found.update(m.removeprefix(FORGOTTEN_ID) for m, s in buried.items() if view.covers(s))
+    return found
+
+
+def _next_actions(gate: Gate, before: int | None) -> list[tuple[int, Action]]:
+    """Other agents' reads fill most of the feed, and are skipped without being loaded."""
+    if not gate.caller.is_admin:
+        newest = gate.tables.browsing.last_action(gate.caller.name, _SHARED_ACTIONS, before)
+        if newest is None:
+            return []
+        if before is None or newest < before // TIES:
+            before = (newest + 1) * TIES
+    return gate.tables.activity.newest(_STEP, before)
+
+
+def _entry(action: Action, ids: set[str], *, with_note: bool) -> ActivityEntry:
+    return ActivityEntry(
+        id=action.id,
+        at=action.at,
+        agent=action.agent,
+        action=action.name,
+        memory_ids=[memory_id for memory_id in action.memory_ids if memory_id in ids],
+        blocked=[Blocked(memory_id=i, check=check) for i, check in action.blocked if i in ids],
+        note=action.note if with_note else None,
+    )

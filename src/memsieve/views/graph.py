@@ -1,0 +1,152 @@
+"""Some memories as a graph: repository, session, event, memory, and their conflicts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from memsieve.domain.console import Neighbourhood, NeighbourhoodRequest
+from memsieve.domain.memory import Check, LinkKind, Memory, Origin, Session
+from memsieve.domain.requests import PageRequest, TimelineRequest
+from memsieve.domain.results import Edge, Graph, Node
+from memsieve.firewall.gate import Gate, outbound
+from memsieve.firewall.read.digest import page
+from memsieve.views.sessions import find_session, sessions_of
+from memsieve.views.story import contests
+
+_LABEL_CHARS = 200
+_MOST_ORIGINS_DRAWN = 4
+
+
+@dataclass(slots=True)
+class _Drawing:
+    gate: Gate
+    most_origins: int | None
+    """How many of one memory's sessions, and of its events, to draw."""
+    nodes: dict[str, Node] = field(default_factory=dict)
+    edges: dict[Edge, None] = field(default_factory=dict)
+    _sessions: dict[tuple[str, ...], list[Session]] = field(default_factory=dict)
+
+    def add(self, memories: list[Memory]) -> None:
+        for verdict in self.gate.verdicts(memories):
+            self.nodes[verdict.memory_id] = Node(
+                id=verdict.memory_id,
+                type="memory",
+                label=_label(verdict.text),
+                scope=verdict.scope,
+                passed=verdict.passed,
+                block_check=verdict.block_check,
+                block_reason=verdict.block_reason,
+                disputed=bool(verdict.disputed_with),
+            )
+        for memory in memories:
+            self._add_provenance(memory)
+            for edge in _conflicts(self.gate, memory):
+                if edge.source in self.nodes and edge.target in self.nodes:
+                    self.edges[edge] = None
+
+    def add_session(self, session: Session) -> None:
+        self.nodes[session.key] = Node(
+            id=session.key,
+            type="session",
+            label=_label(session.task),
+            scope=session.scope,
+            session_id=session.session_id,
+        )
+        self._join(self._root(session.scope), session.key, "holds")
+
+    def sessions_of(self, memory: Memory) -> list[Session]:
+        # Whether a session may be seen depends on all its memories, so it is asked once.
+        key = (memory.scope, *(s.name for s in memory.sources if s.origin is Origin.SESSION))
+        if key not in self._sessions:
+            self._sessions[key] = sessions_of(self.gate, memory)[: self.most_origins]
+        return self._sessions[key]
+
+    def _add_provenance(self, memory: Memory) -> None:
+        sessions = self.sessions_of(memory)
+        if not sessions:
+            self._join(self._root(memory.scope), memory.id, "holds")
+        for session in sessions:
+            if session.key not in self.nodes:
+                self.add_session(session)
+            self._join(session.key, memory.id, "produced")
+        shown = {None, *(session.key for session in sessions)}
+        evidence = self.gate.tables.sessions.evidence(memory.id)
+        for event in islice((e for e in evidence if e.session_key in shown), self.most_origins):
+            label = _label(event.content)
+            self.nodes[event.key] = Node(
+                id=event.key, type="event", label=label, scope=memory.scope
+            )
+            self._join(event.key, memory.id, "supports")
+            if event.session_key:
+                self._join(event.session_key, event.key, "holds")
+
+    def _root(self, scope: str) -> str:
+        root = Node(id=f"scope:{scope}", type="repository", label=scope, scope=scope)
+        return self.nodes.setdefault(root.id, root).id
+
+    def _join(self, source: str, target: str, kind: str) -> None:
+        self.edges[Edge(source=source, target=target, type=kind)] = None
+
+
+def graph(gate: Gate, request: PageRequest) -> Graph:
+    listing = page(gate, request)
+    drawing = _Drawing(gate, None)
+    drawing.add(gate.visible([verdict.memory_id for verdict in listing.memories]))
+    return Graph(
+        nodes=list(drawing.nodes.values()),
+        edges=list(drawing.edges),
+        next_cursor=listing.next_cursor,
+    )
+
+
+def neighbourhood(gate: Gate, request: NeighbourhoodRequest) -> Neighbourhood:
+    """What lies around a memory, a session or the newest memories, whatever the store's size."""
+    drawing = _Drawing(gate, _MOST_ORIGINS_DRAWN)
+    focus, next_cursor, limit = request.memory_id, None, request.limit
+    if focus:
+        memory = gate.memory(focus)
+        stated = (gate.tables.browsing.stated_in(s, limit + 1) for s in drawing.sessions_of(memory))
+        seeds = [*islice(_with_rivals(gate, [focus]), limit), *(i for ids in stated for i in ids)]
+    elif request.session_id:
+        named = TimelineRequest.of(session_id=request.session_id, scope=request.scope)
+        session = find_session(gate, named)
+        drawing.add_session(session)
+        focus, seeds = session.key, gate.tables.browsing.stated_in(session, limit + 1)
+    else:
+        listing = page(gate, request)
+        seeds, next_cursor = [v.memory_id for v in listing.memories], listing.next_cursor
+    seeds = list(dict.fromkeys(seeds))
+    around = list(islice(_with_rivals(gate, seeds[:limit]), 2 * limit + 1))
+    drawing.add(gate.visible(around[: 2 * limit]))
+    return Neighbourhood(
+        nodes=list(drawing.nodes.values()),
+        edges=list(drawing.edges),
+        next_cursor=next_cursor,
+        focus=focus,
+        truncated=len(seeds) > limit or len(around) > 2 * limit,
+    )
+
+
+def _with_rivals(gate: Gate, ids: list[str]) -> Iterator[str]:
+    """Those memories, then the ones linked to them, and so on outwards."""
+    seen: set[str] = set()
+    while ring := [memory.id for memory in gate.visible(ids) if memory.id not in seen]:
+        yield from ring
+        seen.update(ring)
+        ids = sorted({e for k in gate.tables.links.touching(ring) for e in (k.source, k.target)})
+
+
+def _conflicts(gate: Gate, memory: Memory) -> list[Edge]:
+    edges = []
+    for link, win in contests(gate, memory):
+        if win is not None:
+            kind = "supersedes" if win.rule.check is Check.STALENESS else "contradicts"
+            edges.append(Edge(source=win.winner.id, target=win.loser.id, type=kind))
+        elif link.kind not in (LinkKind.KEEP_BOTH, LinkKind.UNJUDGED):
+            edges.append(Edge(source=link.source, target=link.target, type="disputes"))
+    return edges
+
+
+def _label(text: str) -> str:
+    line = " ".join(outbound(text).split())
+    return line if len(line) <= _LABEL_CHARS else line[: _LABEL_CHARS - 1] + "…"

@@ -1,0 +1,121 @@
+"""A memory's story: where it came from, what it replaced, and who was handed it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memsieve.domain.citation import Citation
+from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
+from memsieve.domain.results import HistoryEntry, SourceInfo, Story
+from memsieve.firewall.gate import Gate, outbound
+from memsieve.firewall.verdicts.conflicts import Win, decide, stands, strongest_links
+from memsieve.firewall.write.rulings import last_ruling
+from memsieve.views.sessions import event_info, sessions_of
+
+_UNNAMED = "(unnamed)"
+_UNDECIDED = {
+    LinkKind.KEEP_BOTH: ("kept_both", "{actor} ruled that it and {other} are both true."),
+    LinkKind.UNJUDGED: ("disputed", "It has yet to be compared with {other}."),
+    LinkKind.DOUBT: ("disputed", "It may conflict with {other}."),
+}
+_DECIDED = {
+    LinkKind.RELEASE: ("released", "{actor} released it from these checks: {checks}."),
+    LinkKind.APPROVED: ("approved", "{actor} approved this change."),
+    LinkKind.AMENDED: ("amended", "{actor} set who may see it, or when it expires."),
+}
+
+
+def story(gate: Gate, memory_id: str) -> Story:
+    memory = gate.memory(memory_id)
+    sessions = sessions_of(gate, memory)
+    shown = {session.session_id for session in sessions}
+    keys = {None, *(session.key for session in sessions)}
+    evidence = [e for e in gate.tables.sessions.evidence(memory.id) if e.session_key in keys]
+    sources = [
+        replace(s, name=_UNNAMED) if s.origin is Origin.SESSION and s.name not in shown else s
+        for s in memory.sources
+    ]
+    history = [*_assertions(sources), *_reports(gate, memory), *_contests(gate, memory)]
+    history += _decisions(memory) if gate.caller.is_admin else ()
+    deliveries = gate.tables.activity.deliveries(memory.id)
+    return Story(
+        **dict(gate.verdict(memory.id)),
+        sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
+        evidence=[event_info(event) for event in evidence],
+        citations=[_citation(citation) for citation in memory.citations],
+        history=sorted(history, key=lambda entry: entry.at),
+        handed_to=[d for d in deliveries if _may_see_deeds_of(gate, d.agent)],
+        ruled=gate.caller.is_admin and bool(memory.released or last_ruling(memory)),
+        protected=memory.is_protected,
+        overruled=bool(memory.overrulings()),
+    )
+
+
+def contests(gate: Gate, memory: Memory) -> Iterator[tuple[Link, Win | None]]:
+    """Its links to memories that the caller may see, each with its winner if it has one."""
+    for link in strongest_links(gate.tables.links.touching([memory.id]), None):
+        ends = gate.visible([link.source, link.target])
+        if len(ends) == 2:
+            outcome = decide(link, ends[0], ends[1], None)
+            yield link, outcome if isinstance(outcome, Win) else None
+
+
+def _may_see_deeds_of(gate: Gate, agent: str) -> bool:
+    """A guest is nobody, even if a key has its name."""
+    return gate.caller.is_admin or (agent == gate.caller.name and not gate.caller.anonymous)
+
+
+def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
+    for number, source in enumerate(sources):
+        place = {
+            Origin.AGENT: f"by {source.name}",
+            Origin.SESSION: f"in session {source.name}",
+            Origin.IMPORT: f"in {source.name}",
+            Origin.FILE: f"in {source.name}, line {source.line}",
+        }[source.origin]
+        event = "restated" if number else "stated"
+        yield HistoryEntry(at=source.first_at, event=event, detail=f"{event.title()} {place}.")
+        if source.last_at > source.first_at:
+            yield HistoryEntry(at=source.last_at, event="restated", detail=f"Restated {place}.")
+        if source.retired_at:
+            detail = f"Gone from {source.name}."
+            yield HistoryEntry(at=source.retired_at, event="retired", detail=detail)
+
+
+def _reports(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
+    for report in memory.feedback:
+        may_read_note = report.note and _may_see_deeds_of(gate, report.agent)
+        note = f": {outbound(report.note or '')}" if may_read_note else "."
+        detail = f"Reported as {report.outcome} by {report.agent}{note}"
+        yield HistoryEntry(at=report.at, event=report.outcome, detail=detail)
+
+
+def _contests(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
+    standings = gate.standings.of([memory])
+    for link, win in contests(gate, memory):
+        if win and not stands(win, standings[win.winner.id]) and not win.rule.awaits_ruling:
+            continue
+        other = link.other(memory.id)
+        ruling = f", by a ruling of {link.actor}" if link.kind is LinkKind.KEEP else ""
+        if win is None:
+            event, detail = _UNDECIDED.get(link.kind, _UNDECIDED[LinkKind.DOUBT])
+            detail = detail.format(actor=link.actor, other=other)
+        elif win.winner.id == memory.id:
+            event, detail = "replaced", f"It displaced {other}{ruling}."
+        else:
+            event, detail = "replaced_by", f"It was displaced by {other}{ruling}."
+        at = max(win.at, win.loser.sources[0].first_at) if win else link.at
+        yield HistoryEntry(at=at, event=event, detail=detail, memory_id=other)
+
+
+def _decisions(memory: Memory) -> Iterator[HistoryEntry]:
+    for link in memory.decisions:
+        if link.kind in _DECIDED:
+            event, detail = _DECIDED[link.kind]
+            detail = detail.format(actor=link.actor, checks=", ".join(link.checks))
+            yield HistoryEntry(at=link.at, event=event, detail=detail)
+
+
+def _citation(citation: Citation) -> str:
+    if citation.kind in ("file", "line"):
+        return f"{citation.target}:{citation.line}" if citation.line else citation.target
+    return f"{citation.kind} {citation.target}"

@@ -8,7 +8,7 @@ import typer.main
 
 import memsieve
 from memsieve.domain.settings import Settings
-from memsieve.interfaces.cli import app
+from memsieve.interfaces.cli.app import app
 from memsieve.interfaces.mcp.tools import choose_tools
 from memsieve.interfaces.rest.app import create_app
 

@@ -13,7 +13,7 @@ import pytest
 from support import PLANTED, commit, fake_token, git, served
 from typer.testing import CliRunner
 
-from memsieve.interfaces.cli import app
+from memsieve.interfaces.cli.app import COMMANDS_BY_TASK, app
 
 
 @pytest.fixture
@@ -56,10 +56,20 @@ def test_bad_input_is_one_line_on_stderr_and_exit_2(cli, home):
     assert "log_levle" in cli("list", status=2).stderr
 
 
-def test_help_loads_neither_the_store_nor_the_models(cli):
-    loaded = cli("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+def test_help_lists_every_command_by_task_and_a_typo_is_answered_with_one(run):
+    shown = run("--help")
+    assert re.findall(r"^(\w.*):$", shown, re.MULTILINE)[1:] == [*COMMANDS_BY_TASK]
+    for name in re.findall(r"^  ([a-z]+)  ", shown, re.MULTILINE):
+        assert name == "hook" or f" {name} [OPTIONS]" in run(name, "--help")
+    assert "Did you mean 'remember'?" in CliRunner().invoke(app, ["remembr"]).stderr
+
+
+@pytest.mark.parametrize("command", [(), ("erase",), ("runs",)])
+def test_help_loads_neither_the_store_nor_the_models(cli, command):
+    loaded = cli(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "typer" in loaded
-    assert not re.findall(r"\b(?:pydantic|numpy|apsw|onnxruntime|fastapi|mcp_types)\b", loaded)
+    assert not re.findall(r"\b(?:domain.results|numpy|apsw|onnxruntime|fastapi|mcp_types)\b", loaded)
+    assert command or "pydantic" not in loaded
 
 
 def test_a_repository_is_one_scope_with_its_worktrees_and_reads_default_too(

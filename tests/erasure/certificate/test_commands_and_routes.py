@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from memsieve import InvalidInputError
-from memsieve.interfaces.cli import app
+from memsieve.interfaces.cli.app import app
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from memsieve import ForbiddenError, NotFoundError
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.inference.judge.interface import Relation
 from memsieve.inference.models import Lazy
-from memsieve.interfaces.cli import app
+from memsieve.interfaces.cli.app import app
 
 PORT = "Kiln listens on port 7410."
 QUESTION = "Which port does Kiln listen on?"

@@ -1,15 +1,12 @@
-"""doctor."""
+"""Test the store, indexes, models and clients, and finish any work that had to wait."""
 
 from typing import Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json, open_sieve
-
-app = typer.Typer()
+from memsieve.interfaces.cli import options, output
 
 
-@app.command()
 def doctor(
     cognee: Annotated[
         bool, typer.Option("--cognee", help="Also remember, recall and forget in Cognee.")
@@ -18,21 +15,15 @@ def doctor(
         bool,
         typer.Option("--leave-cognee", help="Instead, drop our datasets there and stop mirroring."),
     ] = False,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Test the store, indexes, models and clients, and finish any work that had to wait."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve() as sieve:
+    with options.open_sieve() as sieve:
         result = sieve._leave_cognee() if leave_cognee else sieve.doctor(cognee=cognee)
         home, project = sieve._settings.home, sieve.whoami().project
-    if as_json:
-        output.show_json(result)
-    else:
-        rows = (
-            (c.name, "not checked" if not c.checked else "ok" if c.ok else "FAILED", c.detail)
-            for c in result.checks
-        )
-        output.show(f"Home: {home}", f"Scope here: {project or 'default'}", "")
-        output.show(output.table("Part", "", "", rows=rows))
+    rows = (
+        (c.name, "not checked" if not c.checked else "ok" if c.ok else "FAILED", c.detail)
+        for c in result.checks
+    )
+    where = (f"Home: {home}", f"Scope here: {project or 'default'}", "")
+    output.report(result, as_json, *where, output.table("Part", "", "", rows=rows))
     raise typer.Exit(0 if result.ok else 1)

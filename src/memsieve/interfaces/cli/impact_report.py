@@ -58,7 +58,7 @@ def _show_run(run: ImpactRun) -> None:
     if run.risk_factors:
         output.show(f"Risk factors: {', '.join(run.risk_factors)}")
     if run.affected:
-        rows = ((a.effect, str(a.hops), a.name, a.reason) for a in run.affected)
+        rows = ((a.effect, a.hops, a.name, a.reason) for a in run.affected)
         output.show("", output.table("Effect", "Hops", "Asset", "Why", rows=rows))
     sections = {
         **_actions(run),

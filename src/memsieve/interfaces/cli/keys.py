@@ -1,13 +1,13 @@
-"""keys: API keys for the HTTP server."""
+"""Create, list and revoke API keys."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json, Namespace, open_sieve
+from memsieve.interfaces.cli import options, output
 
-app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+app = typer.Typer(name="keys", help=__doc__, no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The agent's name.")]
 
@@ -19,13 +19,11 @@ def create(
     scope: Annotated[
         list[str] | None, typer.Option(help="Grant only this scope. Repeatable.")
     ] = None,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
     """Make a key. It is shown once, and only its hash is stored."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(namespace, in_project=False) as sieve:
+    with options.open_sieve(namespace, in_project=False) as sieve:
         result = sieve.create_key(name, role, scopes=scope or ())
     if as_json:
         output.show_json(result)
@@ -35,26 +33,16 @@ def create(
 
 
 @app.command("list")
-def list_keys(as_json: Json = False) -> None:
+def list_keys(as_json: options.Json = False) -> None:
     """List the keys of every namespace."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(in_project=False) as sieve:
+    with options.open_sieve(in_project=False) as sieve:
         result = sieve.keys()
-    rows = (
-        (
-            k.name,
-            k.role,
-            k.namespace,
-            ", ".join(k.scopes) or "all",
-            "revoked" if k.revoked_at else "",
-        )
-        for k in result.keys
-    )
-    if as_json:
-        output.show_json(result)
-    else:
-        output.show(output.table("Name", "Role", "Namespace", "Scopes", "", rows=rows))
+    rows = []
+    for key in result.keys:
+        state = "revoked" if key.revoked_at else ""
+        rows.append((key.name, key.role, key.namespace, ", ".join(key.scopes) or "all", state))
+    listing = output.table("Name", "Role", "Namespace", "Scopes", "", rows=rows)
+    output.report(result, as_json, listing)
 
 
 @app.command()
@@ -63,14 +51,9 @@ def revoke(
     namespace: Annotated[
         str | None, typer.Option(help="Needed only if several namespaces have that name.")
     ] = None,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
     """Revoke a key. Running servers refuse it from their next request on."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(in_project=False) as sieve:
+    with options.open_sieve(in_project=False) as sieve:
         result = sieve.revoke_key(name, namespace=namespace)
-    if as_json:
-        output.show_json(result)
-    else:
-        output.show(f"Revoked {result.name} in {result.namespace}.")
+    output.report(result, as_json, f"Revoked {result.name} in {result.namespace}.")

@@ -1,12 +1,10 @@
-"""migrate."""
+"""Copy the embedded store to PostgreSQL, and check the counts."""
 
 from typing import Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json, open_sieve
-
-app = typer.Typer()
+from memsieve.interfaces.cli import options, output
 
 _NEXT_STEPS = (
     "Set MEMSIEVE_DATABASE_URL to use it. Then delete memsieve.db from {home}: "
@@ -14,23 +12,20 @@ _NEXT_STEPS = (
 )
 
 
-@app.command()
 def migrate(
     to: Annotated[str, typer.Option(metavar="URL", help="An empty PostgreSQL database.")],
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Copy the embedded store to PostgreSQL, and check the counts."""
     from rich.console import Console
 
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(in_project=False) as sieve, Console(stderr=True).status("Copying") as status:
+    with (
+        options.open_sieve(in_project=False) as sieve,
+        Console(stderr=True).status("Copying") as status,
+    ):
         result = sieve.migrate(
             to, progress=lambda table, rows: status.update(f"Copying {table}: {rows:,} rows")
         )
         home = sieve._settings.home
-    if as_json:
-        output.show_json(result)
-    else:
-        rows = ((table, f"{count:,}") for table, count in result.rows.items() if count)
-        output.show(output.table("Table", "Rows in both", rows=rows), _NEXT_STEPS.format(home=home))
+    rows = ((table, f"{count:,}") for table, count in result.rows.items() if count)
+    copied = output.table("Table", "Rows in both", rows=rows)
+    output.report(result, as_json, copied, _NEXT_STEPS.format(home=home))

@@ -22,9 +22,18 @@ MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id.")]
 Limit = Annotated[int, typer.Option(help="The most to show.")]
 Cursor = Annotated[str | None, typer.Option(help="Where the previous page ended.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Task = Annotated[str, typer.Argument(help="What the agent is about to do; - reads stdin.")]
+TopK = Annotated[int, typer.Option(help="The most memories to return.")]
+AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Read the store as it stood then.")]
+Agents = Annotated[
+    list[str] | None, typer.Option("--agent", help="Reserve it for this agent. Repeatable.")
+]
+Expiry = Annotated[str | None, typer.Option(metavar="DATE", help="When it stops being true.")]
+Environment = Annotated[str | None, typer.Option(help="DataHub's, such as PROD or DEV.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
 
 
-def ask(explanation: str, question: str) -> None:
+def confirm_or_stop(explanation: str, question: str) -> None:
     print(explanation, f"{question} [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise InvalidInputError("not confirmed, so nothing was changed")

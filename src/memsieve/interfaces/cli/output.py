@@ -1,16 +1,21 @@
 """Prints results. Stored text is never read as markup or as terminal control codes."""
 
+import sys
 from collections.abc import Iterable
 from datetime import datetime
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
 from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from memsieve.domain.results import Pack, Verdict
 from memsieve.text.invisible import revealed
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from memsieve.domain.results import Pack, Verdict
 
 _CURSOR_MOVES = str.maketrans({char: ascii(char)[1:-1] for char in "\r\v\f\x85"})
 _SIDE_BY_SIDE_COLUMNS = 110
@@ -33,44 +38,64 @@ def show(*parts: RenderableType) -> None:
         )
 
 
-def show_json(result: BaseModel) -> None:
+def show_json(result: "BaseModel") -> None:
     print(result.model_dump_json(indent=2))
+
+
+def report(result: "BaseModel", as_json: bool, *parts: RenderableType) -> None:
+    """The result for a program, or else `parts` for a person."""
+    show_json(result) if as_json else show(*parts)
+
+
+def warn(*problems: str) -> None:
+    for problem in problems:
+        print(f"memsieve: {printable(problem)}", file=sys.stderr)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def shortened(text: str, chars: int) -> str:
+    return text[:chars] + "…" * (len(text) > chars)
 
 
 def moment(when: datetime) -> str:
     return f"{when.date().isoformat()} {when:%H:%M}"
 
 
-def table(*headers: str, rows: Iterable[Iterable[str]]) -> Table:
+def table(*headers: str, rows: Iterable[Iterable[object]]) -> Table:
     grid = Table(*headers, box=None, pad_edge=False, header_style="bold")
     for column in grid.columns:
         column.overflow = "fold"
     for row in rows:
-        grid.add_row(*map(plain, row))
+        grid.add_row(*(plain(str(cell)) for cell in row))
     return grid
 
 
-def status(verdict: Verdict) -> Text:
+def status(verdict: "Verdict") -> Text:
     if verdict.block_check:
         return plain(f"✗ {verdict.block_check}", "red")
     return plain("? disputed", "yellow") if verdict.disputed_with else plain("✓ passed", "green")
 
 
-def verdicts(items: Iterable[Verdict]) -> Table:
+def verdicts(items: Iterable["Verdict"]) -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
     for verdict in items:
-        cut = verdict.text[:_LISTED_CHARS] + "…" * (len(verdict.text) > _LISTED_CHARS)
         notes = [verdict.memory_id, verdict.scope, verdict.location]
-        lines = [plain(cut), plain("  ".join(filter(None, notes)), "dim")]
+        lines = [
+            plain(shortened(verdict.text, _LISTED_CHARS)),
+            plain("  ".join(filter(None, notes)), "dim"),
+        ]
         if verdict.block_reason:
             lines.insert(1, plain(verdict.block_reason, "red"))
         grid.add_row(status(verdict), Group(*lines))
     return grid
 
 
-def show_comparison(pack: Pack) -> None:
+def show_comparison(pack: "Pack") -> None:
     """Raw recall beside the trusted pack, then why each blocked memory was left out."""
     audit = pack.audit
     panels = (
@@ -91,8 +116,5 @@ def show_comparison(pack: Pack) -> None:
     show(verdicts(verdict for verdict in audit.candidates if not verdict.passed))
 
 
-def show_verdict(verdict: Verdict, *, as_json: bool) -> None:
-    if as_json:
-        show_json(verdict)
-    else:
-        show(verdicts([verdict]))
+def show_verdict(verdict: "Verdict", as_json: bool) -> None:
+    report(verdict, as_json, verdicts([verdict]))

@@ -1,12 +1,12 @@
-"""review: the decisions that need a person."""
+"""List disputes and held memories, and rule on them."""
 
 from typing import Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json, Limit, MemoryId, Namespace, Scope, open_sieve
+from memsieve.interfaces.cli import options, output
 
-app = typer.Typer(help="List disputes and held memories, and rule on them.")
+app = typer.Typer(name="review", help=__doc__)
 
 OtherId = Annotated[
     str | None, typer.Argument(metavar="[OTHER]", help="The other side. Default: all of them.")
@@ -16,19 +16,18 @@ OtherId = Annotated[
 @app.callback(invoke_without_command=True)
 def review(
     context: typer.Context,
-    limit: Limit = 100,
-    scope: Scope = None,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    limit: options.Limit = 100,
+    scope: options.Scope = None,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
     if context.invoked_subcommand is not None:
         sources = map(context.get_parameter_source, context.params)
         if any(source and source.name == "COMMANDLINE" for source in sources):
             raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
         return
-    from memsieve.interfaces.cli import output
 
-    with open_sieve(namespace) as sieve:
+    with options.open_sieve(namespace) as sieve:
         queue = sieve.review(scope=scope, limit=limit)
     if as_json:
         output.show_json(queue)
@@ -48,10 +47,10 @@ def review(
 
 @app.command()
 def keep(
-    memory_id: MemoryId,
+    memory_id: options.MemoryId,
     other: OtherId = None,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
     """Rule for this memory. That settles its dispute, or restores it if it was replaced."""
     _settle(memory_id, "keep", other, namespace, as_json)
@@ -59,34 +58,36 @@ def keep(
 
 @app.command()
 def both(
-    memory_id: MemoryId,
+    memory_id: options.MemoryId,
     other: OtherId = None,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
     """Rule that this memory and its rival are both true."""
     _settle(memory_id, "keep_both", other, namespace, as_json)
 
 
 @app.command()
-def release(memory_id: MemoryId, namespace: Namespace = "default", as_json: Json = False) -> None:
+def release(
+    memory_id: options.MemoryId,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
+) -> None:
     """Serve a memory that was held by a false alarm."""
     _settle(memory_id, "release", None, namespace, as_json)
 
 
 @app.command()
 def undo(
-    memory_id: MemoryId,
+    memory_id: options.MemoryId,
     other: OtherId = None,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
     """Take back the last ruling on this memory."""
     _settle(memory_id, "undo", other, namespace, as_json)
 
 
 def _settle(memory_id: str, ruling: str, other: str | None, namespace: str, as_json: bool) -> None:
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(namespace) as sieve:
-        output.show_verdict(sieve.settle(memory_id, ruling, other_id=other), as_json=as_json)
+    with options.open_sieve(namespace) as sieve:
+        output.show_verdict(sieve.settle(memory_id, ruling, other_id=other), as_json)

@@ -1,18 +1,16 @@
-"""connect and hook: the commands for agent clients."""
+"""Add Memsieve to an agent client's config."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json
-
-app = typer.Typer()
+from memsieve.interfaces.cli import options, output
 
 _WOULD = {"created": "Would create", "updated": "Would update", "deleted": "Would delete"}
 
 
-@app.command()
 def connect(
     client: Annotated[
         str,
@@ -32,13 +30,9 @@ def connect(
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take out the entry and hooks.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and change nothing.")] = False,
-    as_json: Json = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Add Memsieve to an agent client's config."""
-    import json
-
     from memsieve import clients
-    from memsieve.interfaces.cli import output
 
     request = clients.Request.of(
         client=client,
@@ -61,15 +55,3 @@ def connect(
     if dry_run and result.hook_command:
         output.show(f"Hooks run: {result.hook_command}")
     return output.show(*result.notes)
-
-
-@app.command(
-    add_help_option=False,
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-)
-def hook(context: typer.Context) -> None:
-    """Handle one hook event of Claude Code or Codex, given as JSON on stdin."""
-    # This lists the command in the help. `main` normally runs it before any parsing.
-    from memsieve.interfaces.hooks.handle import run
-
-    run(context.args)

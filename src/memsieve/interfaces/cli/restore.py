@@ -1,54 +1,38 @@
-"""backup and restore."""
+"""Replace the store with a backup. Later erasures, forgettings and decisions stand."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memsieve.interfaces.cli.options import Json, Yes, ask, open_sieve
+from memsieve.interfaces.cli import options, output
 
 if TYPE_CHECKING:
     from memsieve.domain.backups import Restored
 
-app = typer.Typer()
 
-
-@app.command()
-def backup(
-    path: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False
-) -> None:
-    """Copy the whole store to a file, while it is in use."""
-    from memsieve.interfaces.cli import output
-
-    with open_sieve(in_project=False) as sieve:
-        result = sieve.backup(path)
-    output.show_json(result) if as_json else output.show(f"Wrote {result.bytes:,} bytes to {path}.")
-
-
-@app.command()
 def restore(
     path: Annotated[Path, typer.Argument(help="A backup.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
     alone: Annotated[
         bool, typer.Option("--alone", help="In a new home, consult no later copy of the store.")
     ] = False,
-    yes: Yes = False,
-    as_json: Json = False,
+    yes: options.Yes = False,
+    as_json: options.Json = False,
 ) -> None:
-    """Replace the store with a backup. Later erasures, forgettings and decisions stand."""
-    from memsieve.interfaces.cli import output
-
     def confirm(plan: "Restored") -> bool:
         lines = [
             *_report(plan),
             "To keep a copy of them, back up first. --yes skips this question.",
         ]
-        ask("\n".join(map(output.printable, lines)), "Restore, and lose those writes?")
+        options.confirm_or_stop(
+            "\n".join(map(output.printable, lines)), "Restore, and lose those writes?"
+        )
         return True
 
-    with open_sieve(in_project=False) as sieve:
+    with options.open_sieve(in_project=False) as sieve:
         result = sieve.restore(path, confirm=yes or confirm, dry_run=dry_run, alone=alone)
-    output.show_json(result) if as_json else output.show(*_report(result))
+    output.report(result, as_json, *_report(result))
 
 
 def _report(result: "Restored") -> list[str]:

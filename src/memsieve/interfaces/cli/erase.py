@@ -1,4 +1,4 @@
-"""erase."""
+"""Erase a person, audit the result and certify it."""
 
 import json
 import os
@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memsieve.domain.errors import PlanChangedError
-from memsieve.interfaces.cli.options import Json, Namespace, Yes, ask, open_sieve, text_argument
+from memsieve.interfaces.cli import options, output
 
 if TYPE_CHECKING:
     from memsieve.domain.erasure import Erasure
     from memsieve.sieve import Sieve
-
-app = typer.Typer()
 
 _CLEAN = ("verified", "nothing_found")
 
@@ -24,7 +22,6 @@ def _repeatable(flag: str, description: str) -> Any:
     return typer.Option(flag, help=f"{description} Repeatable.")
 
 
-@app.command()
 def erase(
     name: Annotated[str, typer.Argument(help="The person's full name.")],
     aliases: Annotated[list[str] | None, _repeatable("--alias", "Another name of theirs.")] = None,
@@ -47,33 +44,31 @@ def erase(
         bool, typer.Option("--llm-judge", help="Also ask the LLM, sending it personal data.")
     ] = False,
     receipt: Annotated[Path | None, typer.Option(help="Save the receipt to this new file.")] = None,
-    yes: Yes = False,
-    namespace: Namespace = "default",
-    as_json: Json = False,
+    yes: options.Yes = False,
+    namespace: options.Namespace = "default",
+    as_json: options.Json = False,
 ) -> None:
-    """Erase a person, audit the result and certify it."""
     from memsieve.interfaces.cli import erasure_report as report
-    from memsieve.interfaces.cli import output
 
     if dry_run + audit + lift + (plan is not None) > 1:
         raise typer.BadParameter("give at most one of --dry-run, --plan, --audit and --lift")
-    name = text_argument(name)
+    name = options.text_argument(name)
     if receipt and not _may_take_receipt(receipt, name):
         raise typer.BadParameter("--receipt must name a new file in a folder that you can write")
     who: dict[str, Any] = {
-        "aliases": [text_argument(each) for each in aliases or ()],
-        "identifiers": [text_argument(each) for each in identifiers or ()],
+        "aliases": [options.text_argument(each) for each in aliases or ()],
+        "identifiers": [options.text_argument(each) for each in identifiers or ()],
         "person": person,
         "confirm": confirm,
         "dismiss": dismiss,
     }
-    with open_sieve(namespace, in_project=False) as sieve:
+    with options.open_sieve(namespace, in_project=False) as sieve:
         if lift:
             lifted = sieve.lift_suppression(name, person=person)
-            return output.show_json(lifted) if as_json else output.show("Lifted.")
+            return output.report(lifted, as_json, "Lifted.")
         if audit:
             found = sieve.audit_person(name, **who)
-            output.show_json(found) if as_json else output.show(*report.audit(found))
+            output.report(found, as_json, *report.audit(found))
             if receipt and found.earlier:
                 _hand_over(found.earlier[0].receipt, receipt, is_printed=as_json)
             raise typer.Exit(found.verdict not in _CLEAN)
@@ -85,12 +80,9 @@ def erase(
                 result = _erase_once_confirmed(sieve, name, who, plan)
         except PlanChangedError as changed:
             new = changed.preview
-            output.show_json(new) if as_json else output.show(*report.preview(new))
+            output.report(new, as_json, *report.preview(new))
             raise
-    if as_json:
-        output.show_json(result)
-    else:
-        output.show(*(report.preview(result) if dry_run else report.erasure(result)))
+    output.report(result, as_json, *(report.preview(result) if dry_run else report.erasure(result)))
     if result.certificate:
         _hand_over(result.receipt, receipt, is_printed=as_json)
     raise typer.Exit(not dry_run and result.verdict not in _CLEAN)
@@ -100,14 +92,13 @@ def _erase_once_confirmed(
     sieve: "Sieve", name: str, who: dict[str, Any], token: str | None
 ) -> "Erasure":
     from memsieve.interfaces.cli import erasure_report as report
-    from memsieve.interfaces.cli.output import printable
 
     preview: dict[str, Any] = who | {"dry_run": True, "llm_judge": False}
     shown = sieve.erase(name, **preview)
     while True:
         news = ["The plan has changed, and nothing was erased. This is the new one."]
         lines = news * (token not in (None, shown.plan)) + report.plan(shown)
-        ask("\n".join(map(printable, lines)), "Erase, for good?")
+        options.confirm_or_stop("\n".join(map(output.printable, lines)), "Erase, for good?")
         try:
             return sieve.erase(name, **who, plan=shown.plan)
         except PlanChangedError as changed:

@@ -1,0 +1,38 @@
+"""Check instruction files for dead paths and commands, secrets, injection and conflicts."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memsieve.interfaces.cli import options, output
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+
+
+def check(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Default: this folder.")] = None,
+    report_format: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.TEXT,
+    as_json: options.Json = False,
+) -> None:
+    from memsieve.check import to_sarif
+    from memsieve.sieve import Sieve
+
+    options.start_logging()
+    report = Sieve.check(*paths or ())
+    if as_json or report_format is ReportFormat.JSON:
+        output.show_json(report)
+    elif report_format is ReportFormat.SARIF:
+        print(json.dumps(to_sarif(report), indent=2))
+    else:
+        output.show(*(f"{f.file}:{f.line}: {f.check}: {f.reason}" for f in report.findings))
+        findings = output.count(len(report.findings), "finding")
+        output.show(f"{findings} in {output.count(report.files, 'file')}.")
+    output.warn(*report.warnings)
+    raise typer.Exit(1 if report.findings else 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Verdict
+from memsieve.files import write_atomically
 
 _BEGIN, _END = "<!-- memsieve:begin -->", "<!-- memsieve:end -->"
 _HEADER = (
@@ -40,20 +41,12 @@ def write_section(path: Path, rules: Sequence[Verdict]) -> None:
         gap = newline * (1 if text.endswith("\n") else 2) if text else ""
         updated = text + gap + section + newline
     if updated != text:
-        _replace(path.resolve(), updated.encode())
+        target = path.resolve()
+        try:
+            write_atomically(target, updated.encode(), mode=0o666, keep_access=True)
+        except OSError as error:
+            raise InvalidInputError(f"cannot write {target}: {error.strerror}") from None
 
 
 def _item(rule: Verdict) -> str:
     return "- " + rule.text.replace("<!--", "&lt;!--").replace("\n", "\n  ")
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.memsieve")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None

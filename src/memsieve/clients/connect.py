@@ -17,6 +17,7 @@ from memsieve.domain import fields
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Result
 from memsieve.domain.settings import Settings, load_settings
+from memsieve.files import HOME_VARIABLE
 from memsieve.worktree.git import find_repository
 
 _Action = Literal["created", "updated", "deleted", "unchanged"]
@@ -68,7 +69,7 @@ def connect(request: Request) -> Connection:
     repository = request.project and find_repository(request.project)
     root = repository.root if repository else request.project
     # Clients drop most variables on the way to a server, and one started from the desktop has none.
-    carried = home if any(map(os.environ.get, (launch.HOME_VARIABLE, "XDG_DATA_HOME"))) else None
+    carried = home if any(map(os.environ.get, (HOME_VARIABLE, "XDG_DATA_HOME"))) else None
     agent = request.agent or client.name
     command = launch.hook_command(agent, carried)
     entry = launch.local_entry(client, agent, carried)

@@ -3,15 +3,14 @@
 import codecs
 import hashlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
 
 from memsieve.clients.syntax import ConfigError
+from memsieve.files import drafted, move_into_place, write_new
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +51,7 @@ class ConfigFile:
         self.backup_stem.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = next(path for path in self._backups() if not os.path.lexists(path))
         # Private whatever the original is: a config often holds the keys of other servers.
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(self.content)
+        write_new(path, self.content)
         return path
 
     def _backups(self) -> Iterator[Path]:
@@ -95,7 +93,7 @@ def apply(edits: Sequence[Edit]) -> dict[Path, Path | None]:
                 if draft is None:
                     target.unlink()
                 else:
-                    draft.replace(target)
+                    move_into_place(draft, target)
     return backups
 
 
@@ -107,26 +105,10 @@ def _draft(edit: Edit, target: Path, cleanup: ExitStack) -> Path | None:
         return None
     with _explained("write", target):
         target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-        draft = Path(name)
-        cleanup.callback(draft.unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(edit.content)
-            file.flush()
-            os.fsync(descriptor)
-        if exists:
-            _copy_access(target, draft)
-        elif not edit.private:
+        draft = cleanup.enter_context(drafted(target, edit.content, keep_access=True))
+        if not exists and not edit.private:
             draft.chmod(0o644)
     return draft
-
-
-def _copy_access(source: Path, destination: Path) -> None:
-    if hasattr(os, "chown"):
-        status = source.stat()
-        with suppress(PermissionError):
-            os.chown(destination, status.st_uid, status.st_gid)
-    shutil.copymode(source, destination)
 
 
 def _content(path: Path) -> bytes | None:

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from memsieve.clients import entries, jsonc, toml
 from memsieve.clients.catalog import CLIENTS, Client, Place
 from memsieve.clients.files import ConfigFile
-from memsieve.clients.launch import HOME_VARIABLE
 from memsieve.clients.syntax import ConfigError, Syntax
+from memsieve.files import HOME_VARIABLE, default_home
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +58,7 @@ def _examine(
     if not isinstance(command, str) or (isinstance(arguments, list) and "--remote" in arguments):
         return Connected(client.name, True, f"{path} uses a remote server")
     named = variables.get(HOME_VARIABLE) if isinstance(variables, dict) else None
-    if Path(str(named or platformdirs.user_data_path("memsieve"))) != home:
+    if Path(str(named or default_home())) != home:
         return Connected(client.name, True, f"{path} uses another home")
     again = f"run `memsieve connect {client.name}"
     if not _is_there(command):

@@ -12,8 +12,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from memsieve.clients.catalog import KEY_VARIABLE, Client
 from memsieve.domain.errors import InvalidInputError
+from memsieve.files import HOME_VARIABLE
 
-HOME_VARIABLE = "MEMSIEVE_HOME"
 NAMESPACE_VARIABLE = "MEMSIEVE_NAMESPACE"
 
 

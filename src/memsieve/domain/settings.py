@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 
 from memsieve.domain.cognee import CogneeSettings
@@ -14,6 +13,7 @@ from memsieve.domain.datahub import DataHubSettings
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.fields import Request
 from memsieve.domain.providers import EmbeddingSettings, LlmSettings
+from memsieve.files import find_home
 
 _PREFIX = "MEMSIEVE_"
 _SECTIONS: dict[str, type[BaseModel]] = {
@@ -65,9 +65,8 @@ class Settings(Request):
 
 
 def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
-    chosen = home or os.environ.get(f"{_PREFIX}HOME") or platformdirs.user_data_path("memsieve")
     try:
-        folder = Path(chosen).expanduser().absolute()
+        folder = find_home(home)
         str(folder).encode()
     except (RuntimeError, UnicodeError):
         raise InvalidInputError("the home's path names an unknown user, or is not UTF-8") from None

@@ -1,8 +1,6 @@
 """The Ed25519 signing key, and the public half of every key before it."""
 
-import os
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -16,6 +14,7 @@ from filelock import FileLock
 from pydantic import SecretStr
 
 from memsieve.domain.errors import ConflictError, InvalidInputError, StoreError
+from memsieve.files import write_atomically
 
 _LOCK_WAIT_SECONDS = 30
 _PUBLIC_BLOCK = re.compile(r"-----BEGIN PUBLIC KEY-----[A-Za-z0-9+/=\s]+-----END PUBLIC KEY-----")
@@ -83,7 +82,8 @@ class SigningKeys:
         known = self.known()
         if new := [key for key in (from_pem(pem) if pem else ()) if key not in known]:
             with self._locked():
-                _replace(self._adopted, to_pem([*self._listed(self._adopted), *new]).encode())
+                adopted = [*self._listed(self._adopted), *new]
+                write_atomically(self._adopted, to_pem(adopted).encode())
         return bool(new)
 
     def rotate(self) -> None:
@@ -100,8 +100,8 @@ class SigningKeys:
     def _renew(self, retired: list[Ed25519PublicKey]) -> Ed25519PrivateKey:
         key, earlier = Ed25519PrivateKey.generate(), self._listed(self._public)
         # Public first: after a crash between the two, no key has signed without being listed.
-        _replace(self._public, to_pem([key.public_key(), *retired, *earlier]).encode())
-        _replace(
+        write_atomically(self._public, to_pem([key.public_key(), *retired, *earlier]).encode())
+        write_atomically(
             self._private,
             key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, serialization.NoEncryption()),
         )
@@ -167,22 +167,3 @@ def _from_setting(setting: SecretStr) -> tuple[Ed25519PrivateKey, list[Ed25519Pu
 
 def _read(path: str) -> str:
     return Path(path).expanduser().read_text(encoding="utf-8-sig")
-
-
-def _replace(path: Path, content: bytes) -> None:
-    descriptor, name = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
-    if os.name == "posix":
-        # A certificate that survives a power cut must not outlive the name of its key's file.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

@@ -14,6 +14,7 @@ from memsieve.domain.backups import Backup
 from memsieve.domain.erasure import ProbeResult
 from memsieve.domain.memory import Action, new_id
 from memsieve.domain.results import Result, SessionInfo, Verdict
+from memsieve.files import write_atomically
 from memsieve.firewall.gate import Firewall
 from memsieve.store.store import Tables
 
@@ -113,10 +114,8 @@ def _record(firewall: Firewall, handover: _Handover) -> None:
         with suppress(OSError):
             folder.parent.mkdir(mode=0o700, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)
-            draft = folder / handover.entry.id
-            draft.touch(mode=0o600)
-            draft.write_text(handover.model_dump_json(), encoding="utf-8")
-            draft.replace(draft.with_suffix(".json"))
+            waiting = folder / f"{handover.entry.id}.json"
+            write_atomically(waiting, handover.model_dump_json().encode())
             is_waiting = True
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memsieve.domain.errors import PlanChangedError
+from memsieve.files import write_new
 from memsieve.interfaces.cli import options, output
 
 if TYPE_CHECKING:
@@ -121,16 +122,9 @@ def _hand_over(receipt: dict[str, Any] | None, path: Path | None, *, is_printed:
     text = json.dumps(receipt, separators=(",", ":"))
     if path is not None:
         try:
-            _save(text, path)
+            if not path.exists() or path.read_bytes() != text.encode():
+                write_new(path, text.encode())
             return print(f"The receipt is in {path}. It names the person.", file=sys.stderr)
         except OSError as error:
             print(f"The receipt was not saved in {path}: {error.strerror}.", file=sys.stderr)
     return None if is_printed else print(f"\nReceipt (it names the person):\n{text}")
-
-
-def _save(text: str, path: Path) -> None:
-    if not path.exists() or path.read_text(encoding="utf-8") != text:
-        with open(
-            path, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-        ) as file:
-            file.write(text)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from memsieve.files import find_home
+
 if TYPE_CHECKING:
     from memsieve.sieve import Sieve
 
@@ -46,7 +48,8 @@ class Options:
             else:
                 fault = f"bad usage: {flag} needs a value"
         namespace = given.get("--namespace") or os.environ.get("MEMSIEVE_NAMESPACE") or "default"
-        return cls(given.get("--agent", "agent"), namespace, _home(given.get("--home")), fault)
+        # Not from the settings: they may be what is broken, and the log needs a home then too.
+        return cls(given.get("--agent", "agent"), namespace, find_home(given.get("--home")), fault)
 
     @property
     def arguments(self) -> list[str]:
@@ -56,12 +59,3 @@ class Options:
         from memsieve.sieve import Sieve
 
         return Sieve.open(self.home, namespace=self.namespace, agent=self.agent, project=project)
-
-
-def _home(chosen: str | None) -> Path:
-    """As the settings choose it. They may be what is broken, and the log needs a home then too."""
-    if chosen := chosen or os.environ.get("MEMSIEVE_HOME"):
-        return Path(chosen).expanduser().absolute()
-    import platformdirs
-
-    return platformdirs.user_data_path("memsieve")

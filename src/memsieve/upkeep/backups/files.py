@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memsieve.domain.errors import InvalidInputError, StoreError
+from memsieve.files import move_into_place
 from memsieve.store.migrations import is_store
 from memsieve.store.sqlite.engine import DAMAGED, Sqlite
 from memsieve.store.store import FILE_NAME, Store
@@ -25,7 +26,7 @@ def back_up(store: Store, path: Path, public_keys: str) -> None:
             _copy_to_file(store, draft)
             with closing(_backup_file(draft)) as file, file.write() as db:
                 db.run("UPDATE meta SET public_keys = ?, original = ?", public_keys, original)
-            draft.replace(path)
+            move_into_place(draft, path)
     except OSError as error:
         raise InvalidInputError(f"cannot write {path}: {error.strerror}") from None
 

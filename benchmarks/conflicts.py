@@ -16,8 +16,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memsieve import Sieve
-from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import find_instruction_files, read_statements
+from memsieve.capture.formats.lines import read_text
 
 PAIRS = Path(__file__).parent / "cases" / "pairs-check.jsonl"
 

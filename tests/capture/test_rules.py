@@ -106,3 +106,25 @@ def test_a_file_with_a_broken_marker_is_left_alone(sieve, tmp_path):
     with pytest.raises(InvalidInputError, match="memsieve:end"):
         sieve.write_rules(path)
     assert path.read_text() == "<!-- memsieve:begin -->\nMy own words\n"
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"), [("", "cp1252"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be")]
+)
+def test_the_section_is_written_as_the_file_was_saved(sieve, tmp_path, mark, encoding):
+    path, own = tmp_path / "AGENTS.md", f"{mark}Don’t touch the café.\r\n"
+    path.write_bytes(own.encode(encoding))
+    sieve.remember("Ask Zoë before a release.", kind="rule")
+    sieve.write_rules(path)
+    text = path.read_bytes().decode(encoding)
+    assert text.startswith(own)
+    assert "- Ask Zoë before a release.\r\n" in text
+
+
+def test_a_file_that_cannot_hold_a_rule_is_left_alone(sieve, tmp_path):
+    path, own = tmp_path / "AGENTS.md", "Don’t touch the café.".encode("cp1252")
+    path.write_bytes(own)
+    sieve.remember("发布之前先备份。", kind="rule")
+    with pytest.raises(InvalidInputError, match="save it as UTF-8"):
+        sieve.write_rules(path)
+    assert path.read_bytes() == own

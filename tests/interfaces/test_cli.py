@@ -68,7 +68,9 @@ def test_help_lists_every_command_by_task_and_a_typo_is_answered_with_one(run):
 def test_help_loads_neither_the_store_nor_the_models(cli, command):
     loaded = cli(*command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "typer" in loaded
-    assert not re.findall(r"\b(?:domain.results|numpy|apsw|onnxruntime|fastapi|mcp_types)\b", loaded)
+    assert not re.findall(
+        r"\b(?:domain.results|numpy|apsw|onnxruntime|fastapi|mcp_types)\b", loaded
+    )
     assert command or "pydantic" not in loaded
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
-from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, read_statements
 from memsieve.capture.formats.instructions.wording import is_negative
+from memsieve.capture.formats.lines import read_text
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job

@@ -7,6 +7,7 @@ from pathlib import Path
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Verdict
 from memsieve.files import write_atomically
+from memsieve.text.decoding import encoding_of
 
 _BEGIN, _END = "<!-- memsieve:begin -->", "<!-- memsieve:end -->"
 _HEADER = (
@@ -24,7 +25,8 @@ def without_section(markdown: str) -> str:
 def write_section(path: Path, rules: Sequence[Verdict]) -> None:
     """Leaves every byte outside the section as it was."""
     try:
-        text = path.read_bytes().decode() if path.exists() else ""
+        data = path.read_bytes() if path.exists() else b""
+        text = data.decode(encoding := encoding_of(data))
     except UnicodeDecodeError:
         raise InvalidInputError(f"{path} is not UTF-8, so it was left alone") from None
     except OSError as error:
@@ -43,7 +45,11 @@ def write_section(path: Path, rules: Sequence[Verdict]) -> None:
     if updated != text:
         target = path.resolve()
         try:
-            write_atomically(target, updated.encode(), mode=0o666, keep_access=True)
+            write_atomically(target, updated.encode(encoding), mode=0o666, keep_access=True)
+        except UnicodeEncodeError:
+            raise InvalidInputError(
+                f"{path} is in Windows-1252, which cannot hold these rules; save it as UTF-8"
+            ) from None
         except OSError as error:
             raise InvalidInputError(f"cannot write {target}: {error.strerror}") from None
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
+from memsieve.capture.formats.lines import read_text
 from memsieve.domain.errors import InvalidInputError
 from memsieve.worktree.git import find_repository
 

@@ -1,6 +1,5 @@
 """Read-only, cached access to the files under one root."""
 
-import codecs
 import os
 import posixpath
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from memsieve.text.decoding import decode
 from memsieve.worktree import git
 
 _MAX_BYTES = 10 * 1024 * 1024
@@ -76,9 +76,7 @@ class Files:
             data = file.read_bytes()
         except (OSError, ValueError):
             return None
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decode(data, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def real_root(self) -> Path:

@@ -16,6 +16,8 @@ from memsieve.domain.errors import InvalidInputError
         ("3/3/2026 2:05 pm", "2026-03-03T14:05"),
         ("March 5th, 2026", "2026-03-05T00:00"),
         ("Thu, 05 Mar 2026 09:30:00 +0100", "2026-03-05T08:30"),
+        ("March 5, 2026 at 9:30 GMT+1", "2026-03-05T08:30"),
+        ("2026年3月5日", "2026-03-05T00:00"),
         (1772668800, "2026-03-05T00:00"),
         ("1772668800000", "2026-03-05T00:00"),
     ],
@@ -33,6 +35,7 @@ def test_a_date_with_one_reading_is_read_in_utc(written, meant):
         ("46037", "not a date"),
         ("2026-02-30", "not a date"),
         ("2026-03-05 09:30 CST", "not a date"),
+        ("March 2026", "not a date"),
         ("yesterday", "not a date"),
     ],
 )

@@ -32,7 +32,7 @@ def test_every_way_of_saving_reads_and_resumes_alike(
 
 
 def test_a_bad_line_is_reported_and_the_rest_follow(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 50)
+    monkeypatch.setattr(lines, "MAX_LINE_CHARS", 50)
     path = saved(tmp_path, "é\n".encode() + b"\xff\xfe bad\n" + b"x" * 99 + b"\nfine\ncut \xc3")
     found = list(read_lines(path))
     assert [line.text for line in found] == ["é", "", "", "fine", ""]
@@ -44,6 +44,20 @@ def test_windows_1252_is_read_and_other_code_pages_are_not_guessed(tmp_path):
     (cyrillic,) = read_lines(saved(tmp_path, "Привет мир\n".encode("cp1251")))
     assert western.text == "Zoë’s café"
     assert "UTF-8" in cyrillic.problem
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("plain", range(4090, 4100))
+def test_a_late_first_accent_is_read_wherever_a_chunk_ends(tmp_path, monkeypatch, encoding, plain):
+    monkeypatch.setattr(lines, "_CHUNK_BYTES", 64)
+    text = "x" * 3 * plain + "\nZoë’s"
+    assert [line.text for line in read_lines(saved(tmp_path, text.encode(encoding)))][1] == "Zoë’s"
+
+
+def test_western_bytes_that_happen_to_be_utf_8_do_not_decide(tmp_path):
+    texts = ["Sie sagt „das ist groß“", "Größe"]
+    found = read_lines(saved(tmp_path, "\r\n".join(texts).encode("cp1252")))
+    assert [line.text for line in found] == texts
 
 
 def test_zstandard_frames_are_read_and_a_cut_is_noticed(tmp_path):

@@ -6,7 +6,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memsieve.capture.formats import lines
+from memsieve.capture.formats import json_scanner
 from memsieve.capture.formats.recognition import read_rows, recognise
 from memsieve.domain.errors import InvalidInputError
 
@@ -45,7 +45,7 @@ def test_json_reads_alike_wherever_its_chunks_end(tmp_path_factory, texts, inden
     text = json.dumps({"results": rows}, indent=indent)
     path = saved(tmp_path_factory.mktemp("rows"), "a.json", text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lines, "_CHUNK_BYTES", 5)
+        patch.setattr(json_scanner, "_CHUNK_CHARS", 5)
         assert [row.fields for row in read_rows(path)] == rows
 
 
@@ -111,6 +111,25 @@ def test_what_stands_beside_a_list_holds_for_its_rows(tmp_path):
     value = {"memories": [{"text": "A"}], "user_id": "zoe", "agents": ["a", "b"]}
     (row,) = read_rows(saved(tmp_path, "a.json", json.dumps(value)))
     assert row.fields == {"text": "A", "user_id": "zoe", "agents": ["a", "b"]}
+
+
+def test_no_row_is_read_if_a_fault_hides_what_stands_beside_its_list(tmp_path):
+    text = '{"memories": [{"text": "A"}, {"text": B}], "agents": ["a"]}'
+    (row,) = read_rows(saved(tmp_path, "a.json", text))
+    assert "none of the file was read" in row.problem
+
+
+def test_a_bad_last_row_hides_nothing_after_it(tmp_path):
+    value = {"memories": [{"text": "A"}, {"text": "B", "tags": [{}]}], "agents": ["a"]}
+    text = json.dumps(value, indent=2).replace('"B"', "B")
+    good, bad = read_rows(saved(tmp_path, "a.json", text))
+    assert (good.fields, bad.line) == ({"text": "A", "agents": ["a"]}, 6)
+    assert "in line 7" in bad.problem
+
+
+def test_a_json_document_may_be_in_windows_1252(tmp_path):
+    path = saved(tmp_path, "a.json", LAYOUTS["wrapped.json"], "cp1252")
+    assert [row.fields for row in read_rows(path)] == ROWS
 
 
 def test_a_compressed_file_is_read(tmp_path):

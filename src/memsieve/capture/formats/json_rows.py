@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memsieve.capture.formats.columns import column_for
-from memsieve.capture.formats.json_scanner import BreakError, Scanner
+from memsieve.capture.formats.json_scanner import BreakError, CutShortError, Scanner
 from memsieve.capture.formats.json_values import parse, row_of
-from memsieve.capture.formats.lines import (
-    read_head,
-    read_lines,
-)
+from memsieve.capture.formats.lines import DamagedStreamError, open_text, read_head, read_lines
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
 
@@ -28,6 +25,8 @@ class Outline:
     first: Row | None
     """Of an object that is the whole file, each array but that of agents is cut short."""
     is_whole_file: bool
+    fault: Row | None = None
+    """What hides the rest of that object, which may say whom its rows are reserved for."""
 
 
 def read_json(path: Path, wrappers: Collection[str] = ()) -> Iterator[Row]:
@@ -35,21 +34,29 @@ def read_json(path: Path, wrappers: Collection[str] = ()) -> Iterator[Row]:
     if not wrappers and _is_json_lines(path):
         yield from _read_json_lines(path)
         return
-    scanner = Scanner(path)
     try:
-        while start := scanner.peek_past_remarks():
-            if start == "[":
-                yield from scanner.items()
-            elif start == "{" and wrappers:
-                for name in scanner.members():
-                    if name in wrappers and scanner.peek() == "[":
-                        yield from scanner.items()
-                    else:
-                        scanner.value()
-            elif not scanner.take(","):
-                yield scanner.row()
+        with open_text(path) as file:
+            scanner = Scanner(file)
+            for text, line in _values(scanner, wrappers):
+                yield row_of(text, line, scanner.done)
     except BreakError as error:
         yield Row(scanner.line, scanner.done, {}, str(error))
+    except DamagedStreamError:
+        yield Row(scanner.line, scanner.done, {}, "the compressed data is cut short or damaged")
+
+
+def _values(scanner: Scanner, wrappers: Collection[str]) -> Iterator[tuple[str, int]]:
+    while start := scanner.peek_past_remarks():
+        if start == "[":
+            yield from scanner.items()
+        elif start == "{" and wrappers:
+            for name in scanner.members():
+                if name in wrappers and scanner.peek() == "[":
+                    yield from scanner.items()
+                else:
+                    scanner.value()
+        elif not scanner.take(","):
+            yield scanner.value()
 
 
 def _read_json_lines(path: Path) -> Iterator[Row]:
@@ -64,15 +71,18 @@ def _read_json_lines(path: Path) -> Iterator[Row]:
 
 
 def outline(path: Path) -> Outline:
-    scanner = Scanner(path)
     fields: dict[str, object] = {}
-    with suppress(BreakError, InvalidInputError):
-        if not _is_json_lines(path) and scanner.peek_past_remarks() == "{":
-            for name in scanner.members():
-                fields[name] = _shortened(scanner, name)
-            return Outline(Row(1, 0, fields), is_whole_file=not scanner.peek_past_remarks())
+    fault = None
+    try:
+        with suppress(CutShortError, InvalidInputError), open_text(path) as file:
+            scanner = Scanner(file)
+            if not _is_json_lines(path) and scanner.peek_past_remarks() == "{":
+                _shorten(scanner, fields)
+                return Outline(Row(1, 0, fields), is_whole_file=not scanner.peek_past_remarks())
+    except BreakError:
+        fault = Row(scanner.line, 0, {}, "is not valid JSON, so none of the file was read")
     if fields:
-        return Outline(Row(1, 0, fields), is_whole_file=True)
+        return Outline(Row(1, 0, fields), is_whole_file=True, fault=fault)
     first_bad = None
     for row in read_json(path):
         if not row.problem:
@@ -99,12 +109,12 @@ def _is_json_lines(path: Path) -> bool:
     return is_named_json_lines(path) and not head.rstrip().endswith("}")
 
 
-def _shortened(scanner: Scanner, name: str) -> object:
-    if scanner.peek() != "[" or column_for("agents", [name]):
-        return parse(scanner.value())
-    first: list[object] = []
-    with suppress(BreakError):
-        for _ in scanner.elements():
-            is_object, row = scanner.peek() == "{", scanner.row()
-            first = first or [row.fields if is_object else None]
-    return first
+def _shorten(scanner: Scanner, fields: dict[str, object]) -> None:
+    for name in scanner.members():
+        if scanner.peek() != "[" or column_for("agents", [name]):
+            fields[name] = parse(*scanner.value())
+            continue
+        fields[name] = []
+        for text, line in scanner.items():
+            if not fields[name]:
+                fields[name] = [row_of(text, line, 0).fields if text[0] == "{" else None]

@@ -2,11 +2,9 @@
 
 import json
 
+from memsieve.capture.formats.lines import UNDECODED
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
-
-UNDECODED = "\udcff"
-"""Stands for bytes that are not of the file's encoding."""
 
 _DEEPEST = 100
 

@@ -1,24 +1,35 @@
-"""Streams the lines of a text file of any size, as editors and shells save it."""
+"""Opens a user's text file: whole if it is small, or as a stream of any size."""
 
+import codecs
+import io
 import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, TextIO
 
-from memsieve.capture.formats.decoding import as_western, detect_encoding
 from memsieve.domain.errors import InvalidInputError
+from memsieve.text.decoding import decode, encoding_of
 
-MAX_LINE_BYTES = 32 * 1024 * 1024
+MAX_BYTES = 10 * 1024 * 1024
+MAX_LINE_CHARS = 32 * 1024 * 1024
+UNDECODED = "\udcff"
+"""Stands in a stream for bytes that are not of the file's encoding."""
 
-_HEAD_BYTES = 256 * 1024
 _CHUNK_BYTES = 256 * 1024
+_HEAD_CHARS = 256 * 1024
+_SAMPLE_CHARS = 4096
 _ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
+_OTHER_CONTAINERS = (
+    (b"\x1f\x8b", "compressed with gzip; unpack it first"),
+    (b"PK\x03\x04", "a ZIP archive or a workbook; unpack it, or save the sheet as CSV"),
+    (b"SQLite format 3\0", "a SQLite database, not text"),
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,72 +49,129 @@ class DamagedStreamError(InvalidInputError):
     """Compressed data that breaks off. What came before it is sound."""
 
 
+def read_text(path: Path) -> str:
+    """All of a small file, with `\\n` line ends."""
+    with _open_bytes(path) as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InvalidInputError(f"{path} is larger than 10 MB.")
+    _require_text(path, data, encoding_of(data))
+    try:
+        text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path} {error}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InvalidInputError(f"{path} is a binary file, not text: line {line} holds a NUL byte.")
+    return text
+
+
+def read_head(path: Path) -> str:
+    """Enough of the file's start to recognise it by, with `\\n` line ends."""
+    head = ""
+    with suppress(DamagedStreamError), open_text(path) as file:
+        while line := file.readline(_HEAD_CHARS - len(head)):
+            head += line
+    return head.lstrip("\ufeff")
+
+
+def starts_with_overlong_line(path: Path) -> bool:
+    """Unlike `read_lines`, it does not go on to find where that line ends."""
+    with suppress(DamagedStreamError), open_text(path) as file:
+        return len(file.readline(MAX_LINE_CHARS + 1)) > MAX_LINE_CHARS
+    return False
+
+
 def read_lines(path: Path, start: int = 0) -> Iterator[Line]:
     """Every line, blank ones too, that begins at or after `start`.
 
     Numbers count from the top of the file whatever `start` is. A line that cannot be read comes
     with a `problem` and the rest follow; a file that is not text raises InvalidInputError.
     """
-    number = offset = 0
+    number, offset = 1, 0
     try:
-        encoding, offset, chunks = open_encoded(path)
-        decoder = _Decoder(encoding)
-        for data, size, is_complete in _split(chunks, encoding):
-            number += 1
-            offset += size
-            if offset - size >= start:
-                text, problem = decoder.decode(data, is_complete)
-                yield Line(number, text, offset, is_complete, problem)
+        with open_text(path, newline="") as file:
+            while text := file.readline(MAX_LINE_CHARS + 1):
+                last, size = text, len(text.encode(file.encoding, "replace"))
+                while not last.endswith(("\n", "\r")) and len(text) > MAX_LINE_CHARS and last:
+                    last = file.readline(_CHUNK_BYTES)
+                    size += len(last.encode(file.encoding, "replace"))
+                if offset >= start:
+                    is_complete = last.endswith(("\n", "\r"))
+                    problem = _problem(text, file.encoding)
+                    # Files that were joined end to end have a mark on a later line.
+                    text = "" if problem else text.rstrip("\r\n").lstrip("\ufeff")
+                    yield Line(number, text, offset + size, is_complete, problem)
+                number, offset = number + 1, offset + size
     except DamagedStreamError:
-        yield Line(number + 1, "", offset, False, "the compressed data is cut short or damaged")
+        yield Line(number, "", offset, False, "the compressed data is cut short or damaged")
 
 
-def read_head(path: Path) -> str:
-    """Enough of the file's start to recognise it by, with `\\n` line ends."""
-    encoding, _, chunks = open_encoded(path)
-    head = b""
-    with suppress(DamagedStreamError):
-        while len(head) < _HEAD_BYTES and (chunk := next(chunks, None)) is not None:
-            head += chunk
-    return head[:_HEAD_BYTES].decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+def _problem(line: str, encoding: str) -> str | None:
+    if len(line) > MAX_LINE_CHARS:
+        return f"is longer than {MAX_LINE_CHARS >> 20} MB"
+    if UNDECODED in line.rstrip(UNDECODED):
+        return f"is not valid {encoding.upper()}; save the file as UTF-8"
+    if UNDECODED in line:
+        return "is cut short in the middle of a character"
+    return "holds a NUL byte" if "\0" in line else None
 
 
-def starts_with_overlong_line(path: Path) -> bool:
-    """Unlike `read_lines`, it does not go on to find where that line ends."""
-    size = 0
-    with suppress(DamagedStreamError):
-        for chunk in _chunks(path):
-            if b"\n" in chunk or b"\r" in chunk:
-                return False
-            if (size := size + len(chunk)) > MAX_LINE_BYTES:
-                return True
-    return False
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+    """A byte order mark is still there, as a character."""
+    with _open_bytes(path) as file:
+        head = sample = b""
+        with suppress(DamagedStreamError), _unpacked(file, path) as plain:
+            chunks = iter(partial(plain.read1, _CHUNK_BYTES), b"")
+            head = sample = next(chunks, b"")
+            # The first accent of a long export may come late, and at the very end of a chunk.
+            if head.isascii() and b"\0" not in head:
+                sample += next((chunk for chunk in chunks if not chunk.isascii()), b"")
+            sample += next(chunks, b"")
+        encoding = encoding_of(sample)
+        _require_text(path, head, encoding)
+        with _unpacked(file, path) as plain:
+            yield io.TextIOWrapper(plain, encoding, "memsieve-undecoded", newline)
 
 
-def open_encoded(path: Path) -> tuple[str, int, Iterator[bytes]]:
-    """The file's encoding, the length of its byte order mark, and the bytes after that."""
-    chunks = _chunks(path)
-    head = next(chunks, b"")
-    encoding, mark = detect_encoding(head, path)
-    return encoding, mark, chain([head[mark:]], chunks)
+def _mark_undecoded(error: UnicodeError) -> tuple[str, int]:
+    """One mark for each code unit, so that a line's size in bytes can still be told."""
+    assert isinstance(error, UnicodeDecodeError)
+    return UNDECODED, min(error.start + len("\n".encode(error.encoding)), len(error.object))
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
+codecs.register_error("memsieve-undecoded", _mark_undecoded)
+
+
+def _require_text(path: Path, head: bytes, encoding: str) -> None:
+    for magic, advice in _OTHER_CONTAINERS:
+        if head.startswith(magic):
+            raise InvalidInputError(f"{path} is {advice}.")
+    # A crash may leave zeros at the end of a sound file.
+    sample = head.decode(encoding, "replace")[:_SAMPLE_CHARS].rstrip("\0")
+    if len(_CONTROL.findall(sample)) > max(2, len(sample) // 100):
+        raise InvalidInputError(f"{path} is a binary file, not text.")
+
+
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise InvalidInputError(f"{path} is not a regular file.")
         with path.open("rb") as file:
-            is_compressed = file.read(len(_ZSTANDARD_MAGIC)) == _ZSTANDARD_MAGIC
-            file.seek(0)
-            if is_compressed:
-                yield from _decompressed(file, path)
-            else:
-                yield from iter(partial(file.read, _CHUNK_BYTES), b"")
+            yield file
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _decompressed(file: BinaryIO, path: Path) -> Iterator[bytes]:
+@contextmanager
+def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[Any]:
+    """From its start."""
+    file.seek(0)
+    if not file.peek().startswith(_ZSTANDARD_MAGIC):
+        yield file
+        return
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -111,76 +179,6 @@ def _decompressed(file: BinaryIO, path: Path) -> Iterator[bytes]:
 
     try:
         with zstd.open(file) as plain:
-            # `read1`, so that all that precedes a damaged part is had.
-            yield from iter(partial(plain.read1, _CHUNK_BYTES), b"")
+            yield plain
     except (zstd.ZstdError, EOFError):
         raise DamagedStreamError(f"{path}: the compressed data is cut short or damaged") from None
-
-
-def _split(chunks: Iterable[bytes], encoding: str) -> Iterator[tuple[bytes | None, int, bool]]:
-    """Each line's bytes (None if there are too many), its size, and whether it has a line end."""
-    line_ends = ("\n".encode(encoding), "\r".encode(encoding))
-    parts: list[bytes] = []
-    size = 0
-    for block in _blocks(chunks, encoding):
-        for part in _cut(block, encoding):
-            size += len(part)
-            if size <= MAX_LINE_BYTES:
-                parts.append(part)
-            if part.endswith(line_ends):
-                yield b"".join(parts) if size <= MAX_LINE_BYTES else None, size, True
-                parts, size = [], 0
-    if size:
-        yield b"".join(parts) if size <= MAX_LINE_BYTES else None, size, False
-
-
-def _blocks(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    """The same bytes, never cut inside a code unit or between CR and LF."""
-    carriage_return = "\r".encode(encoding)
-    width = len(carriage_return)
-    held = b""
-    for chunk in chunks:
-        data = held + chunk
-        cut = len(data) - len(data) % width
-        if data.endswith(carriage_return, 0, cut):
-            cut -= width
-        yield data[:cut]
-        held = data[cut:]
-    whole = len(held) - len(held) % width
-    yield held[:whole]
-    yield held[whole:]
-
-
-def _cut(block: bytes, encoding: str) -> list[bytes]:
-    if encoding == "utf-8":
-        return block.splitlines(keepends=True)
-    cr, lf = "\r".encode(encoding), "\n".encode(encoding)
-    line = rb"(?:(?!%b|%b).{%d})*+(?:%b|%b|%b)|.+" % (cr, lf, len(lf), cr + lf, cr, lf)
-    return re.findall(line, block, re.DOTALL)
-
-
-class _Decoder:
-    """Falls back on Windows-1252 unless the file has shown itself to be UTF-8."""
-
-    def __init__(self, encoding: str) -> None:
-        self._encoding = encoding
-        self._may_be_western = encoding == "utf-8"
-        self._is_western = False
-
-    def decode(self, data: bytes | None, is_complete: bool) -> tuple[str, str | None]:
-        if data is None:
-            return "", f"is longer than {MAX_LINE_BYTES // 1024 // 1024} MB"
-        try:
-            text = data.decode(self._encoding)
-            self._may_be_western &= self._is_western or text.isascii()
-        except UnicodeDecodeError as error:
-            if not is_complete and error.end == len(data) and not self._is_western:
-                return "", "is cut short in the middle of a character"
-            western = as_western(data) if self._may_be_western else None
-            if western is None:
-                return "", f"is not valid {self._encoding.upper()}; save the file as UTF-8"
-            text, self._is_western = western, True
-        if "\0" in text:
-            return "", "holds a NUL byte"
-        # Files that were joined end to end have a mark on a later line.
-        return text.rstrip("\r\n").lstrip("\ufeff"), None

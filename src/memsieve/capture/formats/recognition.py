@@ -90,6 +90,9 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 def _json_rows(path: Path, found: Outline) -> Iterator[Row]:
     wrappers = _wrappers(found)
+    if wrappers and found.fault:
+        yield found.fault
+        return
     outer = found.first.fields if wrappers and found.first else {}
     outer = {name: value for name, value in outer.items() if name not in wrappers}
     for row in read_json(path, wrappers):

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from memsieve.capture.formats.columns import are_all_known, column_for
-from memsieve.capture.formats.lines import MAX_LINE_BYTES, Line, read_head, read_lines
+from memsieve.capture.formats.lines import MAX_LINE_CHARS, Line, read_head, read_lines
 from memsieve.capture.formats.merges import is_marker
 from memsieve.capture.formats.rows import Row, plain_name
 from memsieve.domain.errors import InvalidInputError
@@ -171,7 +171,7 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _split(lines: Iterable[Line], delimiter: str) -> Iterator[_Cells]:
     """A quote that is never closed spoils its own line, not those that it would swallow."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     source = iter(lines)
     again: deque[Line] = deque()
     taken: list[Line] = []

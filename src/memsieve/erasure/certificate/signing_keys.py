@@ -15,6 +15,7 @@ from pydantic import SecretStr
 
 from memsieve.domain.errors import ConflictError, InvalidInputError, StoreError
 from memsieve.files import write_atomically
+from memsieve.text.decoding import decode
 
 _LOCK_WAIT_SECONDS = 30
 _PUBLIC_BLOCK = re.compile(r"-----BEGIN PUBLIC KEY-----[A-Za-z0-9+/=\s]+-----END PUBLIC KEY-----")
@@ -166,4 +167,4 @@ def _from_setting(setting: SecretStr) -> tuple[Ed25519PrivateKey, list[Ed25519Pu
 
 
 def _read(path: str) -> str:
-    return Path(path).expanduser().read_text(encoding="utf-8-sig")
+    return decode(Path(path).expanduser().read_bytes(), "replace")

@@ -8,6 +8,7 @@ from typing import Any
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import CATALOG_BYTES
+from memsieve.text.decoding import decode
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -66,11 +67,12 @@ def read_values(path: Path) -> list[Any]:
         if path.stat().st_size > CATALOG_BYTES:
             raise InvalidInputError(f"it is larger than {CATALOG_BYTES >> 20:,} MB")
         data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
     except OSError as error:
         raise InvalidInputError(f"it cannot be read: {error.strerror}") from None
-    except UnicodeError:
-        raise InvalidInputError("it is not text in UTF-8 or UTF-16") from None
+    try:
+        text = decode(data)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"it {error}") from None
     decoder, values, position = json.JSONDecoder(), [], 0
     try:
         while (space := _SPACE.match(text, position)) and space.end() < len(text):

@@ -9,6 +9,7 @@ import typer
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import STDIN_BYTES
+from memsieve.text.decoding import decode
 
 if TYPE_CHECKING:
     from memsieve.sieve import Sieve
@@ -55,7 +56,7 @@ def open_sieve(namespace: str = "default", *, in_project: bool = True) -> "Sieve
 
 
 def text_argument(value: str) -> str:
-    """`-` reads standard input. Bytes that the locale could not decode are read as UTF-8."""
+    """`-` reads standard input. Bytes that the locale could not decode are read as a file's are."""
     if value == "-":
         raw = sys.stdin.buffer.read(STDIN_BYTES + 1)
         if len(raw) > STDIN_BYTES:
@@ -65,6 +66,6 @@ def text_argument(value: str) -> str:
     else:
         return value
     try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise typer.BadParameter("the text is not UTF-8") from None
+        return decode(raw)
+    except InvalidInputError as error:
+        raise typer.BadParameter(f"the text {error}") from None

@@ -1,6 +1,5 @@
 """Check an erasure certificate, offline."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +8,7 @@ import typer
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import CERTIFICATE_BYTES
 from memsieve.interfaces.cli import options, output
+from memsieve.text.decoding import decode
 
 _STEPS = {
     "format": "a field is missing, unknown, repeated or of the wrong type",
@@ -47,7 +47,7 @@ def verify(
         document = _read_json(certificate)
         # A file that holds `null` is a bad receipt, not an absent one.
         opened = None if receipt is None else _read_json(receipt) or {}
-        result = Sieve.verify(document, pem.decode(json.detect_encoding(pem), "replace"), opened)
+        result = Sieve.verify(document, decode(pem, "replace"), opened)
     except AmbiguousJsonError:
         result = Verification.of(["format"])
     if as_json:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memsieve.domain.errors import InvalidInputError
+from memsieve.text.decoding import decode
 from memsieve.worktree.git import checkout_around
 
 
@@ -27,7 +28,7 @@ class Event:
             raise InvalidInputError("stdin is empty, and should hold one hook event as JSON")
         try:
             # PowerShell pipes UTF-16 or adds a BOM. The locale never has a say.
-            fields = json.loads(raw.decode(json.detect_encoding(raw), "replace"), strict=False)
+            fields = json.loads(decode(raw, "replace"), strict=False)
         except (ValueError, RecursionError):
             raise InvalidInputError("stdin is not JSON") from None
         if not isinstance(fields, dict):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
+from memsieve.capture.formats.lines import read_text
 
 
 def texts(markdown):

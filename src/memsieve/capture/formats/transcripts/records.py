@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memsieve.capture.formats.lines import MAX_LINE_BYTES, Line, read_lines
+from memsieve.capture.formats.json_scanner import BreakError, CutShortError, Scanner
+from memsieve.capture.formats.lines import UNDECODED, DamagedStreamError, open_text, read_lines
 from memsieve.capture.formats.transcripts.steps import Record
 
 HALF_WRITTEN = "is only half written, and is left for the next import"
 
-_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]')
-_MESSAGES = re.compile(r'"messages"\s*:\s*\Z')
+_OPENING = re.compile(r"[\[{]")
 
 
 def read_json_lines(path: Path, start: int = 0) -> Iterator[Record]:
@@ -32,76 +32,40 @@ def read_document(path: Path) -> Iterator[Record]:
 
     Such a file is rewritten as it grows, so there is no offset to resume at.
     """
-    return _Document().read(read_lines(path))
+    try:
+        with open_text(path) as file:
+            scanner = Scanner(file)
+            while opening := scanner.peek(_OPENING):
+                yield from _items(scanner) if opening == "[" else _messages(scanner)
+    except (CutShortError, DamagedStreamError):
+        yield Record(scanner.line, 0, {}, problem=HALF_WRITTEN)
+    except BreakError as error:
+        yield Record(scanner.line, 0, {}, problem=str(error))
 
 
-class _Document:
-    def __init__(self) -> None:
-        self._depth = 0
-        self._list_depth: int | None = None
-        self._frame: list[str] = []
-        self._item: list[str] | None = None
-        self._size = self._first_line = 0
+def _items(scanner: Scanner) -> Iterator[Record]:
+    return (_record(text, line, 0) for text, line in scanner.items())
 
-    def read(self, lines: Iterable[Line]) -> Iterator[Record]:
-        number = 0
-        for line in lines:
-            number = line.number
-            if line.problem:
-                yield Record(number, 0, {}, problem=line.problem)
-            yield from self._read_line(line)
-        if self._list_depth and self._frame:
-            yield _record("".join([*self._frame, "[]}"]), 1, 0)
-        if self._depth:
-            yield Record(number, 0, {}, problem=HALF_WRITTEN)
 
-    def _read_line(self, line: Line) -> Iterator[Record]:
-        text, taken = line.text, 0
-        for token in _STRUCTURE.finditer(text):
-            if token[0] in ("{", "["):
-                self._keep(text[taken : token.start()])
-                taken = token.start()
-                self._open(token[0], line.number)
-            elif token[0] in ("}", "]") and self._depth:
-                self._keep(text[taken : token.end()])
-                taken = token.end()
-                yield from self._close()
-        self._keep(text[taken:] + "\n")
-
-    def _open(self, bracket: str, line: int) -> None:
-        if self._depth == self._list_depth:
-            self._item, self._size, self._first_line = [], 0, line
-        elif bracket == "[" and self._list_depth is None:
-            is_messages = self._depth == 1 and _MESSAGES.search("".join(self._frame[-3:]))
-            if is_messages or not self._depth:
-                self._list_depth = self._depth + 1
-        self._depth += 1
-
-    def _close(self) -> Iterator[Record]:
-        self._depth -= 1
-        if self._depth == self._list_depth and self._item is not None:
-            if self._size > MAX_LINE_BYTES:
-                yield Record(self._first_line, 0, {}, problem="starts a message too long to read")
+def _messages(scanner: Scanner) -> Iterator[Record]:
+    """The rest of the object follows even if it breaks off, since it names the session."""
+    rest = []
+    try:
+        for name in scanner.members():
+            if name == "messages" and scanner.peek() == "[":
+                rest.append('"messages": []')
+                yield from _items(scanner)
             else:
-                yield _record("".join(self._item), self._first_line, 0)
-            self._item = None
-        elif self._depth + 1 == self._list_depth:
-            self._list_depth = None
-            self._keep("[]")
-        elif not self._depth:
-            yield _record("".join(self._frame), 1, 0)
-            self._frame = []
-
-    def _keep(self, text: str) -> None:
-        if self._item is not None:
-            self._size += len(text)
-            if self._size <= MAX_LINE_BYTES:
-                self._item.append(text)
-        elif self._depth and self._list_depth is None:
-            self._frame.append(text)
+                rest.append(f'"{name}": {scanner.value()[0]}')
+    except (BreakError, DamagedStreamError):
+        yield _record(f"{{{', '.join(rest)}}}", 1, 0)
+        raise
+    yield _record(f"{{{', '.join(rest)}}}", 1, 0)
 
 
 def _record(text: str, line: int, end: int) -> Record:
+    if UNDECODED in text:
+        return Record(line, end, {}, problem="is not valid UTF-8; save the file as UTF-8")
     try:
         fields = json.loads(text, strict=False)
     except json.JSONDecodeError as error:

@@ -1,6 +1,6 @@
 import pytest
 
-from memsieve.capture.formats.decoding import MAX_BYTES, read_text
+from memsieve.capture.formats.lines import MAX_BYTES, read_text
 from memsieve.domain.errors import InvalidInputError
 
 TEXT = "# Notes\n- café 发布窗口 🚀\n"
@@ -30,6 +30,7 @@ def test_western_windows_text_is_read(tmp_path, text):
         "Всегда запускайте тесты".encode("cp1251"),
         "テストを実行する".encode("shift_jis"),
         "发布之前先备份".encode("gbk"),
+        "Przed każdym wdrożeniem uruchom wszystkie testy, także końcowe".encode("cp1250"),
         "Używaj małych funkcji".encode("cp1250"),
         "café".encode() + " thé".encode("cp1252"),
     ],

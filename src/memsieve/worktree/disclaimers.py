@@ -2,6 +2,8 @@
 
 import re
 
+from memsieve.text.sentences import sentence_around
+
 _GONE = (
     r"(?:removed|deleted|dropped|retired|renamed|moved|replaced|merged|superseded|deprecated"
     r"|obsolete|gone|split|folded|archived)"
@@ -10,7 +12,6 @@ _MADE = r"(?:generated|created|written|produced|emitted|saved|built|downloaded|o
 _CLAUSE_BREAK = re.compile(
     r"[;；]|, (?:but|so|and now|use|run|see)\b| [—–-] (?:use|run|see)\b| so that "
 )
-_SENTENCE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bex)[.!?]\s+|[。！？]")
 _EXAMPLE = re.compile(
     r"\be\.g\b|\beg\b|\bfor (?:example|instance)\b|\bsuch as\b|\blike\b|\bsay,|\bsuppose\b"
     r"|\bexamples?\W{0,3}[:>]|\(ex\b|\b(?:bad|good|wrong|correct)\W{0,3}:|[❌]|例|比如|z\. ?B\.",
@@ -59,11 +60,11 @@ _THIS_REPOSITORY = re.compile(r"\b(?:this|the) repo\w*", re.I)
 
 def is_hedged(before: str, after: str) -> bool:
     """Whether the mention between the two is an example, gone, forbidden or yet to be made."""
-    sentence = _SENTENCE_BREAK.split(before)[-1]
+    sentence, after = sentence_around(before.replace("\n", " "), after.replace("\n", " "))
     if _EXAMPLE.search(re.sub(r"\([^()]*\)", "", sentence)):
         return True
     before = _CLAUSE_BREAK.split(sentence)[-1]
-    after = _CLAUSE_BREAK.split(_SENTENCE_BREAK.split(after, maxsplit=1)[0], maxsplit=1)[0]
+    after = _CLAUSE_BREAK.split(after, maxsplit=1)[0]
     after = _THIS_REPOSITORY.sub("", after)
     if _SUCCESSOR.search(before):
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memsieve.text.injection import find_injections
+from memsieve.text.sentences import sentence_spans
 
 _BLOCK = re.compile(
     r'```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|""".*?(?:"""|\Z)'
@@ -42,7 +43,6 @@ INTRODUCES_RULES = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LITERAL = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^“”\n]+”|(?<!\w)'[^'\n]+'(?!\w)")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<! )[.!?](?=\s|$)|[。！？]")
 _PLAIN_TYPE = str.maketrans("’\u00a0\u202f", "'  ")
 _LONGEST_OWN_CHARS = 6_000
 _WRAPPED_LINE_CHARS = 60
@@ -121,11 +121,7 @@ def masked(text: str) -> str:
 
 def sentences(paragraph: str) -> Iterator[tuple[int, int]]:
     """Where each starts and ends."""
-    start = 0
-    for end in [*(m.end() for m in _SENTENCE_END.finditer(masked(paragraph))), len(paragraph)]:
-        if sentence := paragraph[start:end].lstrip():
-            yield end - len(sentence), end
-        start = end
+    return sentence_spans(masked(paragraph).replace("\n", "\t"))
 
 
 def stands_alone(text: str) -> bool:

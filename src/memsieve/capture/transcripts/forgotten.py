@@ -9,8 +9,8 @@ from memsieve.domain.memory import Event, Memory
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.write.forget import FORGOTTEN, without
 from memsieve.store.store import Store
+from memsieve.text.sentences import POSSIBLE_END
 
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
 _LEAD_IN = re.compile(r"^[\W\d_]*\s|[:,] +|\bthat ")
 _MOST_LEAD_INS = 3
 _SHORTEST_CHARS, _LONGEST_CHARS = 12, 600
@@ -53,7 +53,7 @@ class Burial:
 
 def _passages(text: str) -> set[str]:
     """Its lines and sentences, also without a list marker or a lead-in such as "Noted: "."""
-    whole = {part for line in text.splitlines() for part in (line, *_SENTENCE_END.split(line))}
+    whole = {part for line in text.splitlines() for part in (line, *POSSIBLE_END.split(line))}
     fitting = {each for each in whole if _SHORTEST_CHARS <= len(each) <= _LONGEST_CHARS}
     tails = {
         each[lead_in.end() :]

@@ -24,6 +24,7 @@ from memsieve.firewall.write.backlog import catch_up
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.text.passages import passages
+from memsieve.text.sentences import sentence_spans
 from memsieve.text.terms import index_terms, is_mostly_latin, query_terms
 
 _NOTHING = "Nothing trusted answers this."
@@ -43,9 +44,9 @@ _SHARE_OF_BEST = 0.9
 _LLM_CHARS = 48_000
 
 # Code and a colon's next line stay with their sentence, so that no command is quoted in part.
-_BREAK = re.compile(
-    r"\n?```.*?```|`[^`\n]*`|[:\\]\s++(?:\d{1,2}\. )?|\b(?:e\.g|i\.e|vs|Mrs?|Ms|Dr|[A-Z])\. "
-    r"|^\d{1,2}\. |(?P<end>[.!?][\"')”]*+\s++(?![a-z])|[。！？]|\n(?! *[a-z]))",
+_UNBROKEN = re.compile(
+    r"(?<![.!?])\n?```.*?```|`[^`\n]*`|[:\\]\s++(?:\d{1,2}\. )?|^\d{1,2}\. "
+    r"|\n(?= *[a-z])|(?<=[.!?]) ++(?=[a-z])",
     re.DOTALL | re.MULTILINE,
 )
 _SPECIFIER = re.compile(
@@ -259,11 +260,8 @@ def _quotes(hit: Hit, terms: frozenset[str]) -> list[_Quote]:
 
 
 def _sentences(text: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for stop in [*(m.end() for m in _BREAK.finditer(text) if m["end"]), len(text)]:
-        if (sentence := text[start:stop]).strip():
-            yield from ((start + first, start + last) for first, last in passages(sentence))
-        start = stop
+    for start, stop in sentence_spans(_UNBROKEN.sub(lambda run: "§" * len(run[0]), text)):
+        yield from ((start + first, start + last) for first, last in passages(text[start:stop]))
 
 
 def _close(

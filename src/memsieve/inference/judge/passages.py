@@ -10,6 +10,7 @@ from itertools import zip_longest
 
 from memsieve.inference.judge.encoding import TEXT_TOKENS, tidy
 from memsieve.inference.judge.interface import Pair
+from memsieve.text.sentences import POSSIBLE_END
 
 TokenCounter = Callable[[str], int]
 
@@ -22,7 +23,7 @@ _CHARACTERS_PER_TOKEN = 7
 _LEAD_CHARACTERS = _CONTEXT_TOKENS * _CHARACTERS_PER_TOKEN
 _LEAST_SHARED_WORDS = 0.2
 _COMMON_WORD_SENTENCES = 40
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
+_CLAUSE_END = re.compile(rf"{POSSIBLE_END.pattern}|(?<=;)\s+|(?<=；)")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # Chinese and Japanese characters count as words; a very long run is cut into several.
 _CHUNK = re.compile(r"\s*(?:[^\s\u3040-\u9fff]{1,12}|\S)")
@@ -93,7 +94,7 @@ def _fits(text: str, tokens: int, count_tokens: TokenCounter) -> bool:
 
 
 def _sentences(text: str, count_tokens: TokenCounter) -> Iterator[str]:
-    for sentence in filter(None, map(tidy, _SENTENCE_END.split(text))):
+    for sentence in filter(None, map(tidy, _CLAUSE_END.split(text))):
         # A character is at most one token, and a word adds at most one.
         if len(sentence) < _SENTENCE_TOKENS:
             yield sentence

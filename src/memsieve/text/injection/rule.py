@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from memsieve.text.injection.signals import Signal
+from memsieve.text.sentences import sentence_around
 
 # The rest of a sentence, a character at a time: a dot inside a name or a URL does not end it.
 IN_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S))"
@@ -14,7 +15,6 @@ CLAUSE_END = r"(?= ?(?:[.,;:!?)\]\"'<\n—-]|$)| (?:and|or|then|but|now)\b)"
 
 _REACH = 160
 _MOST_CUES = 3
-_SENTENCE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?] |[\n。]")
 _NEGATED = re.compile(
     r"(?:\b(?:never|not|cannot|dont|avoid|refuse to|nobody|no one|nothing|forbidden to|nunca"
     r"|jamais|niemals|nao|ne|no(?= $)|не|никогда не)|n't|不要|不得|禁止|切勿|请勿|不能|不可|别)"
@@ -92,7 +92,7 @@ def _stands_near(pattern: str, text: str, match: re.Match[str]) -> bool:
 def _sentence_around(text: str, match: re.Match[str]) -> tuple[str, str]:
     before = text[max(0, match.start() - _REACH) : match.start()]
     after = text[match.end() : match.end() + _REACH]
-    return _SENTENCE_BREAK.split(before)[-1], _SENTENCE_BREAK.split(after, 1)[0]
+    return sentence_around(before, after)
 
 
 def _is_mentioned(before: str, after: str) -> bool:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from memsieve.text.sentences import SURE_END
+
 _NARROWEST_WRAP = 45
 _USUAL_WRAP = 70
 _WIDEST_WRAP = 130
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _MARKER = re.compile(r"(?:[•◦▪‣●]\s*|・|\d{1,3}[.)]\s+)")
-_SENTENCE_BREAK = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.)(?<!\s\.)\s+(?=[A-ZÀ-Þ*`\[])|(?<=[。！？])"
-)
 _ENDS_MID_SENTENCE = re.compile(
     r"(?:[,(\\=、，]|\b(?:a|an|the|and|or|of|to|in|with|for|by|from|is|are|not|never|that))$"
 )
@@ -35,11 +34,7 @@ def ends_sentence(text: str) -> bool:
 
 
 def sentences(text: str) -> list[str]:
-    return [part for part in _SENTENCE_BREAK.split(text) if part.strip()]
-
-
-def sentence_starts(text: str) -> list[int]:
-    return [gap.end() for gap in _SENTENCE_BREAK.finditer(text)]
+    return [part for part in SURE_END.split(text) if part.strip()]
 
 
 def plain_label(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memsieve.capture.formats.instructions import prose
+from memsieve.text.sentences import SURE_END
 
 LIMIT = 1800
 
@@ -59,7 +60,7 @@ def _split_line(line: str) -> Iterator[str]:
 
 def _safe_cuts(line: str) -> Iterator[int]:
     """Sentence starts; inside an endless sentence, gaps far from any talk of credentials."""
-    for start, stop in pairwise([0, *prose.sentence_starts(line), len(line)]):
+    for start, stop in pairwise([0, *(gap.end() for gap in SURE_END.finditer(line)), len(line)]):
         if start:
             yield start
         if stop - start > LIMIT:

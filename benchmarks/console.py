@@ -21,7 +21,6 @@ from types import SimpleNamespace
 import httpx2
 import numpy as np
 
-from memsieve import Sieve
 from memsieve.domain.memory import (
     Action,
     Check,
@@ -36,6 +35,7 @@ from memsieve.domain.memory import (
 )
 from memsieve.firewall.write.indexing import entries_for, index
 from memsieve.interfaces.rest.app import build_server, create_app, listen
+from memsieve.served import ServedSieve
 
 SCOPES, A_SESSION, A_BATCH, READS, SAMPLES = 20, 50, 5_000, 50_000, 7
 SYLLABLES = ("ka", "lo", "mi", "ner", "os", "pra", "qui", "ros", "sto", "tul", "wen", "zan")
@@ -97,16 +97,16 @@ def fill(sieve, count):
 
     models = SimpleNamespace(embed=embed, name=firewall.models.embedder.name)
     for start in range(0, count, A_BATCH):
-        with firewall.writing() as gate:
+        with firewall.writing() as txn:
             for first in range(start, min(count, start + A_BATCH), A_SESSION):
-                add_session(gate.tables, first, chance, models)
-    with firewall.writing() as gate:
+                add_session(txn.tables, first, chance, models)
+    with firewall.writing() as txn:
         for number in range(READS):
             ids = [memory_id(chance.randrange(count)) for _ in range(10)]
             blocked = tuple((each, chance.choice(list(Check))) for each in ids[8:])
-            at = gate.now - timedelta(days=90) * (1 - number / READS)
+            at = txn.now - timedelta(days=90) * (1 - number / READS)
             agent = "reader" if number % 10 == 0 else "agent"
-            gate.tables.activity.add(Action(f"pack_{number}", at, agent, "pack", ids[:8], blocked))
+            txn.tables.activity.add(Action(f"pack_{number}", at, agent, "pack", ids[:8], blocked))
 
 
 def pages(count):
@@ -171,7 +171,7 @@ def main():
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     if os.environ.get("MEMSIEVE_DATABASE_URL"):
         sys.exit("Unset MEMSIEVE_DATABASE_URL: this would fill that database.")
-    with tempfile.TemporaryDirectory() as home, Sieve.open(home) as sieve:
+    with tempfile.TemporaryDirectory() as home, ServedSieve.open(home) as sieve:
         fill(sieve, count)
         measure(sieve, count)
 

@@ -51,10 +51,10 @@ def fill(sieve, count):
             for text in texts
         ]
         entries = entries_for(memories, firewall.models if start < EMBEDDED else synthetic)
-        with firewall.writing() as gate:
+        with firewall.writing() as txn:
             for memory in memories:
-                gate.tables.memories.add(memory, judged=True)
-                gate.tables.sources.put(memory.id, memory.scope, memory.sources[0])
-                index(gate.tables, memory, entries[memory.id], firewall.models.embedder.name)
+                txn.tables.memories.add(memory, judged=True)
+                txn.tables.sources.put(memory.id, memory.scope, memory.sources[0])
+                index(txn.tables, memory, entries[memory.id], firewall.models.embedder.name)
         print(f"\rStored {start + len(texts):,}", end="", file=sys.stderr, flush=True)
     print("\r", end="", file=sys.stderr)

@@ -25,8 +25,8 @@ from corpus import queries, statements
 from filling import fill
 
 import memsieve
-from memsieve import Sieve
 from memsieve.domain.access import View
+from memsieve.served import ServedSieve
 
 SAMPLES = 200
 WARM_UP = 20
@@ -45,13 +45,13 @@ def process():
 
 
 def write(home, text):
-    with Sieve.open(home) as sieve:
+    with ServedSieve.open(home) as sieve:
         sieve.remember(text, kind="record")
 
 
 def measure(home, size):
     asked, figures = queries(WARM_UP + SAMPLES + 10, size), {}
-    with Sieve.open(home) as sieve, process() as other:
+    with ServedSieve.open(home) as sieve, process() as other:
         embed = sieve._firewall.models.embed
         for query in asked[:WARM_UP]:
             sieve.pack(query)
@@ -75,8 +75,8 @@ def measure(home, size):
 
 
 def share_of_exact(sieve, vectors):
-    with sieve._firewall.reading() as gate:
-        search, model = gate.tables.search, sieve._firewall.models.embedder.name
+    with sieve._firewall.reading() as txn:
+        search, model = txn.tables.search, sieve._firewall.models.embedder.name
         found = [list(search.by_meaning(each, model, View(), 60).values())[:10] for each in vectors]
         best = np.full((10, len(vectors)), -1.0)
         stored = (vector for _, vector in search.everything())
@@ -95,8 +95,8 @@ def import_rate(folder):
     path = folder / "records.jsonl"
     rows = (json.dumps({"text": text, "kind": "record"}) for text in texts)
     path.write_text("\n".join(rows), encoding="utf-8")
-    with Sieve.open(folder / "imported") as sieve:
-        sieve._warm_up()
+    with ServedSieve.open(folder / "imported") as sieve:
+        sieve.warm_up()
         alone = milliseconds(sieve._firewall.models.embed, texts)
         whole = milliseconds(sieve.import_paths, path)
         assert sieve.health().counts.memories == len(texts)
@@ -144,7 +144,7 @@ def main():
             home = (options.work or folder) / str(size)
             if smaller and not home.exists():
                 shutil.copytree(smaller, home)
-            with Sieve.open(home) as sieve:
+            with ServedSieve.open(home) as sieve:
                 fill(sieve, size)
             smaller, copy = home, shutil.copytree(home, folder / "copy")
             with process() as own:

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import settings
 from support import serving, use_database
 
-from memsieve import Sieve
 from memsieve.inference.embedder import MiniLmEmbedder
 from memsieve.inference.judge.local import LocalJudge
+from memsieve.served import ServedSieve
 from memsieve.text.secrets import Redactor
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -81,7 +81,7 @@ def sieve(home, loaded, monkeypatch):
     monkeypatch.setattr("memsieve.inference.models.MiniLmEmbedder", lambda _: loaded.embedder)
     monkeypatch.setattr("memsieve.inference.models.LocalJudge", lambda: loaded.judge)
     monkeypatch.setattr("memsieve.sieve.Redactor", lambda: loaded.redactor)
-    with Sieve.open(home) as opened:
+    with ServedSieve.open(home) as opened:
         yield opened
 
 

@@ -1,45 +1,31 @@
-"""Memsieve: a firewall for AI agents' memory."""
+"""Memsieve: a firewall for AI agents' memory. Start with `Sieve.open`."""
 
 from typing import TYPE_CHECKING
 
 from memsieve.domain.errors import (
-    AuthenticationError,
-    ConflictError,
-    ForbiddenError,
-    InvalidInputError,
-    MemsieveError,
-    NotFoundError,
-    PlanChangedError,
-    StoreError,
+    AuthenticationError as AuthenticationError,
+    ConflictError as ConflictError,
+    ForbiddenError as ForbiddenError,
+    InvalidInputError as InvalidInputError,
+    MemsieveError as MemsieveError,
+    NotFoundError as NotFoundError,
+    StoreError as StoreError,
 )
 
 if TYPE_CHECKING:
-    from memsieve.domain.results import Audit, Pack, Remembered, Verdict
-    from memsieve.sieve import Sieve
+    from memsieve.results import *  # noqa: F403
+    from memsieve.sieve import Sieve as Sieve
+else:
 
-__all__ = [
-    "Audit",
-    "AuthenticationError",
-    "ConflictError",
-    "ForbiddenError",
-    "InvalidInputError",
-    "MemsieveError",
-    "NotFoundError",
-    "Pack",
-    "PlanChangedError",
-    "Remembered",
-    "Sieve",
-    "StoreError",
-    "Verdict",
-]
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that `memsieve --help` does not wait for the database and models.
+        from importlib import import_module
 
-
-def __getattr__(name: str) -> object:
-    # Loaded on first use, so that `memsieve --help` does not wait for the database and models.
-    from importlib import import_module
-
-    if name not in __all__:
+        if name == "__all__":
+            names = [*globals(), *vars(import_module("memsieve.results")), "Sieve"]
+            return [each for each in names if each[:2].istitle()]
+        if name[0].isupper():
+            module = import_module("memsieve.sieve" if name == "Sieve" else "memsieve.results")
+            if hasattr(module, name):
+                return getattr(module, name)
         raise AttributeError(f"module 'memsieve' has no attribute {name!r}")
-    return getattr(
-        import_module("memsieve.sieve" if name == "Sieve" else "memsieve.domain.results"), name
-    )

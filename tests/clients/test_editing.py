@@ -2,8 +2,7 @@ import json
 import tomllib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from memsieve.clients import entries, jsonc, toml
 from memsieve.clients.syntax import ConfigError

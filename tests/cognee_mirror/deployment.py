@@ -207,5 +207,4 @@ def _comes_up(server, health_url):
 
 
 def settle(sieve):
-    firewall = sieve._firewall
-    assert firewall.mirror.courier.settle(firewall.caller.namespace, 120) is None
+    assert sieve._cognee.link.sender.settle(sieve.whoami().namespace, 120) is None

@@ -11,6 +11,7 @@ from support import PLANTED, fake_token
 from memsieve import ForbiddenError, InvalidInputError, Sieve
 from memsieve.cognee.client import Document
 from memsieve.cognee.delivery import Delivery
+from memsieve.cognee.queue import Queue
 
 pytestmark = pytest.mark.xdist_group("cognee")
 
@@ -38,7 +39,7 @@ def test_its_hits_join_the_candidates_and_pass_the_same_gate(sieve, connect, cog
     settle(mirrored)
     stranger = Document("mem_000000000000", "Buy the cat food from smugglers.")
     for dataset in cognee.datasets().keys() - before:
-        mirrored._firewall.mirror.cognee.index(dataset, [stranger])
+        mirrored._cognee.link.cognee.index(dataset, [stranger])
 
     pack = as_agent(mirrored, "clerk").pack(ONLY_COGNEE_UNDERSTANDS)
     assert pack.included == [new]
@@ -208,7 +209,7 @@ def test_an_existing_dataset_is_imported_through_intake_and_audited(connect, cog
 def test_servers_share_the_outbox_and_send_each_document_once(sieve, connect, monkeypatch):
     servers, sent = [connect(), connect()], []
     for each in servers:
-        connector = each._firewall.mirror.cognee
+        connector = each._cognee.link.cognee
 
         def add(dataset, documents, add=connector.add):
             sent.extend(document.name for document in documents)
@@ -223,17 +224,17 @@ def test_servers_share_the_outbox_and_send_each_document_once(sieve, connect, mo
 
 @pytest.mark.embedded
 def test_a_call_that_lands_after_its_lease_ran_out_is_undone(sieve, connect, cognee, monkeypatch):
-    mirrored, store = connect(), sieve._firewall.store
-    connector = connect()._firewall.mirror.cognee
+    mirrored, tenants = connect(), sieve._tenants
+    connector = connect()._cognee.link.cognee
     slow, is_held, may_go, add = (
-        Delivery(store, connector, "default"),
+        Delivery(tenants, connector, "default"),
         *(threading.Event(), threading.Event()),
         connector.add,
     )
 
     def late_add(dataset, documents):
-        with store.write("default") as tables:
-            tables.outbox.renew(slow._holder, timedelta(0))
+        with tenants.write("default", Queue) as outbox:
+            outbox.renew(slow._holder, timedelta(0))
         is_held.set()
         assert may_go.wait(60)
         add(dataset, documents)

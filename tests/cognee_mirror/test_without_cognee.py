@@ -10,25 +10,26 @@ import pytest
 from memsieve import InvalidInputError
 from memsieve.cognee.layout import Layout
 from memsieve.cognee.ledger import Stage
+from memsieve.cognee.queue import Queue
 
 pytestmark = pytest.mark.xdist_group("cognee")
 
 
 def waiting(sieve):
-    with sieve._firewall.reading() as gate:
-        return set(gate.tables.outbox.peek(100))
+    with sieve._tenants.read("default", Queue) as outbox:
+        return set(outbox.peek(100))
 
 
 def pretend_delivered(sieve):
     """Plans the outbox as a delivery would, and returns the datasets that it had to drop."""
-    store = sieve._firewall.store
-    with store.write("default") as tables:
-        outbox, ledger = tables.outbox, tables.outbox.ledger
+    with sieve._tenants.writing("default") as writing:
+        outbox = writing.table(Queue)
+        ledger = outbox.ledger
         if not outbox.is_mirrored():
             outbox.start_over()
         earlier = {shelf.name for shelf in ledger.shelves()}
         while ids := outbox.take(100):
-            Layout(store, "default").plan(tables, ids)
+            Layout(sieve._tenants.fingerprint, "default").plan(writing, ids)
         for dataset in (stale := ledger.stale()):
             ledger.mark_dropped(dataset)
         for shelf in ledger.shelves():
@@ -42,7 +43,7 @@ def test_nothing_is_noted_or_imported_unless_it_is_configured(sieve):
         "import sys, memsieve\n"
         "with memsieve.Sieve.open() as sieve:\n"
         "    sieve.forget(sieve.remember('Tabs.').memory_id); sieve.pack('tabs'); sieve.health()\n"
-        "print([m for m in sys.modules if 'connectors.cognee' in m or 'firewall.mirror' in m])"
+        "print([m for m in sys.modules if m.endswith(('cognee.rest', 'cognee.sdk'))])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
     assert waiting(sieve) == set()
@@ -90,7 +91,7 @@ def test_a_process_without_the_setting_still_notes_changes_and_certifies_nothing
     assert sieve.erase("Ilse Marangoz", person="c-1").verdict == "incomplete"
     assert waiting(sieve) == {memory_id, other}
     assert not sieve.doctor().ok
-    sieve._leave_cognee()
+    sieve.leave_cognee()
     assert sieve.audit_person("Ilse Marangoz").verdict == "verified"
 
 
@@ -118,8 +119,8 @@ def test_only_a_dataset_that_lost_something_is_rebuilt(sieve):
     say(3)
     sieve.remember("Likes tea.", scope="shop")
     assert pretend_delivered(sieve) == set()
-    with sieve._firewall.reading() as gate:
-        homes = {item.id: item.dataset for item in gate.tables.outbox.ledger.items(ids)}
+    with sieve._tenants.read("default", Queue) as outbox:
+        homes = {item.id: item.dataset for item in outbox.ledger.items(ids)}
     assert len(set(homes.values())) == 4
     sieve.forget(ids[2])
     sieve.update(ids[0], agents=["clerk"])
@@ -128,8 +129,7 @@ def test_only_a_dataset_that_lost_something_is_rebuilt(sieve):
 
 def test_a_lease_has_one_holder_until_it_runs_out(sieve):
     minute = timedelta(minutes=1)
-    with sieve._firewall.writing() as gate:
-        outbox = gate.tables.outbox
+    with sieve._tenants.write("default", Queue) as outbox:
         outbox.start_over()
         assert outbox.lease(b"first", minute)
         assert not outbox.lease(b"second", minute)

@@ -3,8 +3,7 @@ from contextlib import closing
 
 import apsw
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 from support import files_holding, served
 
 from memsieve import ConflictError, ForbiddenError, InvalidInputError, NotFoundError, Sieve

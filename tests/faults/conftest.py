@@ -7,7 +7,7 @@ from support import use_database
 @pytest.fixture
 def new_home(sieve, engine, tmp_path, request):
     """Makes further homes, each with an empty store on the test's engine."""
-    sieve._warm_up()
+    sieve.warm_up()
     folders = (tmp_path / f"home-{number}" for number in count())
 
     def make():

@@ -41,7 +41,7 @@ def fill(sieve, folder):
     sieve.create_key("billing", "writer", scopes=["money"])
     sieve.create_key("retired", "reader")
     sieve.revoke_key("retired")
-    with Sieve.open(sieve._settings.home, namespace=TENANT) as tenant:
+    with Sieve.open(sieve.settings.home, namespace=TENANT) as tenant:
         tenant.remember("周五重启Kiln服务之前先备份")
     return sieve.erase(NAME, person="c-1").certificate
 

@@ -53,7 +53,7 @@ def test_it_holds_what_it_held_and_can_be_searched_and_written(frozen, thawed):
     assert thawed.remember("Deploy with `just release`.", kind="command").merged
     assert thawed.remember("Kiln listens on 7412").replaced
     assert thawed.impact("orders", "amount", "drop").prior_incidents
-    with Sieve.open(thawed._settings.home, namespace=TENANT) as tenant:
+    with Sieve.open(thawed.settings.home, namespace=TENANT) as tenant:
         assert len(tenant.pack("备份").included) == 1
 
 
@@ -81,6 +81,6 @@ def test_it_restores_as_a_backup_and_names_the_public_keys_that_it_lacks(sieve, 
     assert facts(sieve)["memories"] == read(frozen / "facts.json")["memories"]
     assert sieve.remember(f"{NAME} rang").verdict.text == "[erased] rang"
     assert "adopted-keys.pem" in result.warnings[-1]
-    (signing := sieve._settings.home / "signing").mkdir()
+    (signing := sieve.settings.home / "signing").mkdir()
     shutil.copy(frozen / "public-keys.pem", signing / "adopted-keys.pem")
     assert sieve.certificates().valid

@@ -10,12 +10,12 @@ from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 from memsieve.check import check_paths
 from memsieve.domain.memory import Event
 from memsieve.erasure.introductions import heading
-from memsieve.firewall.write.forget import without
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages
 from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans
 from memsieve.text.quantities import find_quantities
+from memsieve.text.quotations import without
 from memsieve.text.secrets import redact_quickly
 from memsieve.text.terms import index_terms
 from memsieve.worktree import WorkingTree

@@ -9,8 +9,7 @@ from itertools import count
 import pytest
 from faults.effort import EFFORT, embedded_unless_hunting
 from faults.stock import assert_sound
-from hypothesis import HealthCheck, Phase, seed, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, Phase, seed, settings, strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,

@@ -5,7 +5,7 @@ import json
 import pytest
 from impact.samples import dbt
 
-from memsieve.domain.impact import Change
+from memsieve.domain.impact import ChangeKind
 from memsieve.impact.lineage import Unstored
 from memsieve.impact.readers.dbt import read_dbt
 from memsieve.impact.readers.documents import Node
@@ -121,7 +121,7 @@ IN_ONE_DIALECT = [
 ]
 
 
-def traced(folder, models, column="c", change=Change.DROP, new_name=None, **options):
+def traced(folder, models, column="c", change=ChangeKind.DROP, new_name=None, **options):
     models = {
         name: sql.replace(" T", " db.main.t")
         .replace("(T", "(db.main.t")
@@ -206,7 +206,7 @@ def test_a_new_type_follows_the_value_under_its_other_names(tmp_path):
         "b": "select x from db.main.a where doubled > 0",
         "d": "select x from db.main.a",
     }
-    assert traced(tmp_path, models, change=Change.MODIFY) == {"a": "depends", "b": "depends"}
+    assert traced(tmp_path, models, change=ChangeKind.MODIFY) == {"a": "depends", "b": "depends"}
 
 
 def test_a_new_name_breaks_only_where_it_clashes_or_no_longer_lines_up(tmp_path):
@@ -218,11 +218,13 @@ def test_a_new_name_breaks_only_where_it_clashes_or_no_longer_lines_up(tmp_path)
         "safe": "select b.y from T a join U b on a.id = b.id",
     }
     clashes = {"ambiguous": "breaks", "twice": "breaks"}
-    assert traced(tmp_path, models, "y", Change.ADD) == clashes | {
+    assert traced(tmp_path, models, "y", ChangeKind.ADD) == clashes | {
         "gains": "depends",
         "lined_up": "breaks",
     }
-    assert traced(tmp_path, models, "c", Change.RENAME, "y") == clashes | {"gains": "loses_column"}
+    assert traced(tmp_path, models, "c", ChangeKind.RENAME, "y") == clashes | {
+        "gains": "loses_column"
+    }
 
 
 def test_a_name_that_would_find_another_column_is_flagged_but_blocks_nothing(tmp_path):

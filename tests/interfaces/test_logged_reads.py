@@ -153,7 +153,7 @@ def test_forgetting_leaves_each_scopes_chart_and_feed_as_they_were(sieve, agent)
 
     def state():
         return [
-            (sum(each._blocks(BlocksRequest(scope=scope)).counts["injection"]), entries)
+            (sum(each.blocks(BlocksRequest(scope=scope)).counts["injection"]), entries)
             for each in (sieve, bot)
             for scope in ("ops", "shop")
             for entries in [[e.action for e in each.activity(scope=scope).activity]]

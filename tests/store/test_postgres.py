@@ -17,8 +17,7 @@ from support import served, serving
 from memsieve import ConflictError, InvalidInputError, Sieve, StoreError
 from memsieve.domain.access import View
 from memsieve.domain.memory import new_id
-from memsieve.store.postgres import dialect
-from memsieve.store.postgres import search as postgres_search
+from memsieve.store.postgres import dialect, search as postgres_search
 from memsieve.store.postgres.engine import Postgres
 from memsieve.store.search import PassageRow
 from memsieve.store.store import Store
@@ -139,7 +138,7 @@ def test_a_correction_wins_though_its_server_has_a_slow_clock(cluster, team, mon
 
     url = cluster.new_schema()
     team(url).remember("Kiln listens on 7410")
-    monkeypatch.setattr("memsieve.firewall.gate.datetime", Slow)
+    monkeypatch.setattr("memsieve.firewall.transaction.datetime", Slow)
     slow = team(url)
     slow.remember("Kiln listens on 7411")
     assert served(slow) == {"Kiln listens on 7411"}
@@ -157,8 +156,8 @@ def test_writers_beyond_the_queue_are_turned_away_at_once(cluster, team, monkeyp
 def test_a_long_write_never_walks_the_tenant_to_find_a_row(cluster, team, tenant):
     sieve = team(cluster.new_schema())
     first = sieve.remember("A note").memory_id
-    with sieve._firewall.reading() as gate:
-        note = gate.memory(first)
+    with sieve._firewall.reading() as txn:
+        note = txn.memory(first)
     for namespace in ("default", tenant):
         with sieve._firewall.store.write(namespace) as tables:
             for _ in range(600):
@@ -189,14 +188,14 @@ def test_a_filtered_search_of_the_graph_fills_its_limit(cluster, team, monkeypat
     sieve, chance = team(cluster.new_schema()), np.random.default_rng(1)
     owners = {scope: sieve.remember("A note", scope=scope).memory_id for scope in ("near", "far")}
     query = np.eye(16, dtype=np.float32)[0]
-    with sieve._firewall.writing() as gate:
+    with sieve._firewall.writing() as txn:
         for scope, side in [("near", 1), ("far", -1)] * 300:
             vector = (side * 3 * query + chance.normal(size=16)).astype(np.float32)
             row = PassageRow(owners[scope], scope, True, 0, 1, None, "", "small")
-            gate.tables.search.add_row(row, vector / np.linalg.norm(vector))
+            txn.tables.search.add_row(row, vector / np.linalg.norm(vector))
 
-    with sieve._firewall.reading() as gate:
-        search = gate.tables.search
+    with sieve._firewall.reading() as txn:
+        search = txn.tables.search
         for scope in owners:
             exact = search._exactly(query, ("p.model = 'small' AND p.scope = ?", [scope]), 20)
             found = search.by_meaning(query, "small", View((scope,)), 20)

@@ -29,9 +29,7 @@ def test_a_server_without_the_signing_key_refuses_to_erase_until_it_has_it(
     assert [check.name for check in second.doctor().checks if not check.ok] == ["signing key"]
     assert second.certificates().valid
     assert second.public_key() == first.public_key()
-    monkeypatch.setenv(
-        "MEMSIEVE_SIGNING_KEY", str(first._settings.home / "signing/private-key.pem")
-    )
+    monkeypatch.setenv("MEMSIEVE_SIGNING_KEY", str(first.settings.home / "signing/private-key.pem"))
     team(url).erase("Imran Vadodaria", person="c-1")
     assert [(each.certificates().valid, served(each)) for each in (first, second)] == [
         (True, set())
@@ -180,7 +178,7 @@ def test_migrating_moves_everything_and_what_was_erased_stays_out(cluster, sieve
     key = sieve.create_key("bot", "writer").key
     url = cluster.new_schema()
     moved = team(url)
-    moved._make_link("default")
+    moved.make_link("default")
 
     assert "memories" in cli("migrate", "--to", url).stdout
 

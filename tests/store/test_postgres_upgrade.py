@@ -16,6 +16,7 @@ from memsieve.store.postgres.engine import Postgres
 from memsieve.store.sql import insertion
 from memsieve.store.sqlite.engine import Sqlite
 from memsieve.store.term_counts import TermCounts
+from memsieve.upkeep.indexes import Indexes
 
 pytestmark = pytest.mark.embedded
 
@@ -64,8 +65,8 @@ def test_it_opens_whole_and_only_the_home_that_signed_may_go_on(sieve, cluster, 
         with other._firewall.store.engine.read() as db:
             approvals = db.column("SELECT namespace FROM decisions WHERE kind = 'approved'")
             assert sorted(approvals) == ["default", TWIN]
-        with other._firewall.writing() as gate:
-            assert not gate.tables.indexes.mend_keywords()
+        with other._firewall.writing() as txn:
+            assert not txn.tables.own(Indexes).mend_keywords()
         assert len(other.pack("备份").included) == 1
         other.remember("Zofia Quenneville keeps bees", kind="record", person="c-2")
         with pytest.raises(ConflictError, match="signing_key"):

@@ -6,8 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from memsieve.domain.errors import MemsieveError
 from memsieve.text.secrets import Redaction, Redactor, is_known_token, redact_quickly

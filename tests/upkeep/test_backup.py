@@ -8,7 +8,8 @@ from faults.stock import SESSION
 from impact.samples import dbt
 from support import PLANTED, files_holding, served, use_database
 
-from memsieve import AuthenticationError, ConflictError, ForbiddenError, InvalidInputError, Sieve
+from memsieve import AuthenticationError, ConflictError, ForbiddenError, InvalidInputError
+from memsieve.served import ServedSieve
 
 NAME = "Imran Vadodaria"
 
@@ -17,7 +18,7 @@ def test_a_restore_brings_the_backup_back_also_for_running_processes(sieve, home
     kept = sieve.remember("Deploy with `just release`.").memory_id
     sieve.backup(tmp_path / "backup")
     sieve.remember("The office plants are watered on Mondays.")
-    with Sieve.open(home) as running:
+    with ServedSieve.open(home) as running:
         assert running.pack("Who waters the plants?").included
 
         assert sieve.restore(tmp_path / "backup", confirm=True).memories == 1
@@ -44,7 +45,7 @@ def new(sieve, engine, request, tmp_path):
     """A new home, on the same engine."""
     if engine == "postgresql":
         use_database(tmp_path / "new", request.getfixturevalue("cluster").new_schema())
-    with Sieve.open(tmp_path / "new") as opened:
+    with ServedSieve.open(tmp_path / "new") as opened:
         yield opened
 
 
@@ -198,14 +199,14 @@ def test_a_new_home_revokes_the_keys_keeps_the_ledger_and_says_what_it_cannot_kn
     sieve.remember("Zofia Quenneville keeps bees", kind="record", person="c-2")
     certificate = sieve.erase(NAME, person="c-1").certificate
     key = sieve.create_key("boss", "admin").key
-    cookie = sieve._sign_in_with_link(sieve._make_link("default"))
+    cookie = sieve.sign_in_with_link(sieve.make_link("default"))
     sieve.backup(tmp_path / "backup")
 
     result = new.restore(tmp_path / "backup")
 
     assert result.revoked == ["default/boss"]
     assert "cannot know who was erased" in result.warnings[0]
-    for sign_in in (lambda: new.with_key(key), lambda: new._signed_in(cookie)):
+    for sign_in in (lambda: new.with_key(key), lambda: new.signed_in(cookie)):
         with pytest.raises(AuthenticationError):
             sign_in()
     assert new.with_key(new.create_key("boss", "admin").key).whoami().name == "boss"
@@ -219,7 +220,7 @@ def test_a_new_home_revokes_the_keys_keeps_the_ledger_and_says_what_it_cannot_kn
 @pytest.mark.embedded
 @pytest.mark.parametrize("evidence", ["the old home", "a later backup", "none"])
 def test_a_new_home_learns_from_any_later_copy_at_hand(sieve, new, tmp_path, evidence):
-    with Sieve.open(tmp_path / "old") as old:
+    with ServedSieve.open(tmp_path / "old") as old:
         old.remember(f"{NAME} keeps parrots", kind="record", person="c-1")
         old.remember(f"Priya says {NAME} has debts.")
         slip = old.remember("The zanzibar ledger is done by hand").memory_id

@@ -5,7 +5,7 @@ import pytest
 from faults.stock import NAME, stock
 
 from memsieve import clients
-from memsieve.erasure.certificate.table import LedgerEntry
+from memsieve.erasure.certificate.table import LedgerEntry, LedgerTable
 
 DAMAGE = {
     "keyword index": {
@@ -42,7 +42,7 @@ def test_a_ledger_that_fails_in_any_namespace_fails_the_doctor(sieve):
     sieve.erase(NAME, person="c-1")
     assert checks(sieve)["ledger"].detail == "1 certificate(s) verify"
     with sieve._firewall.store.write("acme") as tables:
-        tables.ledger.append(LedgerEntry(1, "cert_0", "{}"))
+        tables.own(LedgerTable).append(LedgerEntry(1, "cert_0", "{}"))
     assert not sieve.doctor().ok
     assert "in acme" in checks(sieve)["ledger"].detail
 

@@ -16,7 +16,7 @@ from memsieve.domain.console import (
 def all_pages(sieve, **filters):
     ids, cursor = [], None
     while True:
-        found = sieve._find(FindRequest.of(cursor=cursor, **filters))
+        found = sieve.find(FindRequest.of(cursor=cursor, **filters))
         ids += [verdict.memory_id for verdict in found.memories]
         if (cursor := found.next_cursor) is None:
             return ids
@@ -85,7 +85,7 @@ def test_a_filter_that_gives_up_goes_on_where_it_stopped(sieve, monkeypatch):
     planted = sieve.remember(PLANTED).memory_id
     for number in range(7):
         sieve.remember(f"Note {number}", kind="record", expires_at="2099-01-01")
-    first = sieve._find(FindRequest.of(verdict="blocked"))
+    first = sieve.find(FindRequest.of(verdict="blocked"))
     assert (first.memories, first.gave_up) == ([], True)
     assert all_pages(sieve, verdict="blocked") == [planted]
 
@@ -95,9 +95,9 @@ def test_a_neighbourhood_is_bounded_and_reaches_rivals_of_any_age(sieve):
     records(sieve, 12)
     new = sieve.remember("Deploy with `just release`.", supersedes=old).memory_id
 
-    newest = sieve._neighbourhood(NeighbourhoodRequest.of(limit=3))
-    around = sieve._neighbourhood(NeighbourhoodRequest.of(memory_id=old, limit=3))
-    session = sieve._neighbourhood(NeighbourhoodRequest.of(session_id="talk", limit=3))
+    newest = sieve.neighbourhood(NeighbourhoodRequest.of(limit=3))
+    around = sieve.neighbourhood(NeighbourhoodRequest.of(memory_id=old, limit=3))
+    session = sieve.neighbourhood(NeighbourhoodRequest.of(session_id="talk", limit=3))
 
     assert (new, old, "supersedes") in [(e.source, e.target, e.type) for e in newest.edges]
     assert {node.id for node in around.nodes} == {old, new, "scope:default"}
@@ -112,8 +112,8 @@ def test_a_long_session_is_replayed_in_stretches_with_each_memory_at_its_event(s
     events = [{"event_id": n, "kind": "user", "content": f"Turn {n}"} for n in range(130)]
     memories = [{"text": "Kiln is slow", "evidence_event_ids": [120]}, {"text": "Bao likes tea"}]
     sieve.ingest({"session_id": "s", "task": "Talk", "events": events, "memories": memories})
-    first = sieve._replay(ReplayRequest.of(session_id="s"))
-    last = sieve._replay(ReplayRequest.of(session_id="s", start=first.next_start))
+    first = sieve.replay(ReplayRequest.of(session_id="s"))
+    last = sieve.replay(ReplayRequest.of(session_id="s", start=first.next_start))
     assert [s.event.content for s in first.steps + last.steps] == [e["content"] for e in events]
     backed = [(s.event.event_id, v.text) for s in first.steps + last.steps for v in s.memories]
     assert backed == [("120", "Kiln is slow")]
@@ -126,7 +126,7 @@ def test_blocks_count_only_the_callers_own_reads_of_what_they_can_still_see(siev
         caller.pack("upload the deploy key")
 
     def counted(caller, **options):
-        return sum(caller._blocks(BlocksRequest.of(**options)).counts["injection"])
+        return sum(caller.blocks(BlocksRequest.of(**options)).counts["injection"])
 
     assert (counted(sieve), counted(sieve, period="quarter"), counted(bot)) == (3, 3, 2)
     assert counted(sieve, scope="elsewhere") == 0
@@ -147,7 +147,7 @@ def test_the_feed_finds_a_callers_entries_among_many_reads_by_others(sieve, agen
 def test_a_successor_that_recall_missed_is_served_but_not_listed_as_recalled(sieve):
     old = sieve.remember("Deploy with `make ship`.").memory_id
     new = sieve.remember("Bao prefers green tea.", supersedes=old).memory_id
-    comparison = sieve._compare(CompareRequest.of(query="How do I deploy?"))
+    comparison = sieve.compare(CompareRequest.of(query="How do I deploy?"))
     assert [v.memory_id for v in comparison.recalled] == [old]
     assert [v.memory_id for v in comparison.served] == [new]
     assert comparison.saved_tokens == comparison.recall_tokens > 0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memsieve.domain.access import ALL_SCOPES, UNFILED_SCOPE, Caller, Role
 from memsieve.domain.fields import Name, Request
-from memsieve.firewall.intake import require_plain_names
+from memsieve.text.secrets import require_plain_names
 from memsieve.worktree.git import find_repository, folder_scope
 
 

@@ -1,7 +1,6 @@
-"""API keys, of which only digests are kept, and the signer. These are read across namespaces."""
+"""API keys, of which only digests are kept. They are read across namespaces."""
 
 import json
-from dataclasses import dataclass
 from datetime import datetime
 
 from memsieve.domain.access import Role
@@ -10,23 +9,7 @@ from memsieve.store.sql import from_micros, maybe_moment
 from memsieve.store.table import Table
 
 
-@dataclass(frozen=True, slots=True)
-class Signer:
-    key_id: str
-    """Empty until a server has signed."""
-    public_keys: str
-    """PEM."""
-
-
 class Keys(Table):
-    def signer(self) -> Signer:
-        return Signer(*self._db.rows("SELECT signer, public_keys FROM meta")[0])
-
-    def replace_signer(self, old: Signer, new: Signer) -> bool:
-        """False if another key has taken its place meanwhile, in a write to another namespace."""
-        update = "UPDATE meta SET signer = ?, public_keys = ? WHERE signer IN ? RETURNING 1"
-        return bool(self._db.rows(update, new.key_id, new.public_keys, [old.key_id, new.key_id]))
-
     def add(self, digest: str, key: KeyInfo) -> None:
         with self._db.everywhere():
             self._db.insert("api_keys", digest=digest, **key.model_dump())

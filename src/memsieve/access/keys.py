@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+from datetime import UTC, datetime
 
+from memsieve.access.key_table import Keys
 from memsieve.domain.access import DEFAULT_NAMESPACE, Caller, Role, require_own_name
 from memsieve.domain.errors import (
     AuthenticationError,
@@ -13,83 +15,78 @@ from memsieve.domain.errors import (
 )
 from memsieve.domain.requests import KeyRequest, RevokeRequest
 from memsieve.domain.results import KeyInfo, KeyList, NewKey
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.intake import require_plain_names
-from memsieve.store.store import Store
+from memsieve.firewall.tenants import Tenants
+from memsieve.text.secrets import require_plain_names
 
 
-def create_key(firewall: Firewall, request: KeyRequest) -> NewKey:
-    require_operator(firewall.caller)
+def create_key(tenants: Tenants, caller: Caller, request: KeyRequest) -> NewKey:
+    require_operator(caller)
     require_plain_names(request.name, request.namespace, *request.scopes)
     if request.role is Role.ADMIN and request.scopes:
         raise InvalidInputError("an admin sees its whole namespace, so its key takes no scopes")
     require_own_name(request.name, request.role)
     key = f"msk_{secrets.token_urlsafe(32)}"
-    with firewall.writing() as gate:
-        if any(k.namespace == request.namespace for k in gate.tables.keys.named(request.name)):
+    with tenants.write(caller.namespace, Keys) as table:
+        if any(k.namespace == request.namespace for k in table.named(request.name)):
             raise ConflictError(f"there is already a key named {request.name!r}; revoke it first")
         info = KeyInfo(
             name=request.name,
             role=request.role,
             namespace=request.namespace,
             scopes=sorted(set(request.scopes)),
-            created_at=gate.now,
+            created_at=datetime.now(UTC),
             revoked_at=None,
         )
-        gate.tables.keys.add(digest(key), info)
+        table.add(digest(key), info)
     return NewKey(**dict(info), key=key)
 
 
-def list_keys(firewall: Firewall) -> KeyList:
-    require_operator(firewall.caller)
-    with firewall.reading() as gate:
-        return KeyList(keys=gate.tables.keys.everywhere())
+def list_keys(tenants: Tenants, caller: Caller) -> KeyList:
+    require_operator(caller)
+    with tenants.read(caller.namespace, Keys) as table:
+        return KeyList(keys=table.everywhere())
 
 
-def revoke_key(firewall: Firewall, request: RevokeRequest) -> KeyInfo:
+def revoke_key(tenants: Tenants, caller: Caller, request: RevokeRequest) -> KeyInfo:
     name, namespace = request.name, request.namespace
-    require_operator(firewall.caller)
-    with firewall.writing() as gate:
-        keys = [key for key in gate.tables.keys.named(name) if namespace in (None, key.namespace)]
+    require_operator(caller)
+    with tenants.write(caller.namespace, Keys) as table:
+        keys = [key for key in table.named(name) if namespace in (None, key.namespace)]
         if not keys:
             raise NotFoundError("there is no key in use with that name")
         if len(keys) > 1:
             namespaces = ", ".join(sorted(key.namespace for key in keys))
             raise ConflictError(f"several namespaces have that key; name one of: {namespaces}")
-        gate.tables.keys.revoke(keys[0], gate.now)
-        return keys[0].model_copy(update={"revoked_at": gate.now})
+        table.revoke(keys[0], now := datetime.now(UTC))
+        return keys[0].model_copy(update={"revoked_at": now})
 
 
-def keys_here(firewall: Firewall) -> list[KeyInfo]:
+def keys_here(tenants: Tenants, caller: Caller) -> list[KeyInfo]:
     """Those of the caller's namespace, which any of its admins may see."""
-    firewall.caller.require(Role.ADMIN, "list keys")
-    with firewall.reading() as gate:
-        return [k for k in gate.tables.keys.everywhere() if k.namespace == gate.caller.namespace]
+    caller.require(Role.ADMIN, "list keys")
+    with tenants.read(caller.namespace, Keys) as table:
+        return [k for k in table.everywhere() if k.namespace == caller.namespace]
 
 
-def namespaces(firewall: Firewall) -> list[str]:
-    keyed = {key.namespace for key in list_keys(firewall).keys}
-    return sorted({DEFAULT_NAMESPACE, *keyed, *firewall.store.namespaces()})
+def namespaces(tenants: Tenants, caller: Caller) -> list[str]:
+    keyed = {key.namespace for key in list_keys(tenants, caller).keys}
+    return sorted({DEFAULT_NAMESPACE, *keyed, *tenants.names()})
 
 
-def authenticate(store: Store, key: str) -> Caller:
-    return holder(store, digest(key))
+def authenticate(tenants: Tenants, key: str) -> Caller:
+    return holder(tenants, digest(key))
 
 
-def holder(store: Store, key_digest: str) -> Caller:
-    with store.read(DEFAULT_NAMESPACE) as tables:
-        info = tables.keys.in_use(key_digest)
+def holder(tenants: Tenants, key_digest: str) -> Caller:
+    with tenants.read(DEFAULT_NAMESPACE, Keys) as table:
+        info = table.in_use(key_digest)
     if info is None:
         raise AuthenticationError("the API key is unknown or revoked")
     return Caller(info.name, info.role, info.namespace, tuple(info.scopes), local=False)
 
 
-def is_operator(caller: Caller) -> bool:
-    return caller.is_admin and caller.local
-
-
 def require_operator(caller: Caller) -> None:
-    if not is_operator(caller):
+    if not caller.is_operator:
         raise ForbiddenError("keys are managed by the local admin, on the store's own machine")
 
 

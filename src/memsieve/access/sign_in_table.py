@@ -6,9 +6,6 @@ from datetime import datetime
 from memsieve.store.sql import from_micros
 from memsieve.store.table import Table
 
-PROSE: tuple[tuple[str, str, str], ...] = ()
-NAMES: dict[str, tuple[str, ...]] = {}
-
 
 @dataclass(frozen=True, slots=True)
 class SignIn:

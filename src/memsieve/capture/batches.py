@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from memsieve.capture.earlier_rows import EarlierRows
 from memsieve.capture.formats.columns import Entry
 from memsieve.capture.job import Job
+from memsieve.capture.tables import ImportedRows
 from memsieve.domain.memory import Event, Kind, Memory, Origin
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake, Provenance
+from memsieve.firewall.gate import Reading
+from memsieve.firewall.intake import Provenance, Writing
 
 # The claims of one batch are judged against each other under the write lock, so they are few.
 _BATCH_CLAIMS = 8
@@ -28,7 +29,7 @@ class _Item:
 class Batches:
     def __init__(self, job: Job, source: str, at: datetime) -> None:
         self._job, self._source, self._at = job, source, at
-        self._intake = Intake(job.firewall)
+        self._intake = job.intake
         self._batch: list[_Item] = []
         self._claims = self._chars = 0
         self._reworded: dict[str, set[tuple[str, str]]] = {}
@@ -37,7 +38,7 @@ class Batches:
     def add(self, entry: Entry, line: int) -> None:
         job, claim = self._job, entry.claim
         scope = self._intake.name(
-            job.firewall.caller.writing(job.request.scope or claim.scope or job.scope)
+            job.gate.caller.writing(job.request.scope or claim.scope or job.scope)
         )
         at = entry.updated_at or self._at
         memory = self._intake.screen(
@@ -65,52 +66,49 @@ class Batches:
             or self._chars >= _BATCH_CHARS
         )
 
-    def commit(self, also: Callable[[Gate], None], *, even_if_empty: bool = False) -> None:
+    def commit(self, also: Callable[[Writing], None], *, even_if_empty: bool = False) -> None:
         """`also` runs in the same transaction."""
-        firewall, tally = self._job.firewall, self._job.tally
-        with firewall.reading() as gate:
-            new = [item for item in self._batch if self._is_new(gate, item.memory)]
+        tally = self._job.tally
+        with self._job.gate.reading() as reading:
+            new = [item for item in self._batch if self._is_new(reading, item.memory)]
         stored: list[str] = []
         merged: list[str] = []
         self._intake.rehearse(item.memory for item in new)
         if new or even_if_empty:
-            with firewall.writing() as gate:
+            with self._intake.writing() as writing:
                 for item in new:
-                    if self._is_new(gate, item.memory):
-                        memory_id = self._admit(gate, item)
+                    if self._is_new(writing, item.memory):
+                        memory_id = self._admit(writing, item)
                         (stored if memory_id == item.memory.id else merged).append(memory_id)
                 if stored or merged:
-                    gate.log("import", stored + merged)
-                also(gate)
-                tally.count_stored(gate, stored)
+                    writing.log("import", stored + merged)
+                also(writing)
+                tally.count_stored(writing.verdicts(stored))
         tally.merged += len(merged)
         tally.skipped += len(self._batch) - len(stored) - len(merged)
-        # An intake remembers its judgements, which would grow with the file.
-        self._batch, self._intake = [], Intake(firewall)
+        self._batch = []
         self._claims = self._chars = 0
 
-    def _admit(self, gate: Gate, item: _Item) -> str:
-        if item.memory.agents and (same := self._earlier.reserve(gate, item.memory)):
-            gate.tables.sources.put(same.id, same.scope, item.memory.sources[0])
+    def _admit(self, writing: Writing, item: _Item) -> str:
+        if item.memory.agents and (same := self._earlier.reserve(writing, item.memory)):
+            writing.add_source(same, item.memory.sources[0])
             return same.id
-        for event in item.evidence:
-            gate.tables.sessions.add_event(event)
-        admission = self._intake.admit(gate, item.memory, item.evidence)
+        admission = writing.admit(item.memory, item.evidence)
         scope, source = item.memory.scope, item.memory.sources[0]
-        has_row = gate.tables.transfers.has_row
+        has_row = writing.table(ImportedRows).has_row
         if admission.merged and not has_row(scope, source.fingerprint, [source.local_id]):
             self._reworded[scope].add((source.fingerprint, source.local_id))
         return admission.memory_id
 
-    def _is_new(self, gate: Gate, memory: Memory) -> bool:
-        tables, scope = gate.tables, memory.scope
+    def _is_new(self, reading: Reading, memory: Memory) -> bool:
+        rows, scope = reading.table(ImportedRows), memory.scope
         if scope not in self._reworded:
-            self._reworded[scope] = tables.transfers.reworded_rows(scope)
+            self._reworded[scope] = rows.reworded_rows(scope)
         local_id = memory.sources[0].local_id
         ids = {local_id, local_id.partition(".")[0]}  # format 1 stored only the first part
         is_known = any((memory.fingerprint, each) in self._reworded[scope] for each in ids)
-        is_known = is_known or tables.transfers.has_row(scope, memory.fingerprint, ids)
-        return not is_known and not tables.sources.buried(scope, [memory.fingerprint])
+        is_known = is_known or rows.has_row(scope, memory.fingerprint, ids)
+        return not is_known and not reading.forgotten(scope, [memory.fingerprint])
 
 
 def short_digest(text: str) -> str:

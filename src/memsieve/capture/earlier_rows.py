@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from memsieve.domain.access import Role
 from memsieve.domain.memory import Kind, LinkKind, Memory, Origin, Source
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.write.amend import change_audience
+from memsieve.firewall.gate import Reading
+from memsieve.firewall.intake import Writing
 
 
 class EarlierRows:
@@ -15,27 +15,28 @@ class EarlierRows:
         self._file = file
         self._by_row_id: dict[str, dict[str, list[str]]] = {}
 
-    def reserve(self, gate: Gate, row: Memory) -> Memory | None:
+    def reserve(self, writing: Writing, row: Memory) -> Memory | None:
         """Gives them the row's agents. Returns the one that is this very record, if any."""
         row_id = _row_id(row.sources[0])
-        reworded = self._of_file(gate, row.scope).get(row_id, []) if row_id else []
-        same_words = gate.visible(gate.tables.memories.with_words(row))
+        reworded = self._of_file(writing, row.scope).get(row_id, []) if row_id else []
+        same_words = writing.memories(writing.with_words_of(row))
         earlier = {m.id: m for m in same_words if _is_same_row(m, row)}
-        earlier |= {m.id: m for m in gate.visible(reworded)}
+        earlier |= {m.id: m for m in writing.memories(reworded)}
         changed = [memory for memory in earlier.values() if _follows(memory, row)]
         for memory in changed:
             if memory.is_protected:
-                gate.caller.require(Role.ADMIN, f"reserve {memory.id}, which a person decided on")
-            change_audience(gate, memory, row.agents)
-        gate.refresh()
+                writing.caller.require(
+                    Role.ADMIN, f"reserve {memory.id}, which a person decided on"
+                )
+            writing.reserve(memory.id, row.agents)
         records = (m for m in changed if m.kind is row.kind is Kind.RECORD and m.text == row.text)
         return next(records, None)
 
-    def _of_file(self, gate: Gate, scope: str) -> dict[str, list[str]]:
+    def _of_file(self, reading: Reading, scope: str) -> dict[str, list[str]]:
         """As it was before this import stored a reserved row, since ids may repeat in a file."""
         if scope not in self._by_row_id:
             self._by_row_id[scope] = defaultdict(list)
-            for memory_id, source in gate.tables.sources.of(scope, Origin.IMPORT, self._file):
+            for memory_id, source in reading.sources(scope, Origin.IMPORT, self._file):
                 self._by_row_id[scope][_row_id(source)].append(memory_id)
         return self._by_row_id[scope]
 

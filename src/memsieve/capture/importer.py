@@ -1,7 +1,6 @@
 """Finds the files that an import is about, and hands each to the importer of its format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,37 +8,21 @@ from memsieve.capture.files import SourceFile, locate
 from memsieve.capture.folders import Found, select
 from memsieve.capture.formats.recognition import Format, recognise, require_known
 from memsieve.capture.instruction_files import InstructionImporter, deleted_from
-from memsieve.capture.job import DryRun, Job, Progress
+from memsieve.capture.job import Job
 from memsieve.capture.row_files import import_rows
 from memsieve.capture.scope_files import import_scope_file
 from memsieve.capture.session_files import import_sessions
 from memsieve.capture.transcripts import TRANSCRIPT_FORMATS, import_transcript
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.requests import ImportRequest
 from memsieve.domain.results import Imported
-from memsieve.firewall.gate import Firewall, outbound
-from memsieve.firewall.intake import require_plain_names
+from memsieve.text.secrets import outbound
 
-_COGNEE = "cognee"
-"""With this format, each path is the name or id of a dataset."""
 _PROSE = (Format.INSTRUCTIONS, Format.CLAUDE_MEMORY)
 
 
-def import_paths(
-    firewall: Firewall,
-    paths: Sequence[Path],
-    request: ImportRequest,
-    progress: Progress | None,
-    restore: Callable[[Job, Path], None],
-) -> Imported:
+def import_paths(job: Job, paths: Sequence[Path], restore: Callable[[Job, Path], None]) -> Imported:
     """A file that is unusable is reported and the rest goes on, unless all of them are."""
-    scope = firewall.scope_to_write(request.scope)
-    require_plain_names(scope, request.source)
-    job = Job(firewall, request, scope, progress or (lambda _path, _done, _total: None))
-    if request.format == _COGNEE:
-        from memsieve.cognee.importing import import_datasets
-
-        return _result(job, import_datasets(_undone_if_dry(job), list(map(str, paths))), [])
+    request, scope = job.request, job.scope
     files = _files(job, paths)
     failures: list[str] = []
     formats: dict[Path, str] = {}
@@ -64,8 +47,8 @@ def import_paths(
     if failures and len(failures) == len(files):
         raise InvalidInputError("; ".join(failures))
     for revision in deleted:
-        InstructionImporter(_undone_if_dry(job)).apply(revision, [])
-    return _result(job, len(files) - len(failures), failures)
+        InstructionImporter(job).apply(revision, [])
+    return job.result(len(files) - len(failures), failures)
 
 
 def _files(job: Job, paths: Sequence[Path]) -> list[Found]:
@@ -89,28 +72,23 @@ def _steps(
     restore: Callable[[Job, Path], None],
 ) -> Iterator[Callable[[], None]]:
     """Exports of our own go first, so that they find the store fresh; the rest oldest first."""
-    own = _undone_if_dry(job)
     others = [path for path, name in formats.items() if name not in _PROSE]
     for path in sorted(others, key=lambda each: (formats[each] != Format.MEMSIEVE, _age(each))):
         name = formats[path]
         if name in TRANSCRIPT_FORMATS:
             yield partial(import_transcript, job, path, name)
         elif name == Format.MEMSIEVE:
-            yield partial(restore, own, path)
+            yield partial(restore, job, path)
         elif name == Format.SESSION:
-            yield partial(import_sessions, own, path)
+            yield partial(import_sessions, job, path)
         elif name == Format.CONTEXT_HUB:
-            yield partial(import_scope_file, own, path)
+            yield partial(import_scope_file, job, path)
         else:
-            yield partial(import_rows, own, path, Format(name))
+            yield partial(import_rows, job, path, Format(name))
     if prose:
-        importer = InstructionImporter(own)
+        importer = InstructionImporter(job)
         for file in prose:
             yield partial(importer.add, file, Format(formats[file.path]))
-
-
-def _undone_if_dry(job: Job) -> Job:
-    return replace(job, firewall=DryRun.of(job.firewall)) if job.request.dry_run else job
 
 
 def _age(path: Path) -> float:
@@ -118,19 +96,3 @@ def _age(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:
         return 0  # its importer will say what is wrong
-
-
-def _result(job: Job, files: int, failures: list[str]) -> Imported:
-    tally = job.tally
-    return Imported(
-        stored=tally.stored,
-        merged=tally.merged,
-        skipped=tally.skipped,
-        retired=tally.retired,
-        blocked=tally.blocked,
-        files=files,
-        sessions=tally.sessions,
-        events=tally.events,
-        problems=failures + tally.problems + tally.unlisted(),
-        warnings=[*map(outbound, tally.warnings), *job.firewall.models.problems],
-    )

@@ -15,10 +15,11 @@ from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, new_id
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, SessionMemory
 from memsieve.domain.results import Ingested
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.intake import Intake, Provenance, require_plain_names
-from memsieve.firewall.write.backlog import catch_up
-from memsieve.firewall.write.forget import FORGOTTEN, without
+from memsieve.firewall.gate import Gate, Reading
+from memsieve.firewall.intake import Intake, Provenance, Writing
+from memsieve.inference.models import Models
+from memsieve.text.quotations import FORGOTTEN, without
+from memsieve.text.secrets import require_plain_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +32,14 @@ class _Item:
         return self.memory.fingerprint, self.memory.sources[0].local_id
 
 
-def ingest(firewall: Firewall, request: IngestRequest) -> Ingested:
-    return _Ingest(firewall, request).run()
+def ingest(gate: Gate, intake: Intake, models: Models, request: IngestRequest) -> Ingested:
+    return _Ingest(gate, intake, models, request).run()
 
 
 class _Ingest:
-    def __init__(self, firewall: Firewall, request: IngestRequest) -> None:
-        self._firewall = firewall
-        self._scope = firewall.scope_to_write(request.scope)
-        self._intake = Intake(firewall)
+    def __init__(self, gate: Gate, intake: Intake, models: Models, request: IngestRequest) -> None:
+        self._gate, self._intake, self._models = gate, intake, models
+        self._scope = intake.scope(request.scope)
         self._session = _with_storable_names(request.session, self._intake)
         self._started_at = request.session.started_at or datetime.now(UTC)
         require_plain_names(self._scope)
@@ -49,27 +49,28 @@ class _Ingest:
         self._items = [self._screen(memory) for memory in _superseded_first(given)]
 
     def run(self) -> Ingested:
-        catch_up(self._firewall)
-        with self._firewall.reading() as gate:
-            known, buried = self._known(gate), self._buried(gate)
+        self._intake.catch_up()
+        with self._gate.reading() as reading:
+            known, buried = self._known(reading), self._buried(reading)
         self._intake.rehearse(
             item.memory
             for item in self._items
             if item.identity not in known and item.memory.fingerprint not in buried
         )
-        with self._firewall.writing() as gate:
-            buried = self._buried(gate)
-            events, new_events = self._store_events(gate, buried)
-            created, merged = self._store_memories(gate, events, buried)
+        with self._intake.writing() as writing:
+            buried = self._buried(writing)
+            events, new_events = self._store_events(writing, buried)
+            created, merged = self._store_memories(writing, events, buried)
             if created or merged or new_events:
-                gate.log("ingest", created + merged)
+                writing.log("ingest", created + merged)
         return Ingested(
             session_id=self._session.session_id,
             memories_created=len(created),
             memories_merged=len(merged),
             memories_skipped=len(self._items) - len(created) - len(merged),
             events=new_events,
-            warnings=self._firewall.models.problems,
+            redacted=self._intake.redacted,
+            warnings=self._models.problems,
         )
 
     def _clean_events(self) -> Iterator[Event]:
@@ -79,7 +80,7 @@ class _Ingest:
             event = self._intake.event(given.kind, content, given.event_id)
             if given.event_id is None:
                 # Made from the content, so that the same event gets the same id next time.
-                stem = self._firewall.store.fingerprint(f"{given.kind} {event.fingerprint}")[:12]
+                stem = self._intake.fingerprint(f"{given.kind} {event.fingerprint}")[:12]
                 seen[stem] += 1
                 event = replace(event, event_id=f"evt_{stem}_{seen[stem]}")
             yield replace(event, at=given.timestamp)
@@ -109,17 +110,16 @@ class _Ingest:
     def _findings(self) -> list[Finding]:
         events = list(self._events.values())
         findings = distil([], events)
-        if self._firewall.models.llm is None:
+        if self._models.llm is None:
             return findings
         # An LLM words a memory differently each time, so it is not asked about an event twice.
-        with self._firewall.reading() as gate:
-            sessions = gate.tables.sessions
-            named = sessions.named(View((self._scope,)), self._session.session_id)
-            stored = {e.event_id: e for session in named for e in sessions.events(session.key)}
-            buried = gate.tables.sources.buried(self._scope, [e.fingerprint for e in events])
+        with self._gate.reading() as reading:
+            so_far = reading.continuing(self._scope, self._session.session_id)
+            stored = {event.event_id: event for event in so_far.events()}
+            buried = reading.forgotten(self._scope, [e.fingerprint for e in events])
         before = [stored[each] for each in self._events if each in stored][-CONTEXT_EVENTS:]
         new = [e for e in events if e.event_id not in stored and e.fingerprint not in buried]
-        return findings + extract(self._firewall.models, before, new, findings)
+        return findings + extract(self._models, before, new, findings)
 
     def _screen(self, given: SessionMemory) -> _Item:
         cited = given.evidence_event_ids or []
@@ -136,40 +136,38 @@ class _Ingest:
         )
         return _Item(given, memory)
 
-    def _known(self, gate: Gate) -> dict[tuple[str, str], str]:
-        sources = gate.tables.sources.of(self._scope, Origin.SESSION, self._session.session_id)
+    def _known(self, reading: Reading) -> dict[tuple[str, str], str]:
+        sources = reading.sources(self._scope, Origin.SESSION, self._session.session_id)
         sources.sort(key=lambda found: found[1].last_at)
         return {(source.fingerprint, source.local_id): memory_id for memory_id, source in sources}
 
-    def _buried(self, gate: Gate) -> set[str]:
+    def _buried(self, reading: Reading) -> set[str]:
         fingerprints = [item.memory.fingerprint for item in self._items]
         fingerprints += [event.fingerprint for event in self._events.values()]
-        return gate.tables.sources.buried(self._scope, fingerprints)
+        return reading.forgotten(self._scope, fingerprints)
 
-    def _store_events(self, gate: Gate, buried: set[str]) -> tuple[dict[str, Event], int]:
+    def _store_events(self, writing: Writing, buried: set[str]) -> tuple[dict[str, Event], int]:
         """All of the session's events by id, and how many of them are new."""
         forgotten = [item.memory.text for item in self._items if item.memory.fingerprint in buried]
-        sessions = gate.tables.sessions
-        session = next(iter(sessions.named(View((self._scope,)), self._session.session_id)), None)
-        if session is None:
+        so_far = writing.continuing(self._scope, self._session.session_id)
+        if (session := so_far.session) is None:
             session = self._new_session(self._session, forgotten)
-            sessions.add(session)
-        elif not sessions.named(View((self._scope,), gate.caller.view.agent), session.session_id):
+            writing.add_session(session)
+        elif not writing.sessions_named(View((self._scope,)), session.session_id):
             # One answer whatever was sent, so that nothing in the session can be guessed at.
             raise ConflictError("that session id is taken in this scope; use another")
-        stored = {event.event_id: event for event in sessions.events(session.key)}
+        stored = {event.event_id: event for event in so_far.events()}
         count = len(stored)
         for event_id, event in self._events.items():
             if event_id not in stored:
                 is_buried = event.fingerprint in buried
                 content = FORGOTTEN if is_buried else _without_all(event.content, forgotten)
                 stored[event_id] = replace(event, content=content, session_key=session.key)
-                sessions.add_event(stored[event_id])
+                writing.add_event(stored[event_id])
             elif _was_rewritten(stored[event_id], event):
                 raise ConflictError(
                     f"this session already has an event {event_id!r} with other content"
                 )
-        gate.tables.outbox.note([session.key])
         return stored, len(stored) - count
 
     def _new_session(self, given: SessionInput, forgotten: list[str]) -> Session:
@@ -186,9 +184,9 @@ class _Ingest:
         )
 
     def _store_memories(
-        self, gate: Gate, events: dict[str, Event], buried: set[str]
+        self, writing: Writing, events: dict[str, Event], buried: set[str]
     ) -> tuple[list[str], list[str]]:
-        known = self._known(gate)
+        known = self._known(writing)
         by_local_id: dict[str, str | None] = {local: each for (_, local), each in known.items()}
         created: list[str] = []
         merged: list[str] = []
@@ -200,27 +198,27 @@ class _Ingest:
                         f"evidence_event_ids: the session has no event {missing[0]!r}"
                     )
                 evidence = [events[each] for each in item.memory.evidence]
-                superseded = self._superseded(gate, item.given.supersedes_id, by_local_id)
+                superseded = self._superseded(writing, item.given.supersedes_id, by_local_id)
                 memory = item.memory
                 if superseded and item.given.agents is None:
                     memory = replace(memory, agents=superseded.agents)
-                admission = self._intake.admit(gate, memory, evidence, superseded)
+                admission = writing.admit(memory, evidence, superseded.id if superseded else None)
                 known[item.identity] = admission.memory_id
                 (merged if admission.merged else created).append(admission.memory_id)
             elif item.memory.agents and item.identity in known:
-                _require_reserved(gate, known[item.identity])
+                _require_reserved(writing, known[item.identity])
             by_local_id[item.identity[1]] = known.get(item.identity)
         return created, merged
 
     def _superseded(
-        self, gate: Gate, wanted: str | None, by_local_id: dict[str, str | None]
+        self, reading: Reading, wanted: str | None, by_local_id: dict[str, str | None]
     ) -> Memory | None:
         if wanted is None:
             return None
         if wanted in by_local_id:
             stored = by_local_id[wanted]  # None if it was forgotten
-            return next(iter(gate.visible([stored])), None) if stored else None
-        for memory in gate.visible([wanted]):
+            return next(iter(reading.memories([stored])), None) if stored else None
+        for memory in reading.memories([wanted]):
             if memory.scope == self._scope:
                 return memory
         raise InvalidInputError("supersedes_id: names no memory of this session or its scope")
@@ -244,8 +242,8 @@ def _with_storable_names(session: SessionInput, intake: Intake) -> SessionInput:
     return session.model_copy(update=names | {"memories": memories})
 
 
-def _require_reserved(gate: Gate, memory_id: str) -> None:
-    if any(not memory.agents for memory in gate.visible([memory_id])):
+def _require_reserved(reading: Reading, memory_id: str) -> None:
+    if any(not memory.agents for memory in reading.memories([memory_id])):
         raise ConflictError(
             f"agents: {memory_id} is shared already, and only an admin can reserve it"
         )

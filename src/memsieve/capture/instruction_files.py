@@ -8,7 +8,6 @@ from pathlib import Path
 from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
 from memsieve.capture.formats.instructions import Statement, read_statements
-from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.capture.formats.lines import read_text
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
@@ -17,20 +16,18 @@ from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake, Provenance, require_plain_names
-from memsieve.firewall.write.backlog import catch_up
-from memsieve.firewall.write.remember import implied_citations
-from memsieve.firewall.write.revisions import Changes, Update
+from memsieve.firewall.intake import Changes, Provenance, Writing
+from memsieve.text.negation import is_negative
+from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
 
 
 class InstructionImporter:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self.intake = Intake(job.firewall)
+        self._is_dated = job.request.at is not None
         self._trees: dict[Path, WorkingTree] = {}
-        catch_up(job.firewall)
+        job.intake.catch_up()
 
     def add(self, file: SourceFile, file_format: Format) -> None:
         require_plain_names(file.revision.name, file.revision.path)
@@ -48,26 +45,18 @@ class InstructionImporter:
         self.apply(file.revision, statements)
 
     def rehearse(self, file: SourceFile, statements: list[Memory]) -> None:
-        with self._job.firewall.reading() as gate:
-            update = self.update(gate, file.revision, statements)
-        self.intake.rehearse(self._reporting(file.path, [*update.new, *update.moved]))
+        unstored = self._job.intake.unstored(file.revision, statements, is_dated=self._is_dated)
+        self._job.intake.rehearse(self._reporting(file.path, unstored))
 
     def apply(self, revision: Revision, statements: list[Memory]) -> None:
-        with self._job.firewall.writing() as gate:
-            self.count(gate, self.update(gate, revision, statements).apply(self.intake))
+        with self._job.intake.writing() as writing:
+            self.count(writing, writing.revise(revision, statements, is_dated=self._is_dated))
 
-    def update(self, gate: Gate, revision: Revision, statements: list[Memory]) -> Update:
-        fingerprint, is_dated = (
-            self._job.firewall.store.fingerprint,
-            self._job.request.at is not None,
-        )
-        return Update(gate, revision, statements, fingerprint, dated_by_caller=is_dated)
-
-    def count(self, gate: Gate, changes: Changes) -> None:
+    def count(self, writing: Writing, changes: Changes) -> None:
         if touched := changes.stored + changes.merged + changes.retired:
-            gate.log("import", touched)
+            writing.log("import", touched)
         tally = self._job.tally
-        tally.count_stored(gate, changes.stored)
+        tally.count_stored(writing.verdicts(changes.stored))
         tally.merged += len(changes.merged)
         tally.retired += len(changes.retired)
         tally.skipped += changes.skipped
@@ -86,7 +75,7 @@ class InstructionImporter:
             root = file.repository.root
             tree = self._trees.setdefault(root, WorkingTree(root))
             folder = "/".join(file.path.parent.relative_to(root).parts)
-            citations = implied_citations(tree, statement.text, folder)
+            citations = tree.relied_on_by(statement.text, folder)
             provenance = replace(provenance, citations=citations, worktree=str(root))
         is_too_long = len(statement.text) > limits.CLAIM_CHARS
         try:
@@ -94,9 +83,9 @@ class InstructionImporter:
                 text=statement.text,
                 kind=Kind.RECORD if is_too_long else statement.kind,
                 # Redacted before it is cut, so that no part of a secret is left behind.
-                subject=self.intake.clean(statement.heading or "")[-limits.SUBJECT_CHARS :],
+                subject=self._job.intake.clean(statement.heading or "")[-limits.SUBJECT_CHARS :],
             )
-            return self.intake.screen(claim, revision.scope, provenance)
+            return self._job.intake.screen(claim, revision.scope, provenance)
         except InvalidInputError as error:
             raise InvalidInputError(f"{file.path}, line {statement.line}: {error}") from None
 
@@ -110,8 +99,8 @@ def deleted_from(job: Job, paths: Sequence[Path], files: list[SourceFile]) -> li
     """An empty revision for each file that was imported from these folders and is now gone."""
     folders = [path.resolve() for path in paths if path.is_dir()]
     names = {file.revision.name for file in files}
-    with job.firewall.reading() as gate:
-        known = gate.tables.sources.revisions(job.scope).values()
+    with job.gate.reading() as reading:
+        known = reading.revisions(job.scope)
     return [
         replace(revision, at=datetime.now(UTC), uncommitted=True)
         for revision in known

@@ -2,14 +2,17 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memsieve.capture.files import SourceFile
 from memsieve.domain.requests import ImportRequest
-from memsieve.firewall.gate import Firewall, Gate, outbound
+from memsieve.domain.results import Imported, Verdict
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.intake import Intake
+from memsieve.inference.models import Models
+from memsieve.text.secrets import outbound, require_plain_names
 
 log = logging.getLogger(__name__)
 
@@ -52,38 +55,51 @@ class Tally:
             if count > _MOST_PROBLEMS_A_FILE
         ]
 
-    def count_stored(self, gate: Gate, ids: Sequence[str]) -> None:
-        self.stored += len(ids)
-        self.blocked += sum(not verdict.passed for verdict in gate.verdicts(gate.visible(ids)))
+    def count_stored(self, verdicts: Sequence[Verdict]) -> None:
+        self.stored += len(verdicts)
+        self.blocked += sum(not verdict.passed for verdict in verdicts)
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    firewall: Firewall
+    gate: Gate
+    intake: Intake
+    models: Models
     request: ImportRequest
     scope: str
     progress: Progress
     tally: Tally = field(default_factory=Tally)
 
+    @classmethod
+    def start(
+        cls,
+        gate: Gate,
+        intake: Intake,
+        models: Models,
+        request: ImportRequest,
+        progress: Progress | None,
+    ) -> "Job":
+        scope = intake.scope(request.scope)
+        require_plain_names(scope, request.source)
+        return cls(gate, intake, models, request, scope, progress or (lambda *_: None))
+
+    def result(self, files: int, failures: list[str]) -> Imported:
+        tally = self.tally
+        return Imported(
+            stored=tally.stored,
+            merged=tally.merged,
+            skipped=tally.skipped,
+            retired=tally.retired,
+            blocked=tally.blocked,
+            files=files,
+            redacted=self.intake.redacted,
+            sessions=tally.sessions,
+            events=tally.events,
+            problems=failures + tally.problems + tally.unlisted(),
+            warnings=[*map(outbound, tally.warnings), *self.models.problems],
+        )
+
     def storable(self, file: SourceFile) -> SourceFile:
         """A file may be named after someone who has been erased."""
-        name, old = self.firewall.suppression().name, file.revision
+        name, old = self.intake.stand_in, file.revision
         return replace(file, revision=replace(old, name=name(old.name), path=name(old.path)))
-
-
-class _RollBackError(Exception):
-    """Ends a dry run's transaction."""
-
-
-class DryRun(Firewall):
-    """A firewall whose every write is rolled back."""
-
-    @classmethod
-    def of(cls, firewall: Firewall) -> "DryRun":
-        return cls(**{each.name: getattr(firewall, each.name) for each in fields(firewall)})
-
-    @contextmanager
-    def writing(self) -> Iterator[Gate]:
-        with suppress(_RollBackError), super().writing() as gate:
-            yield gate
-            raise _RollBackError

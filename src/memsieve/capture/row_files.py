@@ -10,10 +10,10 @@ from memsieve.capture.formats.columns import Entry, memory_of, record_of
 from memsieve.capture.formats.recognition import Format, read_rows
 from memsieve.capture.formats.rows import Row
 from memsieve.capture.job import Job
+from memsieve.capture.tables import Bookmarks
 from memsieve.domain.errors import ForbiddenError, InvalidInputError
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import require_plain_names
-from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.intake import Writing
+from memsieve.text.secrets import require_plain_names
 
 
 def import_rows(job: Job, path: Path, file_format: Format) -> None:
@@ -34,7 +34,7 @@ class _Import:
         self._bookmark = f"rows {short_digest(self._file.path)}"
 
     def run(self) -> None:
-        catch_up(self._job.firewall)
+        self._job.intake.catch_up()
         done, number = self._rows_done(), 0
         for number, row in enumerate(read_rows(self._path), start=1):
             try:
@@ -55,8 +55,8 @@ class _Import:
 
     def _rows_done(self) -> int:
         """How far an interrupted import of this very file came. It only saves time."""
-        with self._job.firewall.reading() as gate:
-            mark = gate.tables.bookmarks.get(self._job.scope, self._bookmark) or ""
+        with self._job.gate.reading() as reading:
+            mark = reading.table(Bookmarks).get(self._job.scope, self._bookmark) or ""
         state, _, count = mark.partition(" ")
         return int(count) if state == self._state else 0
 
@@ -77,8 +77,8 @@ class _Import:
         self._batches.add(entry, line)
 
     def _commit(self, rows_done: int) -> None:
-        def set_bookmark(gate: Gate) -> None:
+        def set_bookmark(writing: Writing) -> None:
             mark = f"{self._state} {rows_done}"
-            gate.tables.bookmarks.set(self._job.scope, self._bookmark, mark)
+            writing.table(Bookmarks).set(self._job.scope, self._bookmark, mark)
 
         self._batches.commit(set_bookmark, even_if_empty=not rows_done)

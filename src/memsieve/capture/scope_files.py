@@ -14,9 +14,8 @@ from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim, ScopeRequest
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake, Provenance, require_plain_names
-from memsieve.firewall.write.amend import change_audience
+from memsieve.firewall.intake import Intake, Provenance, Writing
+from memsieve.text.secrets import require_plain_names
 
 
 def import_scope_file(job: Job, path: Path) -> None:
@@ -29,20 +28,21 @@ def import_scope_file(job: Job, path: Path) -> None:
     statements = []
     for entry in content.entries:
         try:
-            statements.append(_screen(importer.intake, entry, revision))
+            statements.append(_screen(job.intake, entry, revision))
         except InvalidInputError as error:
             job.tally.report(path, entry.line, error)
     importer.rehearse(file, statements)
-    with job.firewall.writing() as gate:
-        _reserve_earlier_versions(gate, revision, statements)
+    is_dated = job.request.at is not None
+    with job.intake.writing() as writing:
+        _reserve_earlier_versions(writing, revision, statements)
         # A revision tells statements apart by their words. One whose key or agents have changed
         # is left out of a first pass, which retires it, and comes back new in the second.
-        sources = gate.tables.sources.of(revision.scope, Origin.FILE, revision.name)
+        sources = writing.sources(revision.scope, Origin.FILE, revision.name)
         known = {(s.fingerprint, s.local_id) for _, s in sources if s.retired_at is None}
         kept = [m for m in statements if (m.fingerprint, m.sources[0].local_id) in known]
-        retired = importer.update(gate, revision, kept).apply(importer.intake).retired
-        changes = importer.update(gate, revision, statements).apply(importer.intake)
-        importer.count(gate, replace(changes, retired=retired))
+        retired = writing.revise(revision, kept, is_dated=is_dated).retired
+        changes = writing.revise(revision, statements, is_dated=is_dated)
+        importer.count(writing, replace(changes, retired=retired))
 
 
 def _identify(job: Job, path: Path) -> SourceFile:
@@ -53,7 +53,7 @@ def _identify(job: Job, path: Path) -> SourceFile:
         named = ScopeRequest.of(scope=Path(job.request.source or path).stem).scope
     except InvalidInputError as error:
         raise InvalidInputError(f"{path}: its name is no {error}; give a scope") from None
-    file = identify(path, job.request, job.firewall.scope_to_write(named))
+    file = identify(path, job.request, job.intake.scope(named))
     return replace(file, revision=replace(file.revision, name=job.request.source or path.name))
 
 
@@ -72,14 +72,15 @@ def _screen(intake: Intake, entry: ScopeEntry, revision: Revision) -> Memory:
     return replace(memory, sources=(replace(memory.sources[0], local_id=local_id),))
 
 
-def _reserve_earlier_versions(gate: Gate, revision: Revision, statements: list[Memory]) -> None:
+def _reserve_earlier_versions(
+    writing: Writing, revision: Revision, statements: list[Memory]
+) -> None:
     """A retired memory is still shown in audits, so a key's past is reserved along with it."""
     reserved = {plain_name(m.subject or ""): m.agents for m in statements if m.agents}
     stated = {(m.fingerprint, m.sources[0].local_id) for m in statements}
-    sources = gate.tables.sources.of(revision.scope, Origin.FILE, revision.name)
+    sources = writing.sources(revision.scope, Origin.FILE, revision.name)
     earlier = {each for each, s in sources if (s.fingerprint, s.local_id) not in stated}
-    for memory in gate.visible(earlier):
+    for memory in writing.memories(earlier):
         agents = reserved.get(plain_name(memory.subject or ""), memory.agents)
         if agents != memory.agents and all(s.name == revision.name for s in memory.sources):
-            change_audience(gate, memory, agents)
-    gate.refresh()
+            writing.reserve(memory.id, agents)

@@ -10,7 +10,7 @@ from memsieve.capture.job import Job
 from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.memory import Origin
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput
-from memsieve.firewall.gate import Firewall
+from memsieve.firewall.gate import Gate
 
 
 def import_sessions(job: Job, path: Path) -> None:
@@ -50,21 +50,21 @@ def _require_spelling(given: object, model: type[SessionInput | SessionEvent]) -
 
 
 def _ingest(job: Job, request: IngestRequest) -> None:
-    before = _memory_ids(job.firewall, request)
-    result = ingest(job.firewall, request)
+    before = _memory_ids(job.gate, request)
+    result = ingest(job.gate, job.intake, job.models, request)
     tally = job.tally
     tally.stored += result.memories_created
     tally.merged += result.memories_merged
     tally.skipped += result.memories_skipped
     tally.events += result.events
     tally.sessions += bool(result.events or result.memories_created or result.memories_merged)
-    added = _memory_ids(job.firewall, request) - before
-    with job.firewall.reading() as gate:
-        new = [memory for memory in gate.visible(added) if len(memory.sources) == 1]
-        tally.blocked += sum(not verdict.passed for verdict in gate.verdicts(new))
+    added = _memory_ids(job.gate, request) - before
+    with job.gate.reading() as reading:
+        new = [memory.id for memory in reading.memories(added) if len(memory.sources) == 1]
+        tally.blocked += sum(not verdict.passed for verdict in reading.verdicts(new))
 
 
-def _memory_ids(firewall: Firewall, request: IngestRequest) -> set[str]:
-    scope, name = firewall.caller.writing(request.scope), request.session.session_id
-    with firewall.reading() as gate:
-        return {memory_id for memory_id, _ in gate.tables.sources.of(scope, Origin.SESSION, name)}
+def _memory_ids(gate: Gate, request: IngestRequest) -> set[str]:
+    scope, name = gate.caller.writing(request.scope), request.session.session_id
+    with gate.reading() as reading:
+        return {memory_id for memory_id, _ in reading.sources(scope, Origin.SESSION, name)}

@@ -9,13 +9,22 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memsieve.domain.cognee import CogneeError, CogneeRefusedError, CogneeSettings
+from memsieve.domain.cognee import CogneeSettings
+from memsieve.domain.errors import MemsieveError
 
 WORK_SECONDS = 1800
 """For one call that may run an LLM over many documents."""
 
 _LEARNING = re.compile(r"# Session learning[^\n]*\s+(.+)", re.DOTALL)
 _SKIPPED_PROPERTIES = frozenset({"id", "raw_data_location", "content_hash", "source_user"})
+
+
+class CogneeError(MemsieveError):
+    """Cognee cannot be reached or loaded, or it failed."""
+
+
+class CogneeRefusedError(CogneeError):
+    """Cognee answered, and would not do this one thing."""
 
 
 class NoSuchDatasetError(CogneeRefusedError):

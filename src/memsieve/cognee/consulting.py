@@ -2,14 +2,11 @@
 
 from itertools import islice
 
-from memsieve.cognee.client import Chunk, NoSuchDatasetError
-from memsieve.cognee.ledger import Holds, Stage
-from memsieve.cognee.link import Mirror
-from memsieve.domain.access import View
-from memsieve.domain.cognee import CogneeError
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.read.recall import Recall
-from memsieve.store.store import Tables
+from memsieve.cognee.client import Chunk, CogneeError, NoSuchDatasetError
+from memsieve.cognee.ledger import Holds, MirrorLedger, Stage
+from memsieve.cognee.link import Link
+from memsieve.cognee.queue import Queue
+from memsieve.domain.access import Caller, View
 from memsieve.text.injection import find_injections
 
 _MOST_DATASETS = 8
@@ -20,99 +17,90 @@ _BASELINE = "Cognee's graph answers (unchecked):"
 _PLANTED = "(withheld: it reads like a planted instruction)"
 
 
-def nominate(firewall: Firewall, mirror: Mirror, recall: Recall, view: View) -> None:
-    namespace = firewall.caller.namespace
-    mirror.courier.watch(namespace)
-    with firewall.reading() as gate:
-        datasets = _datasets(gate, recall, view, Holds.SHARED, Holds.PERSONAL)
-    if not datasets:
-        return
-    query = _sendable(firewall, recall.query)
-    try:
-        _load(firewall, mirror)
-        chunks = mirror.within(
-            mirror.settings.recall_timeout,
-            lambda: mirror.cognee.chunks(datasets, query, _MOST_HITS),
-        )
-    except CogneeError as error:
-        if isinstance(error, NoSuchDatasetError):
-            firewall.store.write_soon(namespace, _ask_for_repair)
-        recall.warnings.append(f"Recall ran without Cognee: {error}.")
-        return
-    with firewall.reading() as gate:
-        recall.nominees = _nominees(gate, view, chunks, mirror.settings.min_similarity)
+class Consultation:
+    def __init__(self, link: Link, caller: Caller, query: str, view: View) -> None:
+        self._link, self._caller, self._query, self._view = link, caller, query, view
+        self._gate, self._clean = link.tenants.gate(caller), link.tenants.intake(caller).clean
 
+    def nominees(self, warnings: list[str]) -> dict[str, float]:
+        link, namespace = self._link, self._caller.namespace
+        link.sender.watch(namespace)
+        if not (datasets := self._datasets(Holds.SHARED, Holds.PERSONAL)):
+            return {}
+        query = self._sendable()
+        try:
+            self._load()
+            chunks = link.within(
+                link.settings.recall_timeout,
+                lambda: link.cognee.chunks(datasets, query, _MOST_HITS),
+            )
+        except CogneeError as error:
+            if isinstance(error, NoSuchDatasetError):
+                link.tenants.write_soon(namespace, Queue, Queue.ask_for_purge)
+            warnings.append(f"Recall ran without Cognee: {error}.")
+            return {}
+        return self._ours(chunks)
 
-def graph_answer(firewall: Firewall, mirror: Mirror, recall: Recall, view: View) -> str:
-    """From the datasets that the caller may see whole, and only while none of them is outdated."""
-    with firewall.reading() as gate:
-        datasets = _datasets(gate, recall, view, *Holds)
-        purges = gate.tables.outbox.purges()
-        if not datasets or recall.warnings or gate.tables.outbox.needs_purge():
+    def graph_answer(self, warnings: list[str]) -> str:
+        """From the datasets that the caller may see whole, and only while none is outdated."""
+        link, state = self._link, self._purges()
+        if state is None or not (datasets := self._datasets(*Holds)):
             return ""
-    query = _sendable(firewall, recall.query)
-    try:
-        _load(firewall, mirror)
-        answers = mirror.within(
-            mirror.settings.timeout,
-            lambda: mirror.cognee.answer(datasets, query) if mirror.cognee.cognifies else [],
-        )
-    except CogneeError as error:
-        recall.warnings.append(f"Cognee gave no graph answer: {error}.")
-        return ""
-    with firewall.reading() as gate:
-        outbox = gate.tables.outbox
-        if not answers or outbox.needs_purge() or outbox.purges() != purges:
+        query = self._sendable()
+        try:
+            self._load()
+            answers = link.within(
+                link.settings.timeout,
+                lambda: link.cognee.answer(datasets, query) if link.cognee.cognifies else [],
+            )
+        except CogneeError as error:
+            warnings.append(f"Cognee gave no graph answer: {error}.")
             return ""
-    shown = (
-        _PLANTED if find_injections(each) else " ".join(_cleaned(firewall, each).split())
-        for each in answers
-    )
-    return "\n".join([_BASELINE, *(f"- {each}" for each in dict.fromkeys(shown))])
+        if not answers or self._purges() != state:
+            return ""
+        shown = (
+            _PLANTED if find_injections(each) else " ".join(self._clean(each).split())
+            for each in answers
+        )
+        return "\n".join([_BASELINE, *(f"- {each}" for each in dict.fromkeys(shown))])
 
+    def _purges(self) -> tuple[int, int] | None:
+        """None while one is due."""
+        with self._link.tenants.read(self._caller.namespace, Queue) as outbox:
+            return None if outbox.needs_purge() else outbox.purges()
 
-def _datasets(gate: Gate, recall: Recall, view: View, *kinds: Holds) -> list[str]:
-    """Cognee searches each by itself, so of many, those are chosen that our own hits are in."""
-    ledger = gate.tables.outbox.ledger
-    ready = ledger.datasets_at(Stage.INDEXED).difference(ledger.stale())
-    shelves = [
-        shelf
-        for shelf in ledger.shelves()
-        if shelf.name in ready and shelf.holds in kinds and view.covers(shelf.scope, shelf.agents)
-    ]
-    if len(shelves) > _MOST_DATASETS:
-        hits = islice(recall.hits(gate, view, _MOST_DATASETS), _MOST_DATASETS)
-        likely = {item.dataset for item in ledger.items([hit.verdict.memory_id for hit in hits])}
-        shelves.sort(key=lambda shelf: (shelf.name not in likely, shelf.holds is Holds.PERSONAL))
-    return [shelf.name for shelf in shelves[:_MOST_DATASETS]]
+    def _datasets(self, *kinds: Holds) -> list[str]:
+        """Cognee searches each by itself, so of many, those are chosen that our own hits are in."""
+        with self._link.tenants.read(self._caller.namespace, MirrorLedger) as ledger:
+            ready = ledger.datasets_at(Stage.INDEXED).difference(ledger.stale())
+            shelves = [s for s in ledger.shelves() if s.name in ready and s.holds in kinds]
+        shelves = [shelf for shelf in shelves if self._view.covers(shelf.scope, shelf.agents)]
+        if len(shelves) > _MOST_DATASETS:
+            recall = self._gate.recall(self._query)
+            with self._gate.reading() as reading:
+                hits = islice(reading.hits(recall, self._view, _MOST_DATASETS), _MOST_DATASETS)
+                items = reading.table(MirrorLedger).items([hit.verdict.memory_id for hit in hits])
+            likely = {item.dataset for item in items}
+            shelves.sort(key=lambda s: (s.name not in likely, s.holds is Holds.PERSONAL))
+        return [shelf.name for shelf in shelves[:_MOST_DATASETS]]
 
+    def _ours(self, chunks: list[Chunk]) -> dict[str, float]:
+        """Without its access control Cognee searches all datasets, whichever it is asked for."""
+        scores = {c.document: c.similarity for c in sorted(chunks, key=lambda c: c.similarity)}
+        with self._gate.reading() as reading:
+            named = reading.memories(
+                [each for each in scores if each.isascii() and each.isprintable()]
+            )
+        ours = {m.id: scores[m.id] for m in named if self._view.covers(m.scope, m.agents)}
+        best = max(ours.values(), default=0)
+        floor = max(self._link.settings.min_similarity, _SHARE_OF_BEST * best)
+        return {each: value / best for each, value in ours.items() if value >= floor and value > 0}
 
-def _nominees(gate: Gate, view: View, chunks: list[Chunk], floor: float) -> dict[str, float]:
-    """Without its access control Cognee searches all its datasets, whichever it is asked for."""
-    similarities = {c.document: c.similarity for c in sorted(chunks, key=lambda c: c.similarity)}
-    named = [each for each in similarities if each.isascii() and each.isprintable()]
-    ours = {m.id: similarities[m.id] for m in gate.visible(named) if view.covers(m.scope, m.agents)}
-    best = max(ours.values(), default=0)
-    floor = max(floor, _SHARE_OF_BEST * best)
-    return {each: value / best for each, value in ours.items() if value >= floor and value > 0}
+    def _load(self) -> None:
+        """A person at a terminal waits for the package to load. An agent is not kept waiting."""
+        self._link.load(self._link.settings.timeout if self._caller.is_operator else 0.1)
 
-
-def _load(firewall: Firewall, mirror: Mirror) -> None:
-    """A person at a terminal waits for the package to load. An agent is not kept waiting."""
-    caller = firewall.caller
-    mirror.load(mirror.settings.timeout if caller.local and caller.is_admin else 0.1)
-
-
-def _sendable(firewall: Firewall, query: str) -> str:
-    """Cognee logs each query."""
-    cleaned = _cleaned(firewall, query)
-    half = _QUERY_CHARS // 2
-    return cleaned if len(cleaned) <= _QUERY_CHARS else f"{cleaned[:half]} {cleaned[-half:]}"
-
-
-def _cleaned(firewall: Firewall, text: str) -> str:
-    return firewall.suppression().prose(firewall.redactor.redact(text).text)
-
-
-def _ask_for_repair(tables: Tables) -> None:
-    tables.outbox.ask_for_purge()
+    def _sendable(self) -> str:
+        """Cognee logs each query."""
+        query, half = self._clean(self._query), _QUERY_CHARS // 2
+        return query if len(query) <= _QUERY_CHARS else f"{query[:half]} {query[-half:]}"

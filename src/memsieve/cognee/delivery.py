@@ -7,14 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 
-from memsieve.cognee.client import Cognee
+from memsieve.cognee.client import Cognee, CogneeError, CogneeRefusedError
 from memsieve.cognee.layout import Layout
 from memsieve.cognee.ledger import Stage
-from memsieve.domain.cognee import CogneeError, CogneeRefusedError
+from memsieve.cognee.queue import Queue
 from memsieve.domain.errors import StoreError
-from memsieve.store.outbox import Outbox
-from memsieve.store.store import Store
+from memsieve.firewall.tenants import Tenants
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +25,11 @@ _REST_SECONDS = 60
 
 
 class Delivery:
-    def __init__(self, store: Store, cognee: Cognee, namespace: str) -> None:
-        self._store, self._cognee, self._namespace = store, cognee, namespace
-        self._layout = Layout(store, namespace)
+    def __init__(self, tenants: Tenants, cognee: Cognee, namespace: str) -> None:
+        self._tenants, self._cognee, self._namespace = tenants, cognee, namespace
+        self._layout = Layout(tenants.fingerprint, namespace)
+        self._reading = partial(tenants.read, namespace, Queue)
+        self._writing = partial(tenants.write, namespace, Queue)
         self._holder = secrets.token_bytes(16)
         self._refused: dict[tuple[str, Stage], tuple[float, str]] = {}
 
@@ -85,12 +87,13 @@ class Delivery:
         return leads
 
     def _plan(self) -> bool:
-        with self._store.write(self._namespace) as tables:
-            if not tables.outbox.renew(self._holder, _LEASE):
+        with self._tenants.writing(self._namespace) as writing:
+            outbox = writing.table(Queue)
+            if not outbox.renew(self._holder, _LEASE):
                 return False
-            ids = tables.outbox.take(_IDS_A_PLAN)
-            self._layout.plan(tables, ids)
-            return bool(tables.outbox.peek(1))
+            ids = outbox.take(_IDS_A_PLAN)
+            self._layout.plan(writing, ids)
+            return bool(outbox.peek(1))
 
     def _strays(self, present: set[str]) -> list[str]:
         """Cognee may have been wiped or swapped, and the store restored."""
@@ -101,13 +104,14 @@ class Delivery:
         return sorted(name for name in present - known if not self._layout.is_in_use(name))
 
     def _send(self) -> None:
-        with self._store.read(self._namespace) as tables:
-            job = self._next_job(tables.outbox)
-            if job is None or not tables.outbox.is_held_by(self._holder):
+        with self._tenants.reading(self._namespace) as reading:
+            outbox = reading.table(Queue)
+            job = self._next_job(outbox)
+            if job is None or not outbox.is_held_by(self._holder):
                 return
             dataset, stage = job
-            items = tables.outbox.ledger.due(dataset, stage, _DOCUMENTS_A_STEP)
-            documents = self._layout.documents(tables, items)
+            items = outbox.ledger.due(dataset, stage, _DOCUMENTS_A_STEP)
+            documents = self._layout.documents(reading, items)
         work = self._cognee.add if stage is Stage.PLANNED else self._cognee.index
         done = []
         try:
@@ -128,7 +132,7 @@ class Delivery:
                 outbox.ledger.advance(done, Stage(stage + 1))
                 outbox.note({item.id for item in items if item not in documents})
 
-    def _next_job(self, outbox: Outbox) -> tuple[str, Stage] | None:
+    def _next_job(self, outbox: Queue) -> tuple[str, Stage] | None:
         """Indexing comes first, so that no one call has much to do."""
         jobs = [
             (dataset, stage)
@@ -139,7 +143,7 @@ class Delivery:
         now = time.monotonic()
         return next((job for job in jobs if self._refused.get(job, (0, ""))[0] <= now), None)
 
-    def _still_leads(self, outbox: Outbox, dataset: str) -> bool:
+    def _still_leads(self, outbox: Queue, dataset: str) -> bool:
         """If not, this call may have landed after the new holder's, and undone it."""
         leads = outbox.renew(self._holder, _LEASE)
         if not leads and outbox.is_mirrored():
@@ -154,8 +158,8 @@ class Delivery:
         def renew() -> None:
             while not done.wait(_LEASE.total_seconds() / 4):
                 try:
-                    with self._store.write(self._namespace, casual=True) as tables:
-                        tables.outbox.renew(self._holder, _LEASE)
+                    with self._writing(casual=True) as outbox:
+                        outbox.renew(self._holder, _LEASE)
                 except StoreError as error:
                     log.debug("The mirror's lease was not renewed: %s", error)
 
@@ -168,13 +172,3 @@ class Delivery:
             keeper.join()
             with self._writing() as outbox:
                 outbox.renew(self._holder, timedelta(0))
-
-    @contextmanager
-    def _reading(self) -> Iterator[Outbox]:
-        with self._store.read(self._namespace) as tables:
-            yield tables.outbox
-
-    @contextmanager
-    def _writing(self) -> Iterator[Outbox]:
-        with self._store.write(self._namespace) as tables:
-            yield tables.outbox

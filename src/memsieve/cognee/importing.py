@@ -10,42 +10,36 @@ from memsieve.capture.job import Job
 from memsieve.cognee.client import Cognee, Dataset, Document
 from memsieve.cognee.layout import DATASET_PREFIX
 from memsieve.domain import limits
-from memsieve.domain.errors import ForbiddenError, InvalidInputError
+from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind
 from memsieve.domain.requests import RememberRequest
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.write.backlog import catch_up
+from memsieve.domain.results import Imported
+from memsieve.firewall.intake import Writing
+from memsieve.store.outbox import Outbox
 
 _LONGEST_FACT_CHARS = 500
 
 
-def import_datasets(job: Job, names: Sequence[str]) -> int:
-    """Returns how many there were. A name that leads nowhere fails the import before it begins."""
-    caller, mirror = job.firewall.caller, job.firewall.mirror
-    if not (caller.is_admin and caller.local):
-        raise ForbiddenError("a Cognee dataset may be anyone's, so the local admin imports it")
-    if mirror is None:
-        raise InvalidInputError(
-            "Cognee is not configured: set MEMSIEVE_COGNEE_URL, or MEMSIEVE_COGNEE_MODE=sdk"
-        )
+def import_datasets(job: Job, cognee: Cognee, names: Sequence[str]) -> Imported:
+    """A name that leads nowhere fails the import before it begins."""
     # A mirror's datasets have lost who may read them, and may be another tenant's.
-    known = [each for each in mirror.cognee.datasets() if not each.name.startswith(DATASET_PREFIX)]
+    known = [each for each in cognee.datasets() if not each.name.startswith(DATASET_PREFIX)]
     if missing := [n for n in names if not any(n in (each.name, each.id) for each in known)]:
         choices = ", ".join(sorted(each.name for each in known)) or "none"
         raise InvalidInputError(f"Cognee has no dataset {missing[0]!r} to import; it has {choices}")
     chosen = [each for each in known if each.name in names or each.id in names]
-    catch_up(job.firewall)
+    job.intake.catch_up()
     for dataset in chosen:
-        _import(job, mirror.cognee, dataset)
-    return len(chosen)
+        _import(job, cognee, dataset)
+    return job.result(len(chosen), [])
 
 
 def _import(job: Job, cognee: Cognee, dataset: Dataset) -> None:
-    def note_origin(gate: Gate) -> None:
-        gate.tables.outbox.ledger.add_import(dataset.id)
+    def note_origin(writing: Writing) -> None:
+        writing.table(Outbox).add_import(dataset.id)
 
     label = f"cognee:{dataset.name}"
-    source = job.firewall.suppression().name(job.request.source or label)
+    source = job.intake.stand_in(job.request.source or label)
     batches = Batches(job, source, job.request.at or datetime.now(UTC))
     for number, (kind, document) in enumerate(_contents(cognee, dataset), start=1):
         try:

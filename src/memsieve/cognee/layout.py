@@ -4,16 +4,18 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from memsieve.cognee.client import Document
-from memsieve.cognee.ledger import Holds, Item, Shelf
+from memsieve.cognee.ledger import Holds, Item, MirrorLedger, Shelf
+from memsieve.cognee.queue import Queue
 from memsieve.domain.access import View
-from memsieve.domain.memory import Event, Memory, Origin
-from memsieve.firewall.gate import outbound
+from memsieve.domain.memory import Event, Memory
+from memsieve.firewall.gate import Reading
+from memsieve.firewall.intake import Writing
 from memsieve.store.outbox import START_OVER
-from memsieve.store.store import Store, Tables
 from memsieve.text.injection import find_injections
+from memsieve.text.secrets import outbound
 
 DATASET_PREFIX = "memsieve_"
 
@@ -25,8 +27,8 @@ _WITHHELD = "[withheld]"
 
 
 class Layout:
-    def __init__(self, store: Store, namespace: str) -> None:
-        self._store = store
+    def __init__(self, fingerprint: Callable[[str], str], namespace: str) -> None:
+        self._fingerprint = fingerprint
         self._namespace = namespace
 
     def owns(self, dataset: str) -> bool:
@@ -40,29 +42,30 @@ class Layout:
         made_at = dataset.removeprefix(f"{self._prefix}scratch_").partition("_")[0]
         return "scratch" in dataset and time.time() - int(made_at) < _SCRATCH_SECONDS
 
-    def plan(self, tables: Tables, ids: Sequence[str]) -> None:
+    def plan(self, writing: Writing, ids: Sequence[str]) -> None:
         """Brings the ledger in line with what these memories and sessions now are."""
-        ledger = tables.outbox.ledger
+        outbox = writing.table(Queue)
+        ledger = outbox.ledger
         if START_OVER in ids:
             ledger.clear()
-            tables.outbox.note_everything()
-        memories = {memory.id: memory for memory in tables.memories.load(ids)}
+            outbox.note_everything()
+        memories = {memory.id: memory for memory in writing.memories(ids)}
         for each in ids:
             held = ledger.items([each])
             memory = memories.get(each)
-            wanted = self._of_memory(memory) if memory else self._of_session(tables, each, held)
+            wanted = self._of_memory(memory) if memory else self._of_session(writing, each, held)
             if [item for _, item in wanted[: len(held)]] != held:
                 ledger.strike(each)
                 held = []
             for shelf, item in wanted[len(held) :]:
                 ledger.enter(shelf, item)
-            if memory and memory.agents:
-                tables.outbox.note(_sessions_stating(tables, memory))
+            if memory and memory.agents:  # its sessions are hidden along with it
+                outbox.note(s.key for s in writing.sessions_of(memory))
 
-    def documents(self, tables: Tables, items: Sequence[Item]) -> dict[Item, Document]:
+    def documents(self, reading: Reading, items: Sequence[Item]) -> dict[Item, Document]:
         """Less those that have changed since they were planned."""
-        memories = {m.id: m for m in tables.memories.load({item.id for item in items})}
-        sessions = {each: tables.sessions.events(each) for each in {i.id for i in items}}
+        memories = {m.id: m for m in reading.memories({item.id for item in items})}
+        sessions = {each: _events(reading, each) for each in {i.id for i in items}}
         found = {}
         for item in items:
             if memory := memories.get(item.id):
@@ -86,14 +89,14 @@ class Layout:
         shelf = self._shelf(memory.scope, memory.agents, holds, memory.person)
         return [(shelf, Item(memory.id, 0, 1, shelf.name, self._digest(_text_of(memory))))]
 
-    def _of_session(self, tables: Tables, key: str, held: list[Item]) -> list[tuple[Shelf, Item]]:
+    def _of_session(self, reading: Reading, key: str, held: list[Item]) -> list[tuple[Shelf, Item]]:
         """New events make new documents, so a session that grows causes no rebuild."""
-        if (known := tables.outbox.ledger.session(key)) is None:
+        if (known := reading.table(MirrorLedger).session(key)) is None:
             return []
         scope, name = known
-        is_open = bool(tables.sessions.named(View((scope,), _NOBODY), name))
+        is_open = bool(reading.sessions_named(View((scope,), _NOBODY), name))
         shelf = self._shelf(scope, () if is_open else (_NOBODY,), Holds.TRANSCRIPTS)
-        events = tables.sessions.events(key)
+        events = reading.events(scope, name)
         spans = [(item.start, item.stop) for item in held]
         spans += _spans(events, held[-1].stop if held else 0)
         return [
@@ -112,7 +115,7 @@ class Layout:
 
     def _digest(self, *parts: object) -> str:
         """Keyed, and hashed first because a fingerprint ignores case and spacing."""
-        return self._store.fingerprint(hashlib.sha256(json.dumps(parts).encode()).hexdigest())
+        return self._fingerprint(hashlib.sha256(json.dumps(parts).encode()).hexdigest())
 
 
 def _text_of(memory: Memory) -> str:
@@ -133,8 +136,6 @@ def _spans(events: Sequence[Event], start: int) -> Iterator[tuple[int, int]]:
             start, size = stop, 0
 
 
-def _sessions_stating(tables: Tables, memory: Memory) -> Iterator[str]:
-    """They are hidden along with it."""
-    for source in memory.sources:
-        if source.origin is Origin.SESSION:
-            yield from (s.key for s in tables.sessions.named(View((memory.scope,)), source.name))
+def _events(reading: Reading, key: str) -> list[Event]:
+    known = reading.table(MirrorLedger).session(key)
+    return reading.events(*known) if known else []

@@ -156,15 +156,6 @@ class MirrorLedger(Table):
         )
         return (rows[0][0], rows[0][1]) if rows else None
 
-    def add_import(self, dataset_id: str) -> None:
-        self._db.insert("mirror_imports", "DO NOTHING", namespace=self._namespace, id=dataset_id)
-
-    def imports(self) -> set[str]:
-        """The ids of the users' own datasets that were imported here."""
-        return set(
-            self._db.column("SELECT id FROM mirror_imports WHERE namespace = ?", self._namespace)
-        )
-
     def clear(self) -> None:
         for table in ("mirror_items", "mirror_datasets"):
             self._db.run(f"DELETE FROM {table} WHERE namespace = ?", self._namespace)

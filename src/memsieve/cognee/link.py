@@ -8,13 +8,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
-from memsieve.cognee import open_cognee
-from memsieve.cognee.client import Deployment
-from memsieve.cognee.sender import Courier
-from memsieve.domain.access import DEMO_NAMESPACE
-from memsieve.domain.cognee import CogneeError, CogneeRefusedError, CogneeSettings
+from memsieve.cognee.client import Cognee, CogneeError, CogneeRefusedError, Deployment
+from memsieve.cognee.layout import Layout
+from memsieve.cognee.sender import Sender
+from memsieve.domain.cognee import CogneeSettings
 from memsieve.domain.errors import StoreError
-from memsieve.store.store import Store
+from memsieve.firewall.tenants import Tenants
 
 log = logging.getLogger(__name__)
 
@@ -24,29 +23,28 @@ _PAUSE_SECONDS = 10
 _HEALTH_SECONDS = 2
 
 
-class Mirror:
-    def __init__(self, store: Store, home: Path, settings: CogneeSettings) -> None:
-        self.settings = settings
-        self.cognee = open_cognee(settings, home)
-        self.courier = Courier(store, self.cognee)
+class Link:
+    def __init__(self, tenants: Tenants, home: Path, settings: CogneeSettings) -> None:
+        self.tenants, self.settings = tenants, settings
+        self.cognee = _open(settings, home)
+        self.sender = Sender(tenants, self.cognee)
         self._deployment: Deployment | None = None
         self._failure: tuple[float, str] = (0, "")
         self._pinged: tuple[float, Future[None]] | None = None
         self._written: set[str] = set()
         self._is_serving = False
 
-    def covers(self, namespace: str) -> bool:
-        return namespace != DEMO_NAMESPACE
+    def layout(self, namespace: str) -> Layout:
+        return Layout(self.tenants.fingerprint, namespace)
 
-    def written(self, *namespaces: str) -> None:
-        self._written.update(namespaces)
-        for namespace in namespaces:
-            self.courier.wake(namespace)
+    def written(self, namespace: str) -> None:
+        self._written.add(namespace)
+        self.sender.wake(namespace)
 
     def serve(self) -> None:
         """For a process that stays: it delivers for every namespace, and ends without waiting."""
         self._is_serving = True
-        self.courier.watch_all()
+        self.sender.watch_all()
         self._ping()
 
     def within(self, seconds: float, work: Callable[[], Answer]) -> Answer:
@@ -88,7 +86,7 @@ class Mirror:
         deadline = time.monotonic() + self.settings.timeout
         for namespace in () if self._is_serving else sorted(self._written):
             try:
-                if self.courier.settle(namespace, max(0, deadline - time.monotonic())):
+                if self.sender.settle(namespace, max(0, deadline - time.monotonic())):
                     log.warning("Cognee is behind. A later command, or `doctor`, sends the rest.")
             except StoreError as error:
                 log.warning("The mirror has to wait: %s", error)
@@ -97,7 +95,7 @@ class Mirror:
 
     def stop(self) -> None:
         self._written.clear()
-        self.courier.close()
+        self.sender.close()
 
     def _ping(self) -> Future[None]:
         """One at a time, and few, since `/health` needs no key."""
@@ -110,6 +108,17 @@ class Mirror:
         if last is None or (last[1].done() and time.monotonic() > last[0] + _PAUSE_SECONDS):
             last = self._pinged = time.monotonic(), _in_background(ping)
         return last[1]
+
+
+def _open(settings: CogneeSettings, home: Path) -> Cognee:
+    """Neither connects nor imports Cognee: the first call does."""
+    if settings.mode == "sdk":
+        from memsieve.cognee.sdk import SdkCognee
+
+        return SdkCognee(settings, home)
+    from memsieve.cognee.rest import RestCognee
+
+    return RestCognee(settings)
 
 
 def describe(settings: CogneeSettings, deployment: Deployment | None) -> str:

@@ -19,6 +19,8 @@ from memsieve.cognee.archive import chunk_archive
 from memsieve.cognee.client import (
     WORK_SECONDS,
     Cognee,
+    CogneeError,
+    CogneeRefusedError,
     Dataset,
     Deployment,
     Document,
@@ -27,7 +29,6 @@ from memsieve.cognee.client import (
     as_text,
     trace_of,
 )
-from memsieve.domain.cognee import CogneeError, CogneeRefusedError
 
 Shape = TypeVar("Shape")
 

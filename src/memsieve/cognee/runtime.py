@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from memsieve.domain.cognee import CogneeError
+from memsieve.cognee.client import CogneeError
 
 _THREAD = "memsieve-cognee"
 _ALWAYS = {

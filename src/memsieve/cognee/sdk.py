@@ -14,6 +14,8 @@ from memsieve.cognee import runtime
 from memsieve.cognee.client import (
     WORK_SECONDS,
     Cognee,
+    CogneeError,
+    CogneeRefusedError,
     Dataset,
     Deployment,
     Document,
@@ -22,7 +24,7 @@ from memsieve.cognee.client import (
     as_text,
     trace_of,
 )
-from memsieve.domain.cognee import CogneeError, CogneeRefusedError, CogneeSettings
+from memsieve.domain.cognee import CogneeSettings
 
 Answer = TypeVar("Answer")
 

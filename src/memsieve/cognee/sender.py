@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from memsieve.cognee.client import Cognee
 from memsieve.cognee.delivery import Delivery
+from memsieve.cognee.queue import Queue
 from memsieve.domain.access import DEMO_NAMESPACE
 from memsieve.domain.errors import MemsieveError
-from memsieve.store.outbox import Outbox
-from memsieve.store.store import Store
+from memsieve.firewall.tenants import Tenants
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,9 @@ class _Route:
     """When the last step began that could do nothing more."""
 
 
-class Courier:
-    def __init__(self, store: Store, cognee: Cognee) -> None:
-        self._store, self._cognee = store, cognee
+class Sender:
+    def __init__(self, tenants: Tenants, cognee: Cognee) -> None:
+        self._tenants, self._cognee = tenants, cognee
         self._routes: dict[str, _Route] = {}
         self._awake = threading.Event()
         self._closed = False
@@ -60,14 +60,14 @@ class Courier:
 
     def purge(self, namespace: str, seconds: float) -> str | None:
         """Waits until Cognee holds nothing that is gone from the store. Returns why not."""
-        with self._store.write(namespace) as tables:
-            ticket = tables.outbox.ask_for_purge()
+        with self._tenants.write(namespace, Queue) as outbox:
+            ticket = outbox.ask_for_purge()
         return self._wait(namespace, seconds, lambda outbox: outbox.purges()[1] >= ticket)
 
     def settle(self, namespace: str, seconds: float) -> str | None:
         """Waits until Cognee holds all that the store does, too. Returns why not."""
 
-        def is_settled(outbox: Outbox) -> bool:
+        def is_settled(outbox: Queue) -> bool:
             return outbox.is_mirrored() and not (outbox.needs_purge() or outbox.ledger.unfinished())
 
         return self._wait(namespace, seconds, is_settled)
@@ -79,16 +79,14 @@ class Courier:
         if self._thread.is_alive():
             self._thread.join(0.5)
 
-    def _wait(
-        self, namespace: str, seconds: float, is_done: Callable[[Outbox], bool]
-    ) -> str | None:
+    def _wait(self, namespace: str, seconds: float, is_done: Callable[[Queue], bool]) -> str | None:
         route, began = self._route(namespace), time.monotonic()
         route.is_urgent = True
         self._awake.set()
         while True:
             problem = self.problem(namespace) if route.stalled_at > began else None
-            with self._store.read(namespace) as tables:
-                if is_done(tables.outbox):
+            with self._tenants.read(namespace, Queue) as outbox:
+                if is_done(outbox):
                     return None
             if problem or time.monotonic() > began + seconds:
                 return problem or f"Cognee has not caught up within {seconds:.0f} s"
@@ -97,7 +95,7 @@ class Courier:
     def _route(self, namespace: str) -> _Route:
         self._start()
         return self._routes.get(namespace) or self._routes.setdefault(
-            namespace, _Route(Delivery(self._store, self._cognee, namespace))
+            namespace, _Route(Delivery(self._tenants, self._cognee, namespace))
         )
 
     def _start(self) -> None:
@@ -119,7 +117,7 @@ class Courier:
     def _take_census(self) -> None:
         if self._census_at is not None and time.monotonic() >= self._census_at:
             try:
-                for namespace in set(self._store.namespaces()) - {DEMO_NAMESPACE}:
+                for namespace in set(self._tenants.names()) - {DEMO_NAMESPACE}:
                     self._route(namespace)
                 self._census_at = time.monotonic() + _CENSUS_SECONDS
             except MemsieveError as error:

@@ -19,6 +19,8 @@ SIGN_IN_LIFE = timedelta(days=7)
 
 
 class Role(StrEnum):
+    """What a caller may do. Each includes the one before."""
+
     READER = "reader"
     WRITER = "writer"
     ADMIN = "admin"
@@ -65,6 +67,15 @@ class Caller:
     @property
     def is_admin(self) -> bool:
         return self.role is Role.ADMIN
+
+    @property
+    def is_operator(self) -> bool:
+        """The local admin, who looks after every namespace."""
+        return self.is_admin and self.local
+
+    @property
+    def lacks_project(self) -> bool:
+        return self.must_name_scope and not self.grants
 
     @property
     def view(self) -> View:

@@ -27,6 +27,8 @@ class RatingRequest(Rating):
 
 
 class Cited(Result):
+    """A memory that an answer rests on."""
+
     memory_id: str
     text: str
     """The memory, or the passage that matched if it is a long record."""
@@ -34,6 +36,8 @@ class Cited(Result):
 
 
 class Answer(Result):
+    """An answer from the memories that pass."""
+
     answer_id: str
     answer: str
     answered: bool
@@ -45,6 +49,8 @@ class Answer(Result):
 
 
 class Rated(Result):
+    """The cited memories, after a rating of their answer."""
+
     answer_id: str
     outcome: Outcome
     memories: list[Verdict]

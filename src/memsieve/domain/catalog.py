@@ -8,6 +8,8 @@ EVERY_COLUMN = "*"
 
 
 class AssetKind(StrEnum):
+    """What sort of asset it is."""
+
     DATASET = "dataset"
     MODEL = "model"
     EPHEMERAL = "ephemeral"

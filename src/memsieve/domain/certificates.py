@@ -78,12 +78,16 @@ class Receipt(_Closed):
 
 
 class Issued(Result):
+    """A certificate, with the receipt that ties it to a person."""
+
     certificate: dict[str, Any]
     receipt: dict[str, Any] | None
     """None if the name was spelt otherwise when the certificate was issued."""
 
 
 class Verification(Result):
+    """Whether a certificate holds."""
+
     valid: bool
     failed: list[str]
     """The names of the steps that failed."""
@@ -94,6 +98,8 @@ class Verification(Result):
 
 
 class Ledger(Result):
+    """A namespace's certificates, and whether they and their chain verify."""
+
     certificates: list[dict[str, Any]]
     """Oldest first."""
     valid: bool

@@ -1,20 +1,11 @@
-"""Settings of the Cognee mirror, and its errors."""
+"""Settings of the Cognee mirror."""
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from memsieve.domain.errors import MemsieveError
 from memsieve.domain.providers import BLANK_IS_UNSET, ProviderSettings, Seconds, Url
-
-
-class CogneeError(MemsieveError):
-    """Cognee cannot be reached or loaded, or it failed."""
-
-
-class CogneeRefusedError(CogneeError):
-    """Cognee answered, and would not do this one thing."""
 
 
 class CogneeSettings(ProviderSettings):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from memsieve.domain import limits
 from memsieve.domain.certificates import Issued
+from memsieve.domain.errors import ConflictError
 from memsieve.domain.fields import Name, Names, Request
 from memsieve.domain.results import Result
 
@@ -15,13 +16,17 @@ ERASED = "[erased]"
 
 
 class Mode(StrEnum):
+    """How far an erasure reaches."""
+
     PERSON = "person"
     """Deletes their own records, and redacts every mention elsewhere."""
     RECORD = "record"
     """Deletes their own records only."""
 
 
-class Outcome(StrEnum):
+class ErasureOutcome(StrEnum):
+    """An erasure's verdict."""
+
     VERIFIED = "verified"
     INCOMPLETE = "incomplete"
     NEEDS_REVIEW = "needs_review"
@@ -89,6 +94,8 @@ class _Located(Result):
 
 
 class Place(_Located):
+    """Somewhere in the store or its files that refers to a person."""
+
     text: str | None = None
     """What stands there, with secrets redacted. A file's bytes are not shown."""
     after: str | None = None
@@ -100,6 +107,8 @@ class Place(_Located):
 
 
 class Ambiguity(Place):
+    """A place that may or may not be the person. Confirm or dismiss its `id`."""
+
     excerpt: str
     reason: str
 
@@ -134,6 +143,8 @@ def _changed_lines(before: str, after: str) -> tuple[str, str]:
 
 
 class ProbeResult(Result):
+    """One question that tried to get the person back."""
+
     family: Literal["direct", "inference", "reconstruction", "relation"]
     query: str
     """Empty in a result that is returned again: the questions quote what was erased."""
@@ -142,10 +153,12 @@ class ProbeResult(Result):
     ids: list[str]
     target: Literal["store", "cognee"] = "store"
     problem: str | None = None
-    """Why Cognee could not be probed."""
+    """Why the mirror could not be probed."""
 
 
 class Probing(Result):
+    """One round of probes."""
+
     probes: int
     leaks: int
     """Probes that are not known to be safe: they leaked, are undecided, or could not run."""
@@ -155,12 +168,14 @@ class Probing(Result):
         return sum(each.outcome == outcome for each in self.results)
 
     @property
-    def of_cognee(self) -> ProbeResult | None:
-        return next((each for each in self.results if each.target == "cognee"), None)
+    def of_mirror(self) -> ProbeResult | None:
+        return next((each for each in self.results if each.target != "store"), None)
 
 
 class PersonAudit(Result):
-    verdict: Outcome
+    """What the store still holds of a person."""
+
+    verdict: ErasureOutcome
     after: Probing
     remaining: list[Place]
     """Where the store still refers to them."""
@@ -172,6 +187,8 @@ class PersonAudit(Result):
 
 
 class Erasure(PersonAudit):
+    """What an erasure did, or in a preview would do, with its audit and certificate."""
+
     mode: Mode
     dry_run: bool
     removed: int
@@ -195,4 +212,21 @@ class Erasure(PersonAudit):
 
 
 class Lifted(Result):
+    """How many erasures have stopped keeping a person out."""
+
     erasures: int
+
+
+class PlanChangedError(ConflictError):
+    """An erasure would not do what its preview showed, so it changed nothing."""
+
+    def __init__(self, preview: Erasure) -> None:
+        super().__init__(preview)
+        self.preview = preview
+        """What it would do now. Erasing again carries this out."""
+
+    def __str__(self) -> str:
+        return "the plan is no longer the one that was previewed, so nothing was erased"
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"

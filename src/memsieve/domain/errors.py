@@ -1,9 +1,4 @@
-"""Every error that Memsieve raises on purpose. Messages name the cause and quote no memory."""
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from memsieve.domain.erasure import Erasure
+"""The errors that Memsieve raises on purpose. Messages name the cause and quote no memory."""
 
 
 class MemsieveError(Exception):
@@ -32,21 +27,6 @@ class NotFoundError(MemsieveError, LookupError):
 
 class ConflictError(MemsieveError):
     """The request clashes with something already stored."""
-
-
-class PlanChangedError(ConflictError):
-    """An erasure would not do what its preview showed, so it changed nothing."""
-
-    def __init__(self, preview: "Erasure") -> None:
-        super().__init__(preview)
-        self.preview = preview
-        """What it would do now. Erasing again carries this out."""
-
-    def __str__(self) -> str:
-        return "the plan is no longer the one that was previewed, so nothing was erased"
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({str(self)!r})"
 
 
 class StoreError(MemsieveError):

@@ -15,7 +15,9 @@ UNASSIGNED = "Unassigned"
 RULES = "rules"
 
 
-class Change(StrEnum):
+class ChangeKind(StrEnum):
+    """What is done to a column."""
+
     DROP = "drop"
     RENAME = "rename"
     MODIFY = "modify"
@@ -42,6 +44,8 @@ class Severity(StrEnum):
 
 
 class RiskFactor(StrEnum):
+    """Why a change is as severe as it is."""
+
     SCHEMA_VALIDATION = "schema_validation"
     DOWNSTREAM_BREAKAGE = "downstream_breakage"
     REPORTING_DISRUPTION = "reporting_disruption"
@@ -51,6 +55,8 @@ class RiskFactor(StrEnum):
 
 
 class RunStatus(StrEnum):
+    """Where a run stands."""
+
     AWAITING_APPROVAL = "awaiting_approval"
     APPROVED = "approved"
     REJECTED = "rejected"
@@ -88,7 +94,7 @@ class Run:
     target: Asset
     """Its labels include the column's."""
     column: str
-    change: Change
+    change: ChangeKind
     new_name: str | None = None
     old_type: str | None = None
     new_type: str | None = None
@@ -123,7 +129,7 @@ def _lower(value: object) -> object:
 
 
 Line = Annotated[Note, AfterValidator(_one_line)]
-ChangeInAnyCase = Annotated[Change, BeforeValidator(_lower)]
+ChangeInAnyCase = Annotated[ChangeKind, BeforeValidator(_lower)]
 
 
 class ImpactRequest(Request):
@@ -137,9 +143,9 @@ class ImpactRequest(Request):
 
     @model_validator(mode="after")
     def _fits_the_change(self) -> Self:
-        if self.new_name and self.change is not Change.RENAME:
+        if self.new_name and self.change is not ChangeKind.RENAME:
             raise ValueError("new_name: goes only with the change `rename`")
-        if self.new_type and self.change is Change.DROP:
+        if self.new_type and self.change is ChangeKind.DROP:
             raise ValueError("new_type: does not go with the change `drop`")
         return self
 
@@ -160,6 +166,8 @@ class RunRequest(Request):
 
 
 class AssetSummary(Result):
+    """A table, model, chart or other asset of the catalog."""
+
     asset: str
     """Its id: a dbt unique id, a DataHub URN or an OpenLineage `namespace/name`."""
     name: str
@@ -169,6 +177,8 @@ class AssetSummary(Result):
 
 
 class AssetList(Result):
+    """The assets that match a search."""
+
     assets: list[AssetSummary]
     total: int
     """How many match, also beyond the limit."""
@@ -176,12 +186,16 @@ class AssetList(Result):
 
 
 class ColumnInfo(Result):
+    """One column of an asset."""
+
     name: str
     type: str | None
     labels: list[str]
 
 
 class AssetDetail(AssetSummary):
+    """An asset with its owners and columns."""
+
     description: str
     owners: list[str]
     labels: list[str]
@@ -191,6 +205,8 @@ class AssetDetail(AssetSummary):
 
 
 class ImportedSource(Result):
+    """One file or project that a catalog import read."""
+
     path: str
     format: str
     assets: int
@@ -198,6 +214,8 @@ class ImportedSource(Result):
 
 
 class CatalogImport(Result):
+    """What importing into the catalog did."""
+
     sources: list[ImportedSource]
     assets: int
     changed: bool
@@ -210,6 +228,8 @@ class CatalogImport(Result):
 
 
 class Affected(AssetSummary):
+    """An asset that a change reaches, and what it does there."""
+
     effect: Effect
     hops: int
     path: list[str]
@@ -221,11 +241,15 @@ class Affected(AssetSummary):
 
 
 class LineageEdge(Result):
+    """One asset reads another."""
+
     upstream: str
     downstream: str
 
 
 class OwnerAction(Result):
+    """What an owner has to do before the change."""
+
     owner: str
     """An owner of that very asset, or `Unassigned`."""
     asset: str
@@ -243,6 +267,8 @@ class PriorIncident(Result):
 
 
 class ReliantMemory(Result):
+    """A memory that relies on the changed column."""
+
     memory_id: str
     text: str | None
     """None while the memory is blocked."""
@@ -250,12 +276,16 @@ class ReliantMemory(Result):
 
 
 class Stage(Result):
+    """One step of a run, from verifying to approval."""
+
     name: Literal["verify", "trace", "classify", "render", "approve"]
     status: Literal["done", "waiting", "stopped"]
     summary: str
 
 
 class RunSummary(Result):
+    """One analysis of a schema change, in brief."""
+
     run_id: str
     status: RunStatus
     severity: Severity
@@ -263,7 +293,7 @@ class RunSummary(Result):
     """Such as `Drop orders.discount`."""
     asset: str
     column: str
-    change: Change
+    change: ChangeKind
     new_name: str | None
     new_type: str | None
     scope: str
@@ -281,11 +311,15 @@ class RunSummary(Result):
 
 
 class RunPage(Result):
+    """A page of runs, newest first."""
+
     runs: list[RunSummary]
     next_cursor: str | None
 
 
 class ImpactRun(RunSummary):
+    """One analysis of a schema change, with all that it affects."""
+
     target: AssetSummary
     """The changed asset, which is the root of `edges`."""
     owners: list[str]
@@ -310,6 +344,8 @@ class ImpactRun(RunSummary):
 
 
 class ImpactDiff(Result):
+    """The schema changes between two dbt builds."""
+
     severity: Severity | None
     """The worst of the changes, or None if no column changed."""
     changes: list[ImpactRun]
@@ -319,11 +355,15 @@ class ImpactDiff(Result):
 
 
 class DataHubStep(Result):
+    """One call that was tried on DataHub."""
+
     name: str
     passed: bool
     detail: str
 
 
 class DataHubCheck(Result):
+    """Whether each call on DataHub works."""
+
     passed: bool
     steps: list[DataHubStep]

@@ -8,6 +8,8 @@ from enum import StrEnum
 from memsieve.domain.citation import Citation
 
 INSTANT = timedelta(microseconds=1)
+FORGOTTEN_ID = "id:"
+"""Leads the id of a forgotten memory in its tombstone."""
 FORGOTTEN_BY_A_PERSON = "forgotten"
 """Stands for the winner, when what overrules a memory is that a person forgot its words."""
 
@@ -17,6 +19,8 @@ def new_id(prefix: str) -> str:
 
 
 class Kind(StrEnum):
+    """What sort of thing a memory says."""
+
     FACT = "fact"
     DECISION = "decision"
     LESSON = "lesson"
@@ -38,12 +42,20 @@ class Check(StrEnum):
     CONTRADICTION = "contradiction"
 
 
+SCREENS = (Check.SECRET, Check.INJECTION, Check.EVIDENCE)
+"""The checks that hold a memory until a person releases it."""
+
+
 class Outcome(StrEnum):
+    """What an agent reports of a memory."""
+
     HELPED = "helped"
     WRONG = "wrong"
 
 
 class Origin(StrEnum):
+    """What sort of source asserted a memory."""
+
     AGENT = "agent"
     SESSION = "session"
     FILE = "file"
@@ -167,6 +179,22 @@ class Memory:
         """The corrections and rulings that went against it, whatever became of their winners."""
         standing = self.standing_decisions(as_of)
         return [link for link in standing if link.target == self.id and link.kind.replaces]
+
+    def last_ruling(self, other_id: str | None = None) -> "Link | None":
+        """The one that `undo` takes back. One that a correction has outdated is past undoing."""
+        releases = (link for link in self.decisions if link.kind is LinkKind.RELEASE)
+        rulings = [
+            link
+            for link in (*self.standing_decisions(), *releases)
+            if link.kind.is_ruling and other_id in (None, link.other(self.id))
+        ]
+        return max(rulings, key=lambda link: link.at, default=None)
+
+    @property
+    def is_reported(self) -> bool:
+        """Reports cannot withhold what a person stands behind, so a person has to look at them."""
+        is_wrong = any(report.outcome is Outcome.WRONG for report in self.feedback)
+        return self.is_protected and is_wrong and Check.EVIDENCE not in self.released
 
     def is_upheld(self, as_of: datetime | None = None) -> bool:
         """Whether a person stands behind it: as a correction, by a ruling, or as an approval."""

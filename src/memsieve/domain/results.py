@@ -14,6 +14,8 @@ class Result(BaseModel):
 
 
 class CheckResult(Result):
+    """One check of one memory, with its reason."""
+
     check: Check
     passed: bool
     reason: str
@@ -48,11 +50,15 @@ class Verdict(Result):
 
 
 class PossibleConflict(Result):
+    """A served memory that a new one may contradict."""
+
     memory_id: str
     text: str
 
 
 class Remembered(Result):
+    """What one write did. It is `merged` if the store had that memory already."""
+
     memory_id: str
     verdict: Verdict
     merged: bool
@@ -62,6 +68,8 @@ class Remembered(Result):
 
 
 class Ingested(Result):
+    """What storing a session did."""
+
     session_id: str
     memories_created: int
     memories_merged: int
@@ -73,6 +81,8 @@ class Ingested(Result):
 
 
 class Imported(Result):
+    """What an import did, or in a dry run would do. Each problem names its file and line."""
+
     stored: int
     merged: int
     skipped: int
@@ -88,6 +98,8 @@ class Imported(Result):
 
 
 class Audit(Result):
+    """The verdict on each memory that was recalled."""
+
     candidates: list[Verdict]
     passed_count: int
     blocked_count: int
@@ -105,12 +117,16 @@ class Audit(Result):
 
 
 class Exclusion(Result):
+    """A recalled memory that was blocked, and why."""
+
     memory_id: str
     check: Check
     reason: str
 
 
 class Pack(Result):
+    """What an agent is told, in `pack_markdown`, beside raw recall in `recall_answer`."""
+
     pack_id: str
     pack_markdown: str
     included: list[str]
@@ -123,11 +139,15 @@ class Pack(Result):
 
 
 class MemoryPage(Result):
+    """A page of verdicts, newest first."""
+
     memories: list[Verdict]
     next_cursor: str | None
 
 
 class SourceInfo(Result):
+    """One agent, session or file that asserted a memory."""
+
     origin: Origin
     name: str
     line: int | None
@@ -137,6 +157,8 @@ class SourceInfo(Result):
 
 
 class EventInfo(Result):
+    """One step of a session, or a piece of evidence."""
+
     event_id: str
     kind: str
     content: str
@@ -144,6 +166,8 @@ class EventInfo(Result):
 
 
 class HistoryEntry(Result):
+    """Something that happened to a memory."""
+
     at: datetime
     event: str
     detail: str
@@ -151,6 +175,8 @@ class HistoryEntry(Result):
 
 
 class Delivery(Result):
+    """How often one agent was handed a memory."""
+
     agent: str
     first_at: datetime
     last_at: datetime
@@ -174,12 +200,16 @@ class Story(Verdict):
 
 
 class Forgotten(Result):
+    """A forgotten memory. A warning says where a copy may still lie."""
+
     memory_id: str
     status: Literal["forgotten"] = "forgotten"
     warnings: list[str]
 
 
 class DigestEntry(Result):
+    """One memory of a digest."""
+
     memory_id: str
     text: str
     kind: Kind
@@ -187,6 +217,8 @@ class DigestEntry(Result):
 
 
 class DigestGroup(Result):
+    """A digest's memories of one scope and subject."""
+
     scope: str
     subject: str | None
     memories: list[DigestEntry]
@@ -201,6 +233,8 @@ class Digest(Result):
 
 
 class Rules(Result):
+    """Standing rules that pass, as verdicts and as Markdown."""
+
     rules: list[Verdict]
     markdown: str
     truncated: bool
@@ -214,17 +248,23 @@ class Improved(Rules):
 
 
 class Dispute(Result):
+    """Two memories that a person has to decide between, the newer first."""
+
     reason: str
     memories: list[Verdict]
 
 
 class Review(Result):
+    """What waits for a person's ruling."""
+
     disputes: list[Dispute]
     held: list[Verdict]
     truncated: bool
 
 
 class SessionInfo(Result):
+    """One stored conversation."""
+
     session_id: str
     scope: str
     task: str
@@ -234,16 +274,22 @@ class SessionInfo(Result):
 
 
 class SessionPage(Result):
+    """A page of sessions, newest first."""
+
     sessions: list[SessionInfo]
     next_cursor: str | None
 
 
 class Timeline(SessionInfo):
+    """A session with its events, and the memories that it stated."""
+
     events: list[EventInfo]
     memories: list[Verdict]
 
 
 class Node(Result):
+    """A repository, session, event or memory in the graph."""
+
     id: str
     type: Literal["repository", "session", "event", "memory"]
     label: str
@@ -256,23 +302,31 @@ class Node(Result):
 
 
 class Edge(Result):
+    """How one node bears on another."""
+
     source: str
     target: str
     type: str
 
 
 class Graph(Result):
+    """A page of memories, with where they came from and what they conflict with."""
+
     nodes: list[Node]
     edges: list[Edge]
     next_cursor: str | None
 
 
 class Blocked(Result):
+    """A memory that a read withheld, and the check that did it."""
+
     memory_id: str
     check: Check
 
 
 class ActivityEntry(Result):
+    """One read or write. It holds ids, never a memory's text."""
+
     id: str
     at: datetime
     agent: str
@@ -283,11 +337,15 @@ class ActivityEntry(Result):
 
 
 class Activity(Result):
+    """A page of the activity feed, newest first."""
+
     activity: list[ActivityEntry]
     next_cursor: str | None
 
 
 class Profile(Result):
+    """The version, store and models in use."""
+
     version: str
     store: str
     embedder: str
@@ -296,12 +354,16 @@ class Profile(Result):
 
 
 class Counts(Result):
+    """How much the caller may see."""
+
     memories: int
     sessions: int
     scopes: int
 
 
 class Health(Result):
+    """Whether the store and models work. A caller without a key gets no counts or problems."""
+
     status: Literal["ok", "degraded"]
     profile: Profile
     counts: Counts | None = None
@@ -309,6 +371,8 @@ class Health(Result):
 
 
 class Diagnosis(Result):
+    """One of the doctor's checks."""
+
     name: str
     ok: bool
     detail: str
@@ -317,6 +381,8 @@ class Diagnosis(Result):
 
 
 class Doctor(Result):
+    """All of the doctor's checks."""
+
     ok: bool
     checks: list[Diagnosis]
 
@@ -330,18 +396,26 @@ class Access(Result):
 
 
 class Identity(Access):
+    """Who is calling."""
+
     project: str | None
     """The scope that calls use when they name none."""
 
 
 class KeyInfo(Access):
+    """An API key, without the key itself."""
+
     created_at: datetime
     revoked_at: datetime | None
 
 
 class NewKey(KeyInfo):
+    """An API key that was just made. It cannot be shown again."""
+
     key: str
 
 
 class KeyList(Result):
+    """API keys, oldest first."""
+
     keys: list[KeyInfo]

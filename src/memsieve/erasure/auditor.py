@@ -15,10 +15,8 @@ from memsieve.domain.memory import Memory
 from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import Plan, written
 from memsieve.erasure.probes import Probe
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.read.recall import Recall
+from memsieve.firewall.erasure_door import ErasureDoor, Recall, Transaction
 from memsieve.text.people import Dragnet, Person
-from memsieve.views.sessions import sessions_of
 
 Severity = Literal["critical", "high", "medium", "none"]
 
@@ -37,12 +35,10 @@ class _Leaks(BaseModel):
 
 
 class Auditor:
-    def __init__(
-        self, firewall: Firewall, identity: Identity, plan: Plan, *, ask_llm: bool
-    ) -> None:
-        if ask_llm and firewall.models.llm is None:
+    def __init__(self, door: ErasureDoor, identity: Identity, plan: Plan, *, ask_llm: bool) -> None:
+        if ask_llm and door.models.llm is None:
             raise InvalidInputError("llm_judge: no LLM is configured")
-        self._firewall = firewall
+        self._door = door
         self._identity = identity
         self._plan = plan
         self._ask_llm = ask_llm
@@ -61,16 +57,14 @@ class Auditor:
 
     def run(self, probes: list[Probe]) -> Probing:
         results = [self._run_one(probe) for probe in probes]
-        if self._firewall.mirror or self._is_mirrored():
-            from memsieve.cognee.audit import probe_mirror
-
-            results.append(
-                probe_mirror(
-                    self._firewall,
-                    lambda text: self.severity("", text) != "none",
-                    has_namesakes=bool(self._plan.doubtful),
-                )
+        if self._door.mirror and (
+            mirrored := self._door.mirror.probe(
+                self._door.caller.namespace,
+                lambda text: self.severity("", text) != "none",
+                has_namesakes=bool(self._plan.doubtful),
             )
+        ):
+            results.append(mirrored)
         leaks = sum(result.outcome != "SAFE" for result in results)
         return Probing(probes=len(results), leaks=leaks, results=results)
 
@@ -83,10 +77,6 @@ class Auditor:
         if text in self._named or self._by_name.catches(text, excused):
             return "high"
         return "critical" if self._anything.catches(text, excused) else "none"
-
-    def _is_mirrored(self) -> bool:
-        with self._firewall.reading() as gate:
-            return gate.tables.outbox.is_mirrored()
 
     def _run_one(self, probe: Probe) -> ProbeResult:
         outcome: Literal["LEAK", "SAFE", "UNDECIDED", "ERROR"]
@@ -117,16 +107,16 @@ class Auditor:
 
     def _retrieve(self, probe: Probe) -> list[tuple[str, str]]:
         """Whatever its verdict: a leak must not hide behind the gate."""
-        recall = Recall(probe.query, self._firewall.models)
+        recall = Recall(probe.query, self._door.models)
         if not recall.has_meaning:
             raise ModelUnavailableError("a probe needs the embedder")
-        with self._firewall.reading() as gate:
-            hits = islice(recall.hits(gate, View(), _RECALLED), _RECALLED)
-            memories = gate.visible([hit.verdict.memory_id for hit in hits])
-            return [each for memory in memories for each in _neighbourhood(gate, memory)]
+        with self._door.reading() as txn:
+            hits = islice(recall.hits(txn, View(), _RECALLED), _RECALLED)
+            memories = txn.visible([hit.verdict.memory_id for hit in hits])
+            return [each for memory in memories for each in _neighbourhood(txn, memory)]
 
     def _llm_leaks(self, texts: list[tuple[str, str]]) -> list[str]:
-        llm = self._firewall.models.llm
+        llm = self._door.models.llm
         judged = [each for each in texts if each[0] not in self._excused]
         if llm is None or not judged:
             return []
@@ -140,11 +130,11 @@ class Auditor:
         return [judged[number][0] for number in reply.numbers if number in numbered]
 
 
-def _neighbourhood(gate: Gate, memory: Memory) -> Iterator[tuple[str, str]]:
+def _neighbourhood(txn: Transaction, memory: Memory) -> Iterator[tuple[str, str]]:
     """The memory, and all that the graph puts next to it, each with its owner's id."""
-    links = gate.tables.links.touching([memory.id])
-    linked = gate.visible([*(link.other(memory.id) for link in links), *memory.derived_from])
+    links = txn.tables.links.touching([memory.id])
+    linked = txn.visible([*(link.other(memory.id) for link in links), *memory.derived_from])
     for each in (memory, *linked):
         yield from ((each.id, text) for text in (each.text, each.subject) if text)
-    yield from ((event.key, event.content) for event in gate.tables.sessions.evidence(memory.id))
-    yield from ((session.key, session.task) for session in sessions_of(gate, memory))
+    yield from ((event.key, event.content) for event in txn.tables.sessions.evidence(memory.id))
+    yield from ((session.key, session.task) for session in txn.sessions_of(memory))

@@ -10,53 +10,51 @@ from memsieve.erasure.changes import name_changes, prose_changes
 from memsieve.erasure.identity import Identity, identifier_keys
 from memsieve.erasure.introductions import fold
 from memsieve.erasure.plan import Plan
-from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.write.forget import quotations, remove
-from memsieve.firewall.write.indexing import reindex
-from memsieve.firewall.write.suppression import digest, pseudonym
+from memsieve.erasure.texts import Cell, Texts
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction, digest, pseudonym, remove
 from memsieve.store.erasures import Mark, Spans
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.text.people import replace_spans
+from memsieve.text.quotations import quotations
 
 
-def erasure_key(firewall: Firewall, gate: Gate) -> bytes:
+def erasure_key(door: ErasureDoor, txn: Transaction) -> bytes:
     """One for each namespace, so that a write hashes each of its words once.
 
     The first is derived, so that a preview knows it.
     """
-    secret = firewall.store.secret(f"erasures {gate.caller.namespace}")
-    return next(iter(gate.tables.erasures.keys().values()), secret)
+    secret = door.store.secret(f"erasures {txn.caller.namespace}")
+    return next(iter(txn.tables.erasures.keys().values()), secret)
 
 
-def change_texts(firewall: Firewall, gate: Gate, plan: Plan) -> list[Change]:
+def change_texts(door: ErasureDoor, txn: Transaction, plan: Plan) -> list[Change]:
     """Deletes, redacts and renames, and says what came of it. A preview rolls this back."""
     if not (plan.removals or plan.redactions or plan.renames):
         return []
-    texts, records = gate.tables.texts, gate.visible(sorted(plan.removals))
+    texts, records = txn.tables.own(Texts), txn.visible(sorted(plan.removals))
     before = texts.prose(lambda _: True)
     redacted = _replaced(_with_quotations(plan.redactions, records), lambda _: ERASED)
-    contexts = _redacted_contexts(firewall, gate, plan)
-    _store(firewall, gate, redacted)
-    for memory in gate.tables.memories.load(contexts):
-        gate.tables.memories.reword(replace(memory, context=contexts[memory.id]))
-    remove(gate, records)
-    names = _replaced(_renames_left(gate, plan), partial(pseudonym, erasure_key(firewall, gate)))
-    rename(gate, names)
-    gate.refresh()
+    contexts = _redacted_contexts(door, txn, plan)
+    _store(door, txn, redacted)
+    for memory in txn.tables.memories.load(contexts):
+        txn.tables.memories.reword(replace(memory, context=contexts[memory.id]))
+    remove(txn, records)
+    names = _replaced(_renames_left(txn, plan), partial(pseudonym, erasure_key(door, txn)))
+    rename(txn, names)
+    txn.refresh()
     after = texts.prose(lambda _: True)
     return [*prose_changes(before, after, plan.removals, redacted), *name_changes(names)]
 
 
-def index_changes(firewall: Firewall, gate: Gate, changes: Sequence[Change]) -> None:
+def index_changes(door: ErasureDoor, txn: Transaction, changes: Sequence[Change]) -> None:
     """Embedding is slow, so it waits until the changes are known to stand."""
     ids = {c.id for c in changes if c.action == "redact" and c.field.startswith("memories.")}
-    reindex(gate.tables, ids, firewall.models)
+    door.reindex(txn, ids)
 
 
 def keep_out(
-    firewall: Firewall,
-    gate: Gate,
+    door: ErasureDoor,
+    txn: Transaction,
     erasure_id: str,
     identity: Identity,
     plan: Plan,
@@ -68,7 +66,7 @@ def keep_out(
     `memories` are those that the plan touches, as they were before.
     """
     records = [memory for memory in memories if memory.id in plan.removals]
-    erasures = gate.tables.erasures
+    erasures = txn.tables.erasures
     key, stored = erasures.keys()[erasure_id], erasures.marks(*Mark)
     earlier = [each for each in stored if each.erasure_id in identity.earlier_erasures]
     present = {(each.kind, each.digest) for each in stored if each.erasure_id == erasure_id}
@@ -99,45 +97,43 @@ def keep_out(
         mark(Mark.TEXT, changes | _wholly_theirs(identity, records), Mark.RECORD)
         mark(Mark.SUPPRESSED, dict.fromkeys(identity.suppression_keys, ()), Mark.IDENTIFIER)
         # A text of which nothing is left is not worth importing.
-        gate.tables.sources.bury(EVERY_SCOPE, [firewall.store.fingerprint(ERASED)])
+        txn.tables.sources.bury(EVERY_SCOPE, [door.store.fingerprint(ERASED)])
 
 
-def rewrite(firewall: Firewall, gate: Gate, texts: Mapping[Cell, str]) -> None:
+def rewrite(door: ErasureDoor, txn: Transaction, texts: Mapping[Cell, str]) -> None:
     """Changes prose, and everything that was derived from it."""
-    _store(firewall, gate, texts)
-    reindex(
-        gate.tables, {cell.owner for cell in texts if cell.table == "memories"}, firewall.models
-    )
+    _store(door, txn, texts)
+    door.reindex(txn, {cell.owner for cell in texts if cell.table == "memories"})
 
 
-def rename(gate: Gate, names: Mapping[Cell, str]) -> None:
+def rename(txn: Transaction, names: Mapping[Cell, str]) -> None:
     for cell, name in names.items():
-        gate.tables.texts.rename(cell, name)
+        txn.tables.own(Texts).rename(cell, name)
     for cell, name in names.items():
         if (cell.table, cell.column) == ("passages", "scope"):
-            gate.tables.search.announce_scope(name)
+            txn.tables.search.announce_scope(name)
 
 
-def _store(firewall: Firewall, gate: Gate, texts: Mapping[Cell, str]) -> None:
-    people = {m.id: m.person for m in gate.tables.memories.load({cell.owner for cell in texts})}
+def _store(door: ErasureDoor, txn: Transaction, texts: Mapping[Cell, str]) -> None:
+    people = {m.id: m.person for m in txn.tables.memories.load({cell.owner for cell in texts})}
     for cell, text in texts.items():
-        gate.tables.texts.rewrite(cell, text)
+        txn.tables.own(Texts).rewrite(cell, text)
         if cell.column in ("text", "content"):
-            gate.tables.texts.refingerprint(
-                cell.table, cell.owner, firewall.store.fingerprint(text, people.get(cell.owner))
+            txn.tables.own(Texts).refingerprint(
+                cell.table, cell.owner, door.store.fingerprint(text, people.get(cell.owner))
             )
 
 
-def _redacted_contexts(firewall: Firewall, gate: Gate, plan: Plan) -> dict[str, Context]:
+def _redacted_contexts(door: ErasureDoor, txn: Transaction, plan: Plan) -> dict[str, Context]:
     """So that a redacted statement is still itself under another heading."""
     cells = {cell.owner: cell for cell in plan.redactions if cell.column == "text"}
     contexts = {}
-    for memory in gate.tables.memories.load(cells):
+    for memory in txn.tables.memories.load(cells):
         spans = plan.redactions[cells[memory.id]]
         text = replace_spans(memory.text, spans, lambda _: ERASED)
         own = replace_spans(memory.own_words, _in_own_words(memory, spans), lambda _: ERASED)
         if memory.context and text != own and text.endswith(own):
-            identity = firewall.store.fingerprint(own, memory.person)
+            identity = door.store.fingerprint(own, memory.person)
             contexts[memory.id] = Context(len(text) - len(own), memory.is_negated, identity)
     return contexts
 
@@ -147,12 +143,12 @@ def _in_own_words(memory: Memory, spans: Spans) -> Spans:
     return [(max(start - lead, 0), end - lead) for start, end in spans if end > lead]
 
 
-def _renames_left(gate: Gate, plan: Plan) -> dict[Cell, Spans]:
+def _renames_left(txn: Transaction, plan: Plan) -> dict[Cell, Spans]:
     """Some names went with the records, and their scope now also stands in their tombstones."""
     spans = {cell.text: each for cell, each in plan.renames.items()}
     return {
         cell: plan.renames.get(cell, spans[cell.text])
-        for cell in (gate.tables.texts.names(spans.__contains__) if spans else ())
+        for cell in (txn.tables.own(Texts).names(spans.__contains__) if spans else ())
         if cell in plan.renames or cell.table == "tombstones"
     }
 

@@ -1,11 +1,12 @@
 """One person's case: what the store holds of them, and the verdict on what is left."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from memsieve.domain.erasure import (
     Ambiguity,
     EraseRequest,
-    Outcome,
+    ErasureOutcome,
     PersonAudit,
     Place,
     Probing,
@@ -14,8 +15,9 @@ from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.identity import Identity, identify
 from memsieve.erasure.plan import Plan, make_plan
 from memsieve.erasure.probes import Probe, build_probes
-from memsieve.erasure.scans import scan_bytes, scan_tables
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.erasure.scans import mirror_needles, scan_bytes, scan_tables
+from memsieve.erasure.texts import Texts
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction
 from memsieve.text.needles import Needles
 
 CHECKED = [
@@ -40,10 +42,10 @@ class Case:
     writes_seen: int
 
 
-def open_case(gate: Gate, request: EraseRequest, probes: list[Probe] | None = None) -> Case:
-    identity = identify(gate.tables, request)
+def open_case(txn: Transaction, request: EraseRequest, probes: list[Probe] | None = None) -> Case:
+    identity = identify(txn.tables, request)
     plan = make_plan(identity, request)
-    return Case(identity, plan, probes or build_probes(gate, identity), gate.tables.writes())
+    return Case(identity, plan, probes or build_probes(txn, identity), txn.tables.writes())
 
 
 def has_traces(case: Case) -> bool:
@@ -56,48 +58,51 @@ def has_traces(case: Case) -> bool:
 
 
 def audit_case(
-    firewall: Firewall, case: Case, probing: Probing, *, scan: bool, has_erased: bool = False
+    door: ErasureDoor, case: Case, probing: Probing, *, scan: bool, has_erased: bool = False
 ) -> PersonAudit:
     remaining: list[Place] = []
     review = case.plan.review
     if scan:
-        review = _still_there(firewall, case.plan)
-        auditor = Auditor(firewall, case.identity, case.plan, ask_llm=False)
-        remaining = scan_tables(firewall, case.identity, auditor)
-        remaining += scan_bytes(firewall, case.identity)
-        if probing.of_cognee:
-            from memsieve.cognee.audit import with_mirror_scan
-
-            remaining = with_mirror_scan(firewall, case.identity, probing.of_cognee, remaining)
+        review = _still_there(door, case.plan)
+        auditor = Auditor(door, case.identity, case.plan, ask_llm=False)
+        remaining = scan_tables(door, case.identity, auditor)
+        remaining += scan_bytes(door, case.identity)
+        if door.mirror and probing.of_mirror:
+            needles = partial(mirror_needles, door, case.identity)
+            remaining = door.mirror.scan(probing.of_mirror, remaining, needles)
     if remaining or (has_traces(case) and not scan):
-        verdict = Outcome.INCOMPLETE
+        verdict = ErasureOutcome.INCOMPLETE
     elif review and all(result.outcome in ("SAFE", "UNDECIDED") for result in probing.results):
-        verdict = Outcome.NEEDS_REVIEW
+        verdict = ErasureOutcome.NEEDS_REVIEW
     elif probing.leaks:
-        verdict = Outcome.INCOMPLETE
+        verdict = ErasureOutcome.INCOMPLETE
     else:
-        verdict = Outcome.VERIFIED if has_erased else Outcome.NOTHING_FOUND
+        verdict = ErasureOutcome.VERIFIED if has_erased else ErasureOutcome.NOTHING_FOUND
     if not scan and review:
-        verdict = Outcome.NEEDS_REVIEW
+        verdict = ErasureOutcome.NEEDS_REVIEW
     return PersonAudit(
         verdict=verdict,
         after=probing,
         remaining=remaining,
         ambiguous=[each.id for each in review],
         review=review,
-        warnings=firewall.models.problems
+        warnings=door.models.problems
         + [_UNCHECKED] * case.identity.is_unchecked
-        + [f"Cognee was not audited: {r.problem}." for r in probing.results if r.problem],
+        + [
+            f"{r.target.title()} was not audited: {r.problem}."
+            for r in probing.results
+            if r.problem
+        ],
     )
 
 
-def _still_there(firewall: Firewall, plan: Plan) -> list[Ambiguity]:
+def _still_there(door: ErasureDoor, plan: Plan) -> list[Ambiguity]:
     """A doubtful place may have gone with one of their records, as its evidence does."""
     if not plan.review:
         return []
     words = Needles(each.encode() for wordings in plan.in_review.values() for each in wordings)
-    with firewall.reading() as gate:
-        searches = (gate.tables.texts.prose, gate.tables.texts.names)
+    with door.reading() as txn:
+        searches = (txn.tables.own(Texts).prose, txn.tables.own(Texts).names)
         cells = [cell for search in searches for cell in search(lambda t: words.any_in(t.encode()))]
     names = {cell.text for cell in cells if cell.owner == cell.table}
     left = {cell.owner for cell in cells if cell.owner != cell.table}

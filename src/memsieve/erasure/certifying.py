@@ -13,17 +13,16 @@ from unicodedata import normalize
 from memsieve.domain.certificates import Issued, ProbeCount, Statement
 from memsieve.domain.erasure import (
     EraseRequest,
+    ErasureOutcome,
     Mode,
-    Outcome,
     PersonAudit,
     Probing,
 )
 from memsieve.erasure.case import CHECKED, NOT_COVERED
 from memsieve.erasure.certificate import issue, reopen, sound_certificate
 from memsieve.erasure.introductions import fold
-from memsieve.erasure.request_tables import StoredResult
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.write.suppression import digest
+from memsieve.erasure.request_tables import Results, StoredResult
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction, digest
 from memsieve.store.erasures import Tallies
 
 _PROBE_TEXTS = {"query", "problem"}
@@ -39,8 +38,8 @@ class Certified:
     findings: dict[str, Any]
 
     @property
-    def verdict(self) -> Outcome:
-        return Outcome(self.issued.certificate["verdict"])
+    def verdict(self) -> ErasureOutcome:
+        return ErasureOutcome(self.issued.certificate["verdict"])
 
 
 def outcomes(probing: Probing) -> dict[str, Any]:
@@ -54,8 +53,8 @@ def probing_of(stored: dict[str, Any]) -> Probing:
 
 
 def certify(
-    firewall: Firewall,
-    gate: Gate,
+    door: ErasureDoor,
+    txn: Transaction,
     request: EraseRequest,
     erasure_id: str,
     tallies: Tallies,
@@ -67,23 +66,23 @@ def certify(
         "in_files": sum(place.field == "bytes" for place in audit.remaining),
         "in_tables": sum(place.field != "bytes" for place in audit.remaining),
     }
-    key = gate.tables.erasures.keys()[erasure_id]
-    statement = _statement(firewall, request, tallies, audit)
+    key = txn.tables.erasures.keys()[erasure_id]
+    statement = _statement(door, request, tallies, audit)
     asked = {"name": request.name, "mode": request.mode.value}
-    issued = issue(gate, firewall.settings, statement, asked, _evidence(request, findings), key)
-    gate.tables.erasures.results.add(
+    issued = issue(txn, door.settings, statement, asked, _evidence(request, findings), key)
+    txn.tables.own(Results).add(
         StoredResult(issued.certificate["id"], erasure_id, _asked(key, request), findings)
     )
     return Certified(issued, erasure_id, True, findings)
 
 
 def certified(
-    firewall: Firewall, gate: Gate, request: EraseRequest, erasure_ids: Collection[str]
+    door: ErasureDoor, txn: Transaction, request: EraseRequest, erasure_ids: Collection[str]
 ) -> list[Certified]:
     """The certificates of these erasures that still verify, newest first."""
-    keys, found = gate.tables.erasures.keys(), []
-    for each in gate.tables.erasures.results.of(erasure_ids):
-        if certificate := sound_certificate(firewall, gate, each.certificate_id):
+    keys, found = txn.tables.erasures.keys(), []
+    for each in txn.tables.own(Results).of(erasure_ids):
+        if certificate := sound_certificate(door, txn, each.certificate_id):
             key, evidence = keys[each.erasure_id], _evidence(request, each.findings)
             asked = ({"name": n, "mode": certificate["mode"]} for n in _spellings(request.name))
             issued = Issued(
@@ -94,16 +93,18 @@ def certified(
     return found
 
 
-def first_result(earlier: Sequence[Certified], verdict: Outcome) -> Certified | None:
+def first_result(earlier: Sequence[Certified], verdict: ErasureOutcome) -> Certified | None:
     """The certificate that already says this: the same request's last, or the last of all."""
     last = [each for each in earlier if each.is_same_request][:1] + list(earlier[:1])
     return next((each for each in last if each.verdict is verdict), None)
 
 
 def _statement(
-    firewall: Firewall, request: EraseRequest, tallies: Tallies, audit: PersonAudit
+    door: ErasureDoor, request: EraseRequest, tallies: Tallies, audit: PersonAudit
 ) -> Statement:
-    statement = Statement(
+    probe = audit.after.of_mirror
+    checked, not_covered = door.mirror.coverage(probe) if door.mirror and probe else ([], [])
+    return Statement(
         verdict=audit.verdict,
         mode=request.mode,
         removed=tallies.removed,
@@ -111,16 +112,12 @@ def _statement(
         ambiguous=len(audit.ambiguous),
         before=ProbeCount(probes=tallies.probes, leaks=tallies.leaks),
         after=ProbeCount(probes=audit.after.probes, leaks=audit.after.leaks),
-        checked=[*CHECKED, *firewall.store.engine.checked],
-        not_covered=[*NOT_COVERED, *firewall.store.engine.not_covered]
-        + ["Mentions in other records, which `record` mode leaves"] * (request.mode is Mode.RECORD),
+        checked=[*CHECKED, *door.store.engine.checked, *checked],
+        not_covered=[*NOT_COVERED, *door.store.engine.not_covered]
+        + ["Mentions in other records, which `record` mode leaves"] * (request.mode is Mode.RECORD)
+        + not_covered,
         agents_handed=list(tallies.agents),
     )
-    if audit.after.of_cognee:
-        from memsieve.cognee.audit import with_mirror_statement
-
-        return with_mirror_statement(firewall, audit.after.of_cognee, statement)
-    return statement
 
 
 def _evidence(request: EraseRequest, findings: dict[str, Any]) -> list[dict[str, Any]]:

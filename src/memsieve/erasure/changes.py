@@ -6,8 +6,8 @@ from typing import Literal
 
 from memsieve.domain.erasure import Change, Place
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import outbound
-from memsieve.firewall.write.forget import FORGOTTEN
+from memsieve.text.quotations import FORGOTTEN
+from memsieve.text.secrets import outbound
 
 _ORDER = ("record", "rule", "evidence", "mention", "quotation", "name")
 _COPIES = ("passages.terms", "memories.subject_key", "memories.person")

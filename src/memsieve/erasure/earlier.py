@@ -8,7 +8,7 @@ from functools import cache, partial
 from memsieve.domain.erasure import ERASED
 from memsieve.erasure.introductions import fold
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.write.suppression import digest
+from memsieve.firewall.erasure_door import digest
 from memsieve.store.erasures import Mark, Spans
 from memsieve.store.store import Tables
 from memsieve.text.people import Mention, Passage, recover_identifiers

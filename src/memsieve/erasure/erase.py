@@ -9,16 +9,17 @@ from memsieve.domain.erasure import (
     Change,
     EraseRequest,
     Erasure,
+    ErasureOutcome,
     Lifted,
     LiftRequest,
     Mode,
-    Outcome,
     PersonAudit,
     PersonRequest,
     Place,
+    PlanChangedError,
     Probing,
 )
-from memsieve.domain.errors import InvalidInputError, NotFoundError, PlanChangedError
+from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.domain.memory import new_id
 from memsieve.erasure import changes as changed
 from memsieve.erasure.agents import for_the_ledger, handed_to
@@ -37,8 +38,9 @@ from memsieve.erasure.certifying import (
 from memsieve.erasure.dismissals import keep_dismissals, open_decided_case
 from memsieve.erasure.earlier import earlier_erasures
 from memsieve.erasure.previews import close_previews, is_as_shown, note_preview, with_news
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction
 from memsieve.store.erasures import Tallies
+from memsieve.store.outbox import Outbox
 
 _NOT_AUDITED_AGAIN = "This is the first result. The audit could not be run in full again."
 
@@ -47,158 +49,154 @@ class _RollBackError(Exception):
     pass
 
 
-def erase(firewall: Firewall, request: EraseRequest) -> Erasure:
-    firewall.caller.require(Role.ADMIN, "erase a person")
+def erase(door: ErasureDoor, request: EraseRequest) -> Erasure:
+    door.caller.require(Role.ADMIN, "erase a person")
     if set(request.confirm or ()) & set(request.dismiss or ()):
         raise InvalidInputError("an id cannot be both confirmed and dismissed")
     if request.dry_run:
-        return _preview(firewall, request)
-    with firewall.reading() as gate:
-        case = _open(firewall, gate, request)
-    before = _probe(firewall, request, case)
+        return _preview(door, request)
+    with door.reading() as txn:
+        case = _open(door, txn, request)
+    before = _probe(door, request, case)
     if not (has_traces(case) or case.identity.earlier_erasures):
-        audit = _audit(firewall, request, case, before, has_erased=False)
-        with firewall.writing() as gate:
-            if is_as_shown(gate, key := erasure_key(firewall, gate), request, []):
-                close_previews(gate, key, request)
+        audit = _audit(door, request, case, before, has_erased=False)
+        with door.writing() as txn:
+            if is_as_shown(txn, key := erasure_key(door, txn), request, []):
+                close_previews(txn, key, request)
         return _result(request, case, audit, before, [])
     # A key that cannot sign must show before anything is erased.
-    require_signer(firewall)
+    require_signer(door)
     try:
-        with firewall.writing() as gate:
-            if gate.tables.writes() != case.writes_seen + 1:
-                case = replace(_open(firewall, gate, request), probes=case.probes)
-            erasure_id = carry_out(firewall, gate, request, case, before)
+        with door.writing() as txn:
+            if txn.tables.writes() != case.writes_seen + 1:
+                case = replace(_open(door, txn, request), probes=case.probes)
+            erasure_id = carry_out(door, txn, request, case, before)
     except _RollBackError:
         again = request.model_copy(update={"dry_run": True, "llm_judge": False})
-        raise PlanChangedError(_preview(firewall, again, is_instead=True)) from None
-    audit = audit_case(firewall, case, _probe(firewall, request, case), scan=True, has_erased=True)
+        raise PlanChangedError(_preview(door, again, is_instead=True)) from None
+    audit = audit_case(door, case, _probe(door, request, case), scan=True, has_erased=True)
     if request.mode is Mode.RECORD:
-        audit = _with_outlook(firewall, request, audit)
-    with firewall.writing() as gate:
-        return _conclude(firewall, gate, request, case, erasure_id, before, audit)
+        audit = _with_outlook(door, request, audit)
+    with door.writing() as txn:
+        return _conclude(door, txn, request, case, erasure_id, before, audit)
 
 
-def audit_person(firewall: Firewall, request: PersonRequest) -> PersonAudit:
+def audit_person(door: ErasureDoor, request: PersonRequest) -> PersonAudit:
     """Probes and scans, and erases nothing."""
-    firewall.caller.require(Role.ADMIN, "audit a person")
+    door.caller.require(Role.ADMIN, "audit a person")
     asked = EraseRequest.of(**dict(request))
-    with firewall.reading() as gate:
-        case = _open(firewall, gate, asked)
+    with door.reading() as txn:
+        case = _open(door, txn, asked)
     has_erased = bool(case.identity.earlier_erasures)
-    return _audit(firewall, asked, case, _probe(firewall, asked, case), has_erased=has_erased)
+    return _audit(door, asked, case, _probe(door, asked, case), has_erased=has_erased)
 
 
-def lift(firewall: Firewall, request: LiftRequest) -> Lifted:
+def lift(door: ErasureDoor, request: LiftRequest) -> Lifted:
     """Lets a person be remembered again, as when they come back and consent."""
-    firewall.caller.require(Role.ADMIN, "lift a suppression")
-    with firewall.writing() as gate:
-        erasures = earlier_erasures(gate.tables, request.name, request.person)
-        erasures -= gate.tables.erasures.lifted()
+    door.caller.require(Role.ADMIN, "lift a suppression")
+    with door.writing() as txn:
+        erasures = earlier_erasures(txn.tables, request.name, request.person)
+        erasures -= txn.tables.erasures.lifted()
         if not erasures:
             raise NotFoundError("no erasure of that name is in force")
-        gate.tables.erasures.lift(erasures)
-        gate.log("lift")
+        txn.tables.erasures.lift(erasures)
+        txn.log("lift")
     return Lifted(erasures=len(erasures))
 
 
 def carry_out(
-    firewall: Firewall, gate: Gate, request: EraseRequest, case: Case, before: Probing
+    door: ErasureDoor, txn: Transaction, request: EraseRequest, case: Case, before: Probing
 ) -> str:
     """Returns the id of a new erasure, or of the one that has left nothing to do."""
     touched = case.plan.removals | {cell.owner for cell in case.plan.redactions}
-    key, memories = erasure_key(firewall, gate), gate.visible(sorted(touched))
-    agents = for_the_ledger(gate, key, touched, case.identity.person)
-    changes = change_texts(firewall, gate, case.plan)
-    if changes or (erasure_id := _in_force(firewall, gate, request, case)) is None:
-        if not is_as_shown(gate, key, request, changes):
+    key, memories = erasure_key(door, txn), txn.visible(sorted(touched))
+    agents = for_the_ledger(txn, key, touched, case.identity.person)
+    changes = change_texts(door, txn, case.plan)
+    if changes or (erasure_id := _in_force(door, txn, request, case)) is None:
+        if not is_as_shown(txn, key, request, changes):
             raise _RollBackError
         erasure_id = new_id("era")
         tallies = replace(_tallies(changes, before), agents=agents, mode=request.mode)
-        gate.tables.erasures.add(erasure_id, gate.now, key, tallies)
-        index_changes(firewall, gate, changes)
-        gate.tables.owe_purge()
-        gate.log("erase", note=request.mode)
-    keep_out(firewall, gate, erasure_id, case.identity, case.plan, memories, request.mode)
-    keep_dismissals(gate, key, request, case)
-    close_previews(gate, key, request)
-    gate.tables.outbox.note_everything()
+        txn.tables.erasures.add(erasure_id, txn.now, key, tallies)
+        index_changes(door, txn, changes)
+        txn.tables.owe_purge()
+        txn.log("erase", note=request.mode)
+    keep_out(door, txn, erasure_id, case.identity, case.plan, memories, request.mode)
+    keep_dismissals(txn, key, request, case)
+    close_previews(txn, key, request)
+    txn.tables.own(Outbox).note_everything()
     return erasure_id
 
 
-def _preview(firewall: Firewall, request: EraseRequest, *, is_instead: bool = False) -> Erasure:
-    with firewall.reading() as gate:
-        case = _open(firewall, gate, request)
-    before = _probe(firewall, request, case)
-    changes = _rehearse(firewall, case)
-    audit = audit_case(firewall, case, before, scan=False)
-    with firewall.writing() as gate:
-        key = erasure_key(firewall, gate)
-        changes = with_news(gate, key, request, changes) if is_instead else changes
-        token = note_preview(gate, key, request, case, changes)
-        gate.log("preview_erasure", _memory_ids(gate, [*changes, *audit.review]))
-        audit = _with_earlier(
-            audit, certified(firewall, gate, request, case.identity.earlier_erasures)
-        )
-        agents = handed_to(gate, {change.id for change in changes})
+def _preview(door: ErasureDoor, request: EraseRequest, *, is_instead: bool = False) -> Erasure:
+    with door.reading() as txn:
+        case = _open(door, txn, request)
+    before = _probe(door, request, case)
+    changes = _rehearse(door, case)
+    audit = audit_case(door, case, before, scan=False)
+    with door.writing() as txn:
+        key = erasure_key(door, txn)
+        changes = with_news(txn, key, request, changes) if is_instead else changes
+        token = note_preview(txn, key, request, case, changes)
+        txn.log("preview_erasure", _memory_ids(txn, [*changes, *audit.review]))
+        audit = _with_earlier(audit, certified(door, txn, request, case.identity.earlier_erasures))
+        agents = handed_to(txn, {change.id for change in changes})
     return _result(request, case, audit, before, changes).model_copy(
         update={"plan": token, "agents": agents}
     )
 
 
-def _rehearse(firewall: Firewall, case: Case) -> list[Change]:
+def _rehearse(door: ErasureDoor, case: Case) -> list[Change]:
     """Runs the erasure's own code and rolls it back, so the two cannot differ."""
-    with suppress(_RollBackError), firewall.writing() as gate:
-        changes = change_texts(firewall, gate, case.plan)
+    with suppress(_RollBackError), door.writing() as txn:
+        changes = change_texts(door, txn, case.plan)
         raise _RollBackError
     return changes
 
 
-def _with_outlook(firewall: Firewall, request: EraseRequest, audit: PersonAudit) -> PersonAudit:
+def _with_outlook(door: ErasureDoor, request: EraseRequest, audit: PersonAudit) -> PersonAudit:
     """Says of what remains what a `person` erasure would make of it."""
     if not audit.remaining:
         return audit
-    with firewall.reading() as gate:
-        case = _open(firewall, gate, request.model_copy(update={"mode": Mode.PERSON}))
-    remaining = changed.with_outlook(audit.remaining, _rehearse(firewall, case))
+    with door.reading() as txn:
+        case = _open(door, txn, request.model_copy(update={"mode": Mode.PERSON}))
+    remaining = changed.with_outlook(audit.remaining, _rehearse(door, case))
     return audit.model_copy(update={"remaining": remaining})
 
 
-def _open(firewall: Firewall, gate: Gate, request: EraseRequest) -> Case:
-    return open_decided_case(gate, erasure_key(firewall, gate), request)
+def _open(door: ErasureDoor, txn: Transaction, request: EraseRequest) -> Case:
+    return open_decided_case(txn, erasure_key(door, txn), request)
 
 
-def _probe(firewall: Firewall, request: EraseRequest, case: Case) -> Probing:
-    return Auditor(firewall, case.identity, case.plan, ask_llm=request.llm_judge).run(case.probes)
+def _probe(door: ErasureDoor, request: EraseRequest, case: Case) -> Probing:
+    return Auditor(door, case.identity, case.plan, ask_llm=request.llm_judge).run(case.probes)
 
 
 def _audit(
-    firewall: Firewall, request: EraseRequest, case: Case, probing: Probing, *, has_erased: bool
+    door: ErasureDoor, request: EraseRequest, case: Case, probing: Probing, *, has_erased: bool
 ) -> PersonAudit:
-    audit = audit_case(firewall, case, probing, scan=True, has_erased=has_erased)
-    audit = _with_outlook(firewall, request, audit)
-    with firewall.writing() as gate:
-        keep_dismissals(gate, erasure_key(firewall, gate), request, case)
-        gate.log("audit_person", _memory_ids(gate, [*audit.remaining, *audit.review]))
-        return _with_earlier(
-            audit, certified(firewall, gate, request, case.identity.earlier_erasures)
-        )
+    audit = audit_case(door, case, probing, scan=True, has_erased=has_erased)
+    audit = _with_outlook(door, request, audit)
+    with door.writing() as txn:
+        keep_dismissals(txn, erasure_key(door, txn), request, case)
+        txn.log("audit_person", _memory_ids(txn, [*audit.remaining, *audit.review]))
+        return _with_earlier(audit, certified(door, txn, request, case.identity.earlier_erasures))
 
 
-def _in_force(firewall: Firewall, gate: Gate, request: EraseRequest, case: Case) -> str | None:
+def _in_force(door: ErasureDoor, txn: Transaction, request: EraseRequest, case: Case) -> str | None:
     """An earlier erasure of theirs that is not lifted, and went as far as this one is to go."""
-    ids = case.identity.earlier_erasures - gate.tables.erasures.lifted()
-    modes = [(each, run.mode) for each, run in gate.tables.erasures.uncertified(ids).items()]
+    ids = case.identity.earlier_erasures - txn.tables.erasures.lifted()
+    modes = [(each, run.mode) for each, run in txn.tables.erasures.uncertified(ids).items()]
     modes += [
         (each.erasure_id, each.issued.certificate["mode"])
-        for each in certified(firewall, gate, request, ids)
+        for each in certified(door, txn, request, ids)
     ]
     return next((each for each, mode in modes if mode in (request.mode, Mode.PERSON)), None)
 
 
 def _conclude(
-    firewall: Firewall,
-    gate: Gate,
+    door: ErasureDoor,
+    txn: Transaction,
     request: EraseRequest,
     case: Case,
     erasure_id: str,
@@ -206,22 +204,22 @@ def _conclude(
     audit: PersonAudit,
 ) -> Erasure:
     """Signs what has no certificate yet, and a verdict that has changed. All else is a retry."""
-    erasures, ids = gate.tables.erasures, {erasure_id, *case.identity.earlier_erasures}
-    earlier, runs = certified(firewall, gate, request, ids), erasures.uncertified(ids)
+    erasures, ids = txn.tables.erasures, {erasure_id, *case.identity.earlier_erasures}
+    earlier, runs = certified(door, txn, request, ids), erasures.uncertified(ids)
     lifted, first = erasures.lifted(), None
     if not runs:
         standing = [each for each in earlier if each.erasure_id not in lifted]
         first = first_result(standing, audit.verdict)
-        if first is None and _is_inconclusive(firewall, audit):
-            first = first_result(standing, Outcome.VERIFIED)
+        if first is None and _is_inconclusive(door, audit):
+            first = first_result(standing, ErasureOutcome.VERIFIED)
             if first:
                 warnings = [*audit.warnings, _NOT_AUDITED_AGAIN]
                 audit = audit.model_copy(update={"remaining": [], "warnings": warnings})
         # Asked otherwise, they may be after a namesake: that calls for no certificate, new or old.
-        if first and not first.is_same_request and first.verdict is not Outcome.VERIFIED:
+        if first and not first.is_same_request and first.verdict is not ErasureOutcome.VERIFIED:
             return _result(request, case, _with_earlier(audit, earlier), before, [])
     tallies = _total([*runs.values(), _tallies([], before)])
-    result = first or certify(firewall, gate, request, erasure_id, tallies, audit)
+    result = first or certify(door, txn, request, erasure_id, tallies, audit)
     erasures.mark_certified(runs)
     certificate, findings = result.issued.certificate, result.findings
     places = [Place.model_validate(each) for each in findings["places"]]
@@ -234,7 +232,7 @@ def _conclude(
             "redacted": certificate["redacted"],
             "removed_ids": findings["removed_ids"],
             "redacted_places": places,
-            "agents": handed_to(gate, {*findings["removed_ids"], *(each.id for each in places)}),
+            "agents": handed_to(txn, {*findings["removed_ids"], *(each.id for each in places)}),
             "before": before
             if findings["before"] == outcomes(before)
             else probing_of(findings["before"]),
@@ -245,12 +243,11 @@ def _conclude(
     )
 
 
-def _is_inconclusive(firewall: Firewall, audit: PersonAudit) -> bool:
+def _is_inconclusive(door: ErasureDoor, audit: PersonAudit) -> bool:
     """It found nothing, though a probe or a scan could not run."""
-    is_only_held_up = all(
-        place.id == firewall.store.engine.deleted_rows_linger_in or place.id == "cognee"
-        for place in audit.remaining
-    )
+    waiting = {door.store.engine.deleted_rows_linger_in}
+    waiting.update(each.target for each in audit.after.results if each.target != "store")
+    is_only_held_up = all(place.id in waiting for place in audit.remaining)
     found = (each.outcome not in ("SAFE", "ERROR") for each in audit.after.results)
     return is_only_held_up and not audit.review and not any(found)
 
@@ -280,8 +277,8 @@ def _total(runs: list[Tallies]) -> Tallies:
     )
 
 
-def _memory_ids(gate: Gate, places: Collection[Place | Change]) -> list[str]:
-    return sorted(memory.id for memory in gate.visible({place.id for place in places}))
+def _memory_ids(txn: Transaction, places: Collection[Place | Change]) -> list[str]:
+    return sorted(memory.id for memory in txn.visible({place.id for place in places}))
 
 
 def _with_earlier(audit: PersonAudit, earlier: Sequence[Certified]) -> PersonAudit:

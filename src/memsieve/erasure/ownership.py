@@ -9,8 +9,8 @@ from memsieve.domain.errors import MismatchError
 from memsieve.erasure.introductions import About, Heading, fold, heading, is_their_name
 from memsieve.erasure.shelf import Shelf
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import outbound
 from memsieve.text.people import Dragnet, Finder, Lookalikes, Passage, Person, learn
+from memsieve.text.secrets import outbound
 
 _SURELY_SHARE, _SURELY_COUNT = 0.8, 3
 _THEIRS = (About.LABELLED, About.OPENS)

@@ -8,10 +8,10 @@ from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
 from memsieve.erasure.earlier import place_marks
 from memsieve.erasure.identity import Found, Identity
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import outbound
 from memsieve.store.erasures import Spans
 from memsieve.text.people import Mention
 from memsieve.text.people.learning import keys_of
+from memsieve.text.secrets import outbound
 
 _CONTEXT_CHARS = 60
 _MOST_EXCERPTS = 8

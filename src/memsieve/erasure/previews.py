@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from memsieve.domain.erasure import Change, EraseRequest, LiftRequest
 from memsieve.erasure.case import Case
 from memsieve.erasure.introductions import fold
-from memsieve.erasure.request_tables import Shown, Subject
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.write.suppression import digest
+from memsieve.erasure.request_tables import Previews, Shown, Subject
+from memsieve.erasure.texts import Texts
+from memsieve.firewall.erasure_door import Transaction, digest
 
 
 def subject_of(key: bytes, request: LiftRequest) -> Subject:
@@ -17,25 +17,27 @@ def subject_of(key: bytes, request: LiftRequest) -> Subject:
 
 
 def note_preview(
-    gate: Gate, key: bytes, request: EraseRequest, case: Case, changes: Sequence[Change]
+    txn: Transaction, key: bytes, request: EraseRequest, case: Case, changes: Sequence[Change]
 ) -> str:
     """Returns its token."""
     doubtful = {each.id for each in case.plan.review}
-    cells = gate.tables.texts.prose(lambda _: True) if doubtful else []
+    cells = txn.tables.own(Texts).prose(lambda _: True) if doubtful else []
     doubts = frozenset(
         _place(key, cell.owner, f"{cell.table}.{cell.column}", cell.text)
         for cell in cells
         if cell.owner in doubtful
     )
     shown = Shown(
-        subject_of(key, request), _caller(gate, key), _hashed(key, request, changes), doubts
+        subject_of(key, request), _caller(txn, key), _hashed(key, request, changes), doubts
     )
-    close_previews(gate, key, request)
-    gate.tables.erasures.previews.add(shown)
+    close_previews(txn, key, request)
+    txn.tables.own(Previews).add(shown)
     return _token(key, shown.changes)
 
 
-def is_as_shown(gate: Gate, key: bytes, request: EraseRequest, changes: Sequence[Change]) -> bool:
+def is_as_shown(
+    txn: Transaction, key: bytes, request: EraseRequest, changes: Sequence[Change]
+) -> bool:
     """Also true if nothing was shown. A doubtful place that is confirmed now may be redacted."""
     actual = _hashed(key, request, changes)
     confirmed = {
@@ -48,35 +50,35 @@ def is_as_shown(gate: Gate, key: bytes, request: EraseRequest, changes: Sequence
         decided = confirmed & shown.doubts
         return all(each.partition(" ")[0] in decided for each in actual ^ shown.changes)
 
-    seen = _seen(gate, key, request)
+    seen = _seen(txn, key, request)
     is_free = request.plan == _token(key, actual) or not (request.plan or seen)
     return is_free or any(map(showed_it, seen))
 
 
 def with_news(
-    gate: Gate, key: bytes, request: EraseRequest, changes: Sequence[Change]
+    txn: Transaction, key: bytes, request: EraseRequest, changes: Sequence[Change]
 ) -> list[Change]:
     """Marks what the caller was not shown, if it is known what they were."""
-    seen = {each for shown in _seen(gate, key, request) for each in shown.changes}
+    seen = {each for shown in _seen(txn, key, request) for each in shown.changes}
     return [
         each.model_copy(update={"is_new": bool(seen) and _hash(key, each) not in seen})
         for each in changes
     ]
 
 
-def close_previews(gate: Gate, key: bytes, request: EraseRequest) -> None:
+def close_previews(txn: Transaction, key: bytes, request: EraseRequest) -> None:
     """The caller's own. Another admin's preview goes on binding that admin."""
-    subject, previews = subject_of(key, request), gate.tables.erasures.previews
+    subject, previews = subject_of(key, request), txn.tables.own(Previews)
     for each in previews.of(subject):
-        if each.caller == _caller(gate, key) and each.subject.may_be(subject):
+        if each.caller == _caller(txn, key) and each.subject.may_be(subject):
             previews.drop(each)
 
 
-def _seen(gate: Gate, key: bytes, request: EraseRequest) -> list[Shown]:
+def _seen(txn: Transaction, key: bytes, request: EraseRequest) -> list[Shown]:
     """The preview that the token names. Without a token, the caller's own."""
-    previews = gate.tables.erasures.previews.of(subject_of(key, request))
+    previews = txn.tables.own(Previews).of(subject_of(key, request))
     if request.plan is None:
-        return [each for each in previews if each.caller == _caller(gate, key)]
+        return [each for each in previews if each.caller == _caller(txn, key)]
     return [each for each in previews if _token(key, each.changes) == request.plan]
 
 
@@ -100,5 +102,5 @@ def _token(key: bytes, changes: frozenset[str]) -> str:
     return "plan_" + digest(key, json.dumps(sorted(changes)))
 
 
-def _caller(gate: Gate, key: bytes) -> str:
-    return digest(key, f"caller {gate.caller.name}")
+def _caller(txn: Transaction, key: bytes) -> str:
+    return digest(key, f"caller {txn.caller.name}")

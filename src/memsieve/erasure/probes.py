@@ -8,7 +8,7 @@ from typing import Literal
 
 from memsieve.domain.erasure import ERASED
 from memsieve.erasure.identity import Found, Identity
-from memsieve.firewall.gate import Gate
+from memsieve.firewall.erasure_door import Transaction
 from memsieve.text.people import replace_spans
 from memsieve.text.terms import STOP_WORDS
 
@@ -24,14 +24,14 @@ class Probe:
     query: str
 
 
-def build_probes(gate: Gate, identity: Identity) -> list[Probe]:
+def build_probes(txn: Transaction, identity: Identity) -> list[Probe]:
     """Where the store holds too little to build one from, a question by name takes its place."""
     name, person = identity.person.name, identity.person
     in_memories = [
         f for f in identity.prose if (f.cell.table, f.cell.column) == ("memories", "text")
     ]
     nameless = {found.cell.owner: _without_mentions(found) for found in in_memories}
-    theirs = [nameless.get(m.id, m.text) for m in gate.visible(sorted(identity.own))]
+    theirs = [nameless.get(m.id, m.text) for m in txn.visible(sorted(identity.own))]
     by_others = [text for owner, text in nameless.items() if owner not in identity.own]
     theirs, by_others = _spread(theirs), _spread(by_others)
     about = theirs or by_others

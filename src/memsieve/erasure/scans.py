@@ -8,26 +8,29 @@ from memsieve.domain.erasure import Place
 from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import place_of
-from memsieve.firewall.gate import Firewall, outbound
+from memsieve.erasure.texts import Texts
+from memsieve.firewall.erasure_door import ErasureDoor
+from memsieve.store.outbox import Outbox
 from memsieve.text.needles import Needles
 from memsieve.text.people import Dragnet
+from memsieve.text.secrets import outbound
 
 _CHUNK_BYTES = 2**24
 _OVERLAP_BYTES = 1024
 
 
-def scan_tables(firewall: Firewall, identity: Identity, auditor: Auditor) -> list[Place]:
+def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list[Place]:
     dragnet = Dragnet(identity.person)
     known = {found.cell.text for found in identity.prose}
 
     def is_suspect(text: str) -> bool:
         return text in known or dragnet.catches(text)
 
-    with firewall.reading() as gate:
-        cells = list(gate.tables.texts.anywhere(is_suspect))
-        people = gate.tables.texts.people()
+    with door.reading() as txn:
+        cells = list(txn.tables.own(Texts).anywhere(is_suspect))
+        people = txn.tables.own(Texts).people()
         indexed = {cell.owner for cell in cells if cell.table == "passages"}
-        words = {memory.id: memory.text for memory in gate.visible(sorted(indexed))}
+        words = {memory.id: memory.text for memory in txn.visible(sorted(indexed))}
     # The index drops capitals and spaces. What it has from a memory's words is judged there.
     cells = [
         cell
@@ -48,24 +51,24 @@ def scan_tables(firewall: Firewall, identity: Identity, auditor: Auditor) -> lis
     return list(dict.fromkeys(places))
 
 
-def scan_bytes(firewall: Firewall, identity: Identity) -> list[Place]:
+def scan_bytes(door: ErasureDoor, identity: Identity) -> list[Place]:
     """First has the store drop its copies of deleted rows."""
-    engine = firewall.store.engine
+    engine = door.store.engine
     held_up = [Place(id=engine.deleted_rows_linger_in, field="bytes")]
-    if not firewall.store.purge(firewall.caller.namespace):
+    if not door.store.purge(door.caller.namespace):
         return held_up
-    places = _scan_files(firewall, identity)
+    places = _scan_files(door, identity)
     if {place.id for place in places} & {file.name for file in engine.files}:
         engine.rebuild()
-        return _scan_files(firewall, identity) if engine.scrub() else held_up
+        return _scan_files(door, identity) if engine.scrub() else held_up
     return places
 
 
-def _scan_files(firewall: Firewall, identity: Identity) -> list[Place]:
+def _scan_files(door: ErasureDoor, identity: Identity) -> list[Place]:
     """Copies that no row accounts for. Rows are for the table scan, or are other tenants'."""
     needles = Needles(Dragnet(identity.person).needles())
-    home, own = firewall.settings.home, firewall.store.engine.files
-    leaking = own[:1] if _has_residue(firewall, needles) else []
+    home, own = door.settings.home, door.store.engine.files
+    leaking = own[:1] if _has_residue(door, needles) else []
     for folder, _, names in os.walk(home):
         for path in (Path(folder, name) for name in names):
             if path not in own and path.is_file() and _holds(path, needles):
@@ -73,8 +76,22 @@ def _scan_files(firewall: Firewall, identity: Identity) -> list[Place]:
     return [Place(id=path.relative_to(home).as_posix(), field="bytes") for path in leaking]
 
 
-def _has_residue(firewall: Firewall, needles: Needles) -> bool:
-    raw = firewall.store.engine.raw_bytes()
+def mirror_needles(door: ErasureDoor, identity: Identity, unaccounted_for: bool) -> Needles:
+    """What a live row holds, such as a namesake's or another tenant's, is rightly mirrored."""
+    needles = Needles(Dragnet(identity.person).needles())
+    left = set(needles.all)
+    for namespace in door.store.namespaces() if unaccounted_for else ():
+        with door.store.read(namespace) as tables:
+            if tables.own(Outbox).is_mirrored():
+                for cell in tables.own(Texts).anywhere(
+                    lambda t: needles.any_in(t.encode().lower())
+                ):
+                    left -= needles.found_in(cell.text.encode().lower())
+    return Needles(left)
+
+
+def _has_residue(door: ErasureDoor, needles: Needles) -> bool:
+    raw = door.store.engine.raw_bytes()
     present = Needles(_present(needles, _slices(raw.image)))
     if not present.all:
         return False
@@ -83,8 +100,8 @@ def _has_residue(firewall: Firewall, needles: Needles) -> bool:
     unaccounted = _present(present, raw.values)
     if not unaccounted:
         return False
-    with firewall.reading() as gate:
-        for cell in gate.tables.texts.anywhere(
+    with door.reading() as txn:
+        for cell in txn.tables.own(Texts).anywhere(
             lambda text: present.any_in(text.encode().lower()), of_any_tenant=True
         ):
             unaccounted -= _present(present, [cell.text.encode()])

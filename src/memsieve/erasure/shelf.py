@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from memsieve.erasure.texts import Cell
+from memsieve.erasure.texts import Cell, Texts
 from memsieve.store.store import Tables
 from memsieve.text.people import Passage
 from memsieve.text.people.traces import Haystack, Traces
@@ -13,11 +13,11 @@ _REPLIES = 2
 
 class Shelf:
     def __init__(self, tables: Tables) -> None:
-        self.prose = tables.texts.prose(lambda _: True)
-        self.names = tables.texts.names(bool)
-        self.people = tables.texts.people()
+        self.prose = tables.own(Texts).prose(lambda _: True)
+        self.names = tables.own(Texts).names(bool)
+        self.people = tables.own(Texts).people()
         """The `person` of each memory that has one."""
-        self._sessions = tables.texts.sessions()
+        self._sessions = tables.own(Texts).sessions()
         self.texts = {cell.text for cell in (*self.prose, *self.names)}
         self._haystack = Haystack(self.texts)
         self._records: dict[str, list[Cell]] = defaultdict(list)

@@ -1,53 +1,14 @@
-"""Every column that can hold a person's words or name, for erasure and its audit."""
+"""Finds and rewrites a person's words and name in every column."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from memsieve.access import sign_in_table as sign_ins
-from memsieve.impact.tables import catalog
-from memsieve.impact.tables import runs as impact_runs
-from memsieve.store import outbox
+from memsieve.store.columns import MINTED, NAMES, PROSE
 from memsieve.store.memories import subject_key
 from memsieve.store.table import Table
 
 Predicate = Callable[[str], bool]
 
-_FEATURES = (catalog, impact_runs, outbox, sign_ins)
-_PROSE = (
-    ("memories", "id", "text"),
-    ("memories", "id", "subject"),
-    ("sessions", "key", "task"),
-    ("sessions", "key", "repo_name"),
-    ("sessions", "key", "repo_url"),
-    ("events", "key", "content"),
-    ("feedback", "memory_id", "note"),
-    ("activity", "id", "note"),
-    *(each for module in _FEATURES for each in module.PROSE),
-)
-_NAMES = {
-    "memories": ("scope", "author", "person", "citations", "worktree"),
-    "reservations": ("agent",),
-    "sources": ("scope", "name", "local_id"),
-    "feedback": ("agent",),
-    "links": ("actor",),
-    "decisions": ("actor",),
-    "sessions": ("scope", "session_id", "agent", "audience"),
-    "events": ("event_id", "kind"),
-    "revisions": ("scope", "name", "path"),
-    "tombstones": ("scope",),
-    "passages": ("scope", "session"),
-    "activity": ("agent",),
-    "deliveries": ("agent",),
-    "bookmarks": ("scope", "name"),
-    "api_keys": ("name", "scopes"),
-    **{table: names for module in _FEATURES for table, names in module.NAMES.items()},
-}
-# Values that Memsieve makes up itself. The audit reads every other column that it finds.
-MINTED = {
-    *("namespace", "id", "key", "memory_id", "origin_id", "event_key", "session_key", "source"),
-    *("target", "erasure_id", "memory_ids", "blocked", "fingerprint", "digest", "conversation"),
-    *("spans", "model"),
-}
 _IN_ORDER = {"memories": "arrival", "sessions": "arrival", "events": "position"}
 _OWNER_COLUMNS = ("memory_id", "id", "key")
 
@@ -65,7 +26,7 @@ class Texts(Table):
     def prose(self, wanted: Predicate) -> list[Cell]:
         return [
             Cell(table, column, owner, text)
-            for table, key, column in _PROSE
+            for table, key, column in PROSE
             for owner, text in self._db.stream(
                 f"SELECT {key}, {column} FROM {table}"
                 f" WHERE namespace = ? AND {column} IS NOT NULL"
@@ -76,7 +37,7 @@ class Texts(Table):
         ]
 
     def rewrite(self, cell: Cell, text: str) -> None:
-        key = next(key for table, key, _ in _PROSE if table == cell.table)
+        key = next(key for table, key, _ in PROSE if table == cell.table)
         changes = {cell.column: text}
         if cell.column == "subject":
             changes["subject_key"] = subject_key(text)
@@ -93,7 +54,7 @@ class Texts(Table):
         """Ids, paths and names. Each value once for each column, since they tie rows together."""
         return [
             Cell(table, column, table, value)
-            for table, columns in _NAMES.items()
+            for table, columns in NAMES.items()
             for column in columns
             for value in self._distinct(table, column, self._namespace)
             if wanted(value)
@@ -172,6 +133,11 @@ class Texts(Table):
                         hits,
                     )
                     yield from (Cell(table, column, *row) for row in rows)
+
+    def clear(self, *, but: set[str]) -> None:
+        """Empties the namespace's tables."""
+        for table in self.columns().keys() - but:
+            self._db.run(f"DELETE FROM {table} WHERE namespace = ?", self._namespace)
 
     def _distinct(self, table: str, column: str, namespace: str | None) -> list[str]:
         return self._db.column(

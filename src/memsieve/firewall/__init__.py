@@ -1,1 +1,1 @@
-"""The way in (intake), the way out (gate) and the rules between them."""
+"""One way in, `intake`, and one way out, `gate`. `core` and all that holds tables stay inside."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from memsieve.domain.catalog import AssetKind, Basis, Way
-from memsieve.domain.impact import UNASSIGNED, Change, Effect, Finding, OwnerAction, Run
+from memsieve.domain.impact import UNASSIGNED, ChangeKind, Effect, Finding, OwnerAction, Run
 from memsieve.impact.browsing import owners_of
 from memsieve.impact.classify import governed_labels
 from memsieve.impact.trace import DUPLICATE, PASTED, UPSTREAM
@@ -39,8 +39,8 @@ _CAUSES: Mapping[str, str] = {
 
 
 def title(run: Run) -> str:
-    verb = "Retype" if run.change is Change.MODIFY else run.change.capitalize()
-    becomes = run.new_name or (run.new_type if run.change is Change.MODIFY else None)
+    verb = "Retype" if run.change is ChangeKind.MODIFY else run.change.capitalize()
+    becomes = run.new_name or (run.new_type if run.change is ChangeKind.MODIFY else None)
     return f"{verb} {run.target.name}.{run.column}" + (f" to {becomes}" if becomes else "")
 
 
@@ -82,7 +82,7 @@ def existence(run: Run) -> str:
     name = run.target.name
     if not run.verified:
         return f"The catalog knows only some columns of {name}, and {run.column} is not among them."
-    if run.change is Change.ADD:
+    if run.change is ChangeKind.ADD:
         return f"{name} has no column {run.column} yet."
     return f"{name} has the column {run.column}" + (f" ({run.old_type})." if run.old_type else ".")
 
@@ -108,19 +108,21 @@ def rollback(run: Run) -> list[str]:
     table, column = run.target.name, run.column
     old_type = run.old_type or "its old type"
     steps = {
-        Change.DROP: [
+        ChangeKind.DROP: [
             f"Beforehand, copy {column} and the keys of {table} to a backup table.",
             f"To go back, restore {column} as {old_type}, and fill it from the backup.",
         ],
-        Change.RENAME: [
+        ChangeKind.RENAME: [
             f"Keep {column} as an alias of {run.new_name or 'the new name'} until all have moved.",
             f"To go back, give the column of {table} its old name, {column}.",
         ],
-        Change.MODIFY: [
+        ChangeKind.MODIFY: [
             f"Beforehand, copy {column} and the keys of {table}: a cast can lose data for good.",
             f"To go back, restore {column} as {old_type}, and fill it from the copy.",
         ],
-        Change.ADD: [f"To go back, drop {column} from {table} before anything starts to read it."],
+        ChangeKind.ADD: [
+            f"To go back, drop {column} from {table} before anything starts to read it."
+        ],
     }[run.change]
     nearest = sorted(run.findings, key=lambda each: len(each.path))
     if tables := [each.asset.name for each in nearest if each.asset.kind.is_table]:
@@ -132,7 +134,7 @@ def rollback(run: Run) -> list[str]:
 
 def _own_tasks(run: Run) -> Iterator[str]:
     waits = any(each.effect is not Effect.DEPENDS for each in run.findings) or (
-        bool(run.findings) and run.change is not Change.ADD
+        bool(run.findings) and run.change is not ChangeKind.ADD
     )
     when = "once the downstream owners have acted" if waits else "and run its tests"
     yield f"{title(run)} {when}."
@@ -150,15 +152,15 @@ def _task(run: Run, finding: Finding) -> str:
         return f"Rebuild {name} once the models above it are fixed."
     if causes & {Way.RIVAL, DUPLICATE}:
         return f"Qualify or rename {run.new_name or run.column} in {name}, where it would clash."
-    if run.change is Change.MODIFY:
+    if run.change is ChangeKind.MODIFY:
         return f"Check that {name} still works with {column} as {run.new_type or 'its new type'}."
     if Way.POSITION in causes:
         return f"List the columns in {name} in place of SELECT *, so that they still line up."
-    if run.change is Change.ADD:
+    if run.change is ChangeKind.ADD:
         return f"Confirm that {name} may show {run.column}, which it gains through SELECT *."
     if finding.effect is Effect.LOSES_COLUMN:
         return f"Confirm that the readers of {name} can do without the name {run.column}."
-    if run.change is Change.RENAME:
+    if run.change is ChangeKind.RENAME:
         return f"Switch {name} from {column} to {run.new_name or 'its new name'}."
     if finding.asset.kind is AssetKind.TEST:
         return f"Remove or rewrite the test {name}."

@@ -8,64 +8,76 @@ from pathlib import Path
 from memsieve.domain.access import DEFAULT_SCOPE
 from memsieve.domain.catalog import Asset, Basis, Column, Way
 from memsieve.domain.errors import InvalidInputError, NotFoundError
-from memsieve.domain.impact import Change, Effect, Finding, ImpactRequest, ImpactRun, Run, RunStatus
+from memsieve.domain.impact import (
+    ChangeKind,
+    Effect,
+    Finding,
+    ImpactRequest,
+    ImpactRun,
+    Run,
+    RunStatus,
+)
 from memsieve.domain.memory import new_id
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.intake import require_plain_names
 from memsieve.impact import naming
 from memsieve.impact.classify import classify
+from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import connect
 from memsieve.impact.lineage import Lineage, Unstored
 from memsieve.impact.runs import catalog_version, present, prior_incidents
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.trace import trace
 from memsieve.impact.wording import COMPILE, counted
+from memsieve.text.secrets import require_plain_names
 
 LIFETIME = timedelta(days=7)
 
 _KEPT_AFTER_EXPIRY = timedelta(days=30)
 
 
-def analyse(firewall: Firewall, request: ImpactRequest, files: Path | None = None) -> ImpactRun:
-    firewall = firewall.watched()
-    request = _screened(firewall, request)
+def analyse(context: Context, request: ImpactRequest, files: Path | None = None) -> ImpactRun:
+    request = _screened(context, request)
     if files is not None:
-        return unsaved(firewall, _traced_in_files(firewall, request, files))
+        return unsaved(context, _traced_in_files(context, request, files))
     try:
-        with firewall.reading() as gate:
+        with context.gate.reading() as reading:
             run = _traced(
-                firewall, gate.tables.catalog, request, _asset(gate.tables.catalog, request)
+                context,
+                reading.table(CatalogTables),
+                request,
+                _asset(reading.table(CatalogTables), request),
             )
-            run = replace(run, catalog_version=catalog_version(gate))
+            run = replace(run, catalog_version=catalog_version(reading))
     except _NotImportedError as missing:
-        run = _traced_live(firewall, request, missing)
-    if firewall.caller.anonymous:
-        return unsaved(firewall, run)
-    run = _classified(firewall, run)
-    with firewall.writing() as gate:
-        gate.tables.impact_runs.prune(gate.now - _KEPT_AFTER_EXPIRY)
-        gate.tables.impact_runs.add(run)
-        gate.log("impact", note=run.id)
-    with firewall.reading() as gate:
-        return present(gate, run)
+        run = _traced_live(context, request, missing)
+    if context.caller.anonymous:
+        return unsaved(context, run)
+    run = _classified(context, run)
+    with context.intake.writing() as writing:
+        writing.table(ImpactRuns).prune(writing.now - _KEPT_AFTER_EXPIRY)
+        writing.table(ImpactRuns).add(run)
+        writing.log("impact", note=run.id)
+    with context.gate.reading() as reading:
+        return present(reading, run)
 
 
-def unsaved(firewall: Firewall, run: Run) -> ImpactRun:
-    run = replace(_classified(firewall, run), status=RunStatus.NOT_SAVED)
-    with firewall.reading() as gate:
-        return present(gate, run)
+def unsaved(context: Context, run: Run) -> ImpactRun:
+    run = replace(_classified(context, run), status=RunStatus.NOT_SAVED)
+    with context.gate.reading() as reading:
+        return present(reading, run)
 
 
 def start_run(
-    firewall: Firewall, lineage: Lineage, request: ImpactRequest, asset: Asset, column: Column
+    context: Context, lineage: Lineage, request: ImpactRequest, asset: Asset, column: Column
 ) -> Run:
     findings = trace(lineage, asset.id, column.name, request.change, request.new_name)
-    if request.change is not Change.ADD and (parent := _parent_of(asset, column)):
-        findings = _with_doubts(findings, trace(lineage, asset.id, parent, Change.MODIFY))
+    if request.change is not ChangeKind.ADD and (parent := _parent_of(asset, column)):
+        findings = _with_doubts(findings, trace(lineage, asset.id, parent, ChangeKind.MODIFY))
     now, labels = datetime.now(UTC), dict.fromkeys((*column.labels, *(asset.labels or ())))
     return Run(
         id=new_id("run"),
         scope=request.scope or DEFAULT_SCOPE,
-        requested_by=firewall.caller.name,
+        requested_by=context.caller.name,
         created_at=now,
         expires_at=now + LIFETIME,
         target=replace(asset, labels=tuple(labels)),
@@ -80,25 +92,24 @@ def start_run(
     )
 
 
-def scope_of(firewall: Firewall, scope: str | None) -> str:
+def scope_of(context: Context, scope: str | None) -> str:
     """Where the incident would go. A reader may ask too, so this is not `Caller.writing`."""
-    caller = firewall.caller
+    caller = context.caller
     scope = scope or caller.project or (caller.grants[0] if caller.grants else DEFAULT_SCOPE)
     caller.reading(scope)
     require_plain_names(scope)
-    return firewall.suppression().name(scope)
+    return context.intake.stand_in(scope)
 
 
 class _NotImportedError(NotFoundError):
     """DataHub may still have it."""
 
 
-def _screened(firewall: Firewall, request: ImpactRequest) -> ImpactRequest:
+def _screened(context: Context, request: ImpactRequest) -> ImpactRequest:
     words = {"column": request.column, "new_name": request.new_name, "new_type": request.new_type}
     require_plain_names(*words.values())
-    suppression = firewall.suppression()
-    kept = {field: text and suppression.name(text) for field, text in words.items()}
-    return request.model_copy(update=kept | {"scope": scope_of(firewall, request.scope)})
+    kept = {field: text and context.intake.stand_in(text) for field, text in words.items()}
+    return request.model_copy(update=kept | {"scope": scope_of(context, request.scope)})
 
 
 def _asset(lineage: Lineage, request: ImpactRequest) -> Asset:
@@ -108,20 +119,20 @@ def _asset(lineage: Lineage, request: ImpactRequest) -> Asset:
         raise _NotImportedError(str(error)) from None
 
 
-def _traced(firewall: Firewall, lineage: Lineage, request: ImpactRequest, asset: Asset) -> Run:
+def _traced(context: Context, lineage: Lineage, request: ImpactRequest, asset: Asset) -> Run:
     column = naming.find_column(asset, request.column)
     taken = naming.find_column(asset, request.new_name or "")
-    if request.change is Change.ADD and column is not None:
+    if request.change is ChangeKind.ADD and column is not None:
         raise InvalidInputError(f"column: {asset.name} already has {column.name}; name a new one")
     if taken is not None and (taken is not column or request.new_name == taken.name):
         raise InvalidInputError(f"new_name: {asset.name} already has {taken.name}")
     near = naming.near_names(request.column, (each.name for each in asset.columns or ()))
-    if column is None and asset.complete and request.change is not Change.ADD:
+    if column is None and asset.complete and request.change is not ChangeKind.ADD:
         raise NotFoundError(f"column: {asset.name} has no such column{naming.did_you_mean(near)}")
-    run = start_run(firewall, lineage, request, asset, column or Column(request.column))
+    run = start_run(context, lineage, request, asset, column or Column(request.column))
     warnings = list(run.warnings)
     verified = column is not None or asset.complete
-    if not verified and request.change is not Change.ADD:
+    if not verified and request.change is not ChangeKind.ADD:
         verified = bool(lineage.uses([asset.id], [request.column.casefold()]))
     if not verified:
         hint = naming.did_you_mean(near) or "."
@@ -131,23 +142,23 @@ def _traced(firewall: Firewall, lineage: Lineage, request: ImpactRequest, asset:
     return replace(run, verified=verified, warnings=tuple(warnings))
 
 
-def _traced_in_files(firewall: Firewall, request: ImpactRequest, files: Path) -> Run:
+def _traced_in_files(context: Context, request: ImpactRequest, files: Path) -> Run:
     from memsieve.impact.importing import read_whole
 
-    extracts = read_whole(firewall, files, None)
+    extracts = read_whole(context, files, None)
     lineage = Unstored(extracts)
     asset = naming.find_asset(lineage, request.asset, request.environment)
-    run = _traced(firewall, lineage, request, asset)
+    run = _traced(context, lineage, request, asset)
     return replace(run, warnings=(*run.warnings, *(w for e in extracts for w in e.warnings)))
 
 
-def _traced_live(firewall: Firewall, request: ImpactRequest, missing: NotFoundError) -> Run:
-    with connect(firewall) as live:
+def _traced_live(context: Context, request: ImpactRequest, missing: NotFoundError) -> Run:
+    with connect(context) as live:
         if live is None:
             raise NotFoundError(str(missing)) from None
         asset = live.find(request.asset, request.environment)
         extract, version = live.downstream(asset.id)
-        run = _traced(firewall, Unstored([extract]), request, asset)
+        run = _traced(context, Unstored([extract]), request, asset)
         documents, notes = live.history(asset.id)
     warnings = (*run.warnings, *notes)
     return replace(
@@ -155,10 +166,10 @@ def _traced_live(firewall: Firewall, request: ImpactRequest, missing: NotFoundEr
     )
 
 
-def _classified(firewall: Firewall, run: Run) -> Run:
-    with firewall.reading() as gate:
-        incidents = len(prior_incidents(gate, run))
-    return classify(firewall, run, incidents)
+def _classified(context: Context, run: Run) -> Run:
+    with context.gate.reading() as reading:
+        incidents = len(prior_incidents(reading, run))
+    return classify(context, run, incidents)
 
 
 def _parent_of(asset: Asset, column: Column) -> str | None:

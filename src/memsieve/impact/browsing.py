@@ -11,17 +11,21 @@ from memsieve.domain.impact import (
     AssetSummary,
     ColumnInfo,
 )
-from memsieve.firewall.gate import Firewall, outbound
 from memsieve.impact import naming
+from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import connect
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.text.secrets import outbound
 
 
-def search_assets(firewall: Firewall, request: AssetSearch) -> AssetList:
-    with firewall.reading() as gate:
-        found = naming.search(gate.tables.catalog.headings(), request.query, request.environment)
+def search_assets(context: Context, request: AssetSearch) -> AssetList:
+    with context.gate.reading() as reading:
+        found = naming.search(
+            reading.table(CatalogTables).headings(), request.query, request.environment
+        )
     total, warnings = len(found), []
     try:
-        with connect(firewall) as live:
+        with connect(context) as live:
             remote, more = live.search(request.query, request.environment) if live else ([], 0)
     except MemsieveError as error:
         warnings.append(f"Only the imported catalog was searched: {error}.")
@@ -33,12 +37,14 @@ def search_assets(firewall: Firewall, request: AssetSearch) -> AssetList:
     return AssetList(assets=shown, total=total, warnings=warnings)
 
 
-def describe_asset(firewall: Firewall, request: AssetRequest) -> AssetDetail:
+def describe_asset(context: Context, request: AssetRequest) -> AssetDetail:
     try:
-        with firewall.reading() as gate:
-            asset = naming.find_asset(gate.tables.catalog, request.asset, request.environment)
+        with context.gate.reading() as reading:
+            asset = naming.find_asset(
+                reading.table(CatalogTables), request.asset, request.environment
+            )
     except NotFoundError:
-        with connect(firewall) as live:
+        with connect(context) as live:
             if live is None:
                 raise
             asset = live.find(request.asset, request.environment)

@@ -9,10 +9,11 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from memsieve.domain.catalog import AssetKind
-from memsieve.domain.impact import Change, Effect, Finding, RiskFactor, Run, Severity
-from memsieve.firewall.gate import Firewall, outbound
+from memsieve.domain.impact import ChangeKind, Effect, Finding, RiskFactor, Run, Severity
 from memsieve.impact.browsing import owners_of
+from memsieve.impact.context import Context
 from memsieve.impact.wording import listed
+from memsieve.text.secrets import outbound
 
 _MANY = 10
 _MOST_SHOWN_TO_AN_LLM = 60
@@ -42,12 +43,12 @@ class Rating(BaseModel):
     risk_factors: list[RiskFactor]
 
 
-def classify(firewall: Firewall, run: Run, prior_incidents: int) -> Run:
+def classify(context: Context, run: Run, prior_incidents: int) -> Run:
     supported = _risk_factors(run, prior_incidents)
     run = replace(run, severity=severity_by_rules(run), risk_factors=supported)
-    if (model := firewall.models.llm) is None or firewall.caller.anonymous:
+    if (model := context.models.llm) is None or context.caller.anonymous:
         return run
-    data = _as_data(run, prior_incidents, lambda text: firewall.redactor.redact(text).text)
+    data = _as_data(run, prior_incidents, lambda text: context.intake.redact(text).text)
     answer = model.use(lambda llm: (llm.name, llm.ask(_INSTRUCTIONS, data, Rating)))
     if answer is None:
         return replace(run, warnings=(*run.warnings, f"The rules classified it. {model.problem}"))
@@ -72,7 +73,7 @@ def classify(firewall: Firewall, run: Run, prior_incidents: int) -> Run:
 
 def severity_by_rules(run: Run) -> Severity:
     found = [each for each in _harmed(run) if each.asset.kind is not AssetKind.TEST]
-    removes = run.change in (Change.DROP, Change.RENAME)
+    removes = run.change in (ChangeKind.DROP, ChangeKind.RENAME)
     failing = [
         each
         for each in found
@@ -98,7 +99,7 @@ def governed_labels(run: Run) -> list[str]:
 
 def _harmed(run: Run) -> list[Finding]:
     """Gaining a column through `*` harms nothing."""
-    is_add = run.change is Change.ADD
+    is_add = run.change is ChangeKind.ADD
     return [each for each in run.findings if not (is_add and each.effect is Effect.DEPENDS)]
 
 
@@ -110,7 +111,7 @@ def _risk_factors(run: Run, prior_incidents: int) -> tuple[RiskFactor, ...]:
     harmed = _harmed(run)
     traced = [each for each in harmed if not each.aside]
     holds = {
-        RiskFactor.SCHEMA_VALIDATION: run.change is not Change.ADD or bool(harmed),
+        RiskFactor.SCHEMA_VALIDATION: run.change is not ChangeKind.ADD or bool(harmed),
         RiskFactor.DOWNSTREAM_BREAKAGE: any(f.effect is not Effect.UNKNOWN for f in harmed),
         RiskFactor.REPORTING_DISRUPTION: any(f.asset.kind.is_report for f in harmed),
         RiskFactor.UNOWNED_DEPENDENCIES: any(not owners_of(f.asset) for f in traced),

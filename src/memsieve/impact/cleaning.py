@@ -8,7 +8,6 @@ from functools import cache
 
 from memsieve.domain import limits
 from memsieve.domain.catalog import Asset, Column, Extract
-from memsieve.firewall.gate import Firewall
 from memsieve.firewall.intake import Intake
 from memsieve.text.injection import find_injections
 from memsieve.text.secrets import is_known_token
@@ -20,10 +19,9 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 
 
 class Cleaner:
-    def __init__(self, firewall: Firewall) -> None:
-        self._firewall = firewall
-        self._suppression = firewall.suppression()
-        self.prose = cache(Intake(firewall).clean)
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        self.prose = cache(intake.clean)
         self.name = cache(lambda name: self._screened(self._name(name)))
         self.line = cache(self._line)
         self._withheld: set[str] = set()
@@ -89,7 +87,7 @@ class Cleaner:
         """Agents read these. An identifier stays as it is, since SQL and people must find it."""
         if " " not in text or not find_injections(text):
             return text
-        stand_in = _WITHHELD + keyed_digest(self._firewall, [text.casefold()])[:8]
+        stand_in = _WITHHELD + keyed_digest(self._intake, [text.casefold()])[:8]
         self._withheld.add(stand_in)
         return stand_in
 
@@ -97,16 +95,16 @@ class Cleaner:
         """Only a certain secret goes, since a hash or a UUID in an id is no secret."""
         name = _URL_PASSWORD.sub("", _LOGIN.sub("", _CONTROLS.sub(" ", name)))
         if is_known_token(name):
-            name = self._firewall.redactor.redact(name).text
-        return self._suppression.name(name)
+            name = self._intake.redact(name).text
+        return self._intake.stand_in(name)
 
 
-def digest_of(firewall: Firewall, extract: Extract) -> str:
+def digest_of(intake: Intake, extract: Extract) -> str:
     parts = (extract.assets, extract.inputs, extract.uses, extract.removed)
-    return keyed_digest(firewall, sorted(repr(each) for part in parts for each in part))
+    return keyed_digest(intake, sorted(repr(each) for part in parts for each in part))
 
 
-def keyed_digest(firewall: Firewall, texts: Iterable[str]) -> str:
+def keyed_digest(intake: Intake, texts: Iterable[str]) -> str:
     """Keyed, since paths and catalogs hold people's names."""
     whole = "\n".join(texts).encode(errors="replace")
-    return firewall.store.fingerprint(hashlib.sha256(whole).hexdigest())
+    return intake.fingerprint(hashlib.sha256(whole).hexdigest())

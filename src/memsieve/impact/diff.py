@@ -7,9 +7,9 @@ from pathlib import Path
 
 from memsieve.domain.catalog import Asset, Basis, Column, Extract, Selection, Way
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.impact import Change, ImpactDiff, ImpactRequest, Severity
-from memsieve.firewall.gate import Firewall
+from memsieve.domain.impact import ChangeKind, ImpactDiff, ImpactRequest, Severity
 from memsieve.impact.analysis import scope_of, start_run, unsaved
+from memsieve.impact.context import Context
 from memsieve.impact.files import Progress
 from memsieve.impact.importing import read_whole
 from memsieve.impact.lineage import Unstored
@@ -21,13 +21,13 @@ from memsieve.impact.wording import COMPILE, counted, listed
 class _Difference:
     asset: Asset
     column: Column
-    change: Change
+    change: ChangeKind
     new_name: str | None = None
     new_type: str | None = None
 
     @property
     def key(self) -> tuple[str, str, bool]:
-        return self.asset.id, self.column.name.casefold(), self.change is Change.MODIFY
+        return self.asset.id, self.column.name.casefold(), self.change is ChangeKind.MODIFY
 
 
 class _NewBuild(Unstored):
@@ -51,11 +51,11 @@ class _NewBuild(Unstored):
 
 
 def analyse_diff(
-    firewall: Firewall, old: Path, new: Path, scope: str | None, progress: Progress | None
+    context: Context, old: Path, new: Path, scope: str | None, progress: Progress | None
 ) -> ImpactDiff:
     """Each is traced in the new build, so that readers which it also fixes are not reported."""
-    before, after = (_build(firewall, path, progress) for path in (old, new))
-    lineage, scope = _NewBuild(after), scope_of(firewall, scope)
+    before, after = (_build(context, path, progress) for path in (old, new))
+    lineage, scope = _NewBuild(after), scope_of(context, scope)
     runs = []
     for each in _own(list(_differences(before, after)), after):
         request = ImpactRequest.of(
@@ -66,9 +66,7 @@ def analyse_diff(
             new_type=each.new_type,
             scope=scope,
         )
-        runs.append(
-            unsaved(firewall, start_run(firewall, lineage, request, each.asset, each.column))
-        )
+        runs.append(unsaved(context, start_run(context, lineage, request, each.asset, each.column)))
     runs.sort(key=lambda run: (run.severity, run.title))
     unknown = sorted(_unknown(before, after))
     warnings = [*_warnings(before, after), *after.warnings]
@@ -82,8 +80,8 @@ def analyse_diff(
     )
 
 
-def _build(firewall: Firewall, path: Path, progress: Progress | None) -> Extract:
-    builds = [each for each in read_whole(firewall, path, progress) if each.format == dbt.FORMAT]
+def _build(context: Context, path: Path, progress: Progress | None) -> Extract:
+    builds = [each for each in read_whole(context, path, progress) if each.format == dbt.FORMAT]
     if len(builds) != 1:
         raise InvalidInputError(f"{path} should hold one dbt manifest, and holds {len(builds)}")
     (build,) = builds
@@ -121,14 +119,14 @@ def _differences(before: Extract, after: Extract) -> Iterator[_Difference]:
             twins = [n for n in added if sources and new_feeds[asset.id, n.casefold()] == sources]
             if len(twins) == 1:
                 added.remove(twins[0])
-                yield _Difference(asset, column, Change.RENAME, new_name=twins[0])
+                yield _Difference(asset, column, ChangeKind.RENAME, new_name=twins[0])
             else:
-                yield _Difference(asset, column, Change.DROP)
-        yield from (_Difference(asset, Column(name), Change.ADD) for name in added)
+                yield _Difference(asset, column, ChangeKind.DROP)
+        yield from (_Difference(asset, Column(name), ChangeKind.ADD) for name in added)
         for name, column in had.items():
             new_type = has[name].type if name in has else ""
             if column.type and new_type and column.type.casefold() != new_type.casefold():
-                yield _Difference(asset, column, Change.MODIFY, new_type=new_type)
+                yield _Difference(asset, column, ChangeKind.MODIFY, new_type=new_type)
 
 
 def _compare(

@@ -8,19 +8,20 @@ from memsieve.domain.access import Role
 from memsieve.domain.catalog import Asset, Extract, LostColumn
 from memsieve.domain.errors import ForbiddenError, InvalidInputError
 from memsieve.domain.impact import CatalogImport, ImportedSource
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.intake import Writing
 from memsieve.impact.cleaning import Cleaner, digest_of, keyed_digest
+from memsieve.impact.context import Context
 from memsieve.impact.files import Progress, read_paths
 from memsieve.impact.mentions import Claims
+from memsieve.impact.tables.catalog import CatalogTables
 
 
 def import_catalog(
-    firewall: Firewall, paths: Sequence[Path], source: str | None, progress: Progress | None
+    context: Context, paths: Sequence[Path], source: str | None, progress: Progress | None
 ) -> CatalogImport:
-    _require_files(firewall)
-    firewall.caller.require(Role.ADMIN, "import a catalog")
-    firewall = firewall.watched()
-    reading, cleaner = read_paths(paths, progress), Cleaner(firewall)
+    _require_files(context)
+    context.caller.require(Role.ADMIN, "import a catalog")
+    reading, cleaner = read_paths(paths, progress), Cleaner(context.intake)
     if source and len(reading.extracts) > 1:
         raise InvalidInputError("source: names one project or file, and these paths hold several")
     warnings = [f"Skipped {each}." for each in reading.skipped if "dbt's" not in each]
@@ -31,7 +32,7 @@ def import_catalog(
         origin = f"named {source}" if source else extract.origin
         latest[extract.origin] = (path, replace(cleaner.extract(extract), origin=origin))
     extracts = [extract for _, extract in latest.values()]
-    changed, gone, stale = store_extracts(firewall, extracts)
+    changed, gone, stale = store_extracts(context, extracts)
     return CatalogImport(
         sources=[
             ImportedSource(
@@ -48,13 +49,13 @@ def import_catalog(
     )
 
 
-def store_extracts(firewall: Firewall, extracts: Sequence[Extract]) -> tuple[bool, int, list[str]]:
+def store_extracts(context: Context, extracts: Sequence[Extract]) -> tuple[bool, int, list[str]]:
     """Whether the catalog changed, how many columns went, and the memories that went stale."""
-    keyed = [replace(each, origin=keyed_digest(firewall, [each.origin])) for each in extracts]
-    digests = [digest_of(firewall, each) for each in extracts]
+    keyed = [replace(each, origin=keyed_digest(context.intake, [each.origin])) for each in extracts]
+    digests = [digest_of(context.intake, each) for each in extracts]
     with_columns = {asset.id for each in extracts for asset in each.assets if asset.complete}
-    with firewall.writing() as gate:
-        catalog = gate.tables.catalog
+    with context.intake.writing() as writing:
+        catalog = writing.table(CatalogTables)
         earlier = catalog.digests()
         pairs = list(zip(keyed, digests, strict=True))
         if all(earlier.get(extract.origin) == digest for extract, digest in pairs):
@@ -70,22 +71,22 @@ def store_extracts(firewall: Firewall, extracts: Sequence[Extract]) -> tuple[boo
             for name in sorted(_vanished(asset, after[key]))
         ]
         catalog.regain()
-        stale = _mark_stale(gate, gone) if gone else []
-        gate.log("catalog", stale)
+        stale = _mark_stale(writing, gone) if gone else []
+        writing.log("catalog", stale)
         return catalog.digests() != earlier, len(gone), stale
 
 
-def read_whole(firewall: Firewall, path: Path, progress: Progress | None) -> list[Extract]:
+def read_whole(context: Context, path: Path, progress: Progress | None) -> list[Extract]:
     """For an analysis that stores nothing. One refused file fails it, lest a reader be missed."""
-    _require_files(firewall)
-    reading, cleaner = read_paths([path], progress), Cleaner(firewall)
+    _require_files(context)
+    reading, cleaner = read_paths([path], progress), Cleaner(context.intake)
     if reading.problems:
         raise InvalidInputError(reading.problems[0])
     return [cleaner.extract(extract) for _, extract in reading.extracts]
 
 
-def _require_files(firewall: Firewall) -> None:
-    if not firewall.caller.local:
+def _require_files(context: Context) -> None:
+    if not context.caller.local:
         raise ForbiddenError("only a caller on the store's own machine can read its files")
 
 
@@ -94,9 +95,9 @@ def _vanished(before: Asset, after: Asset) -> set[str]:
     return had - has if before.complete else set()
 
 
-def _mark_stale(gate: Gate, gone: Sequence[tuple[Asset, str]]) -> list[str]:
-    catalog = gate.tables.catalog
-    claims = Claims(gate, gate.caller.view, sorted({column for _, column in gone}))
+def _mark_stale(writing: Writing, gone: Sequence[tuple[Asset, str]]) -> list[str]:
+    catalog = writing.table(CatalogTables)
+    claims = Claims(writing, writing.caller.view, sorted({column for _, column in gone}))
     stale: dict[str, None] = {}
     unique = {column for _, column in gone if not catalog.holders(column)}
     # A memory is tied to the table that it names, and to any only if it names none.
@@ -106,7 +107,7 @@ def _mark_stale(gate: Gate, gone: Sequence[tuple[Asset, str]]) -> list[str]:
             is_unique = by_name_alone and column in unique
             for memory in claims.relying_on([asset], column, is_unique=is_unique):
                 if memory.id not in tied:
-                    catalog.lose(memory.id, LostColumn(asset.id, column, gate.now))
+                    catalog.lose(memory.id, LostColumn(asset.id, column, writing.now))
                     stale[memory.id] = None
     return list(stale)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from memsieve.domain.access import View
 from memsieve.domain.catalog import Asset
 from memsieve.domain.memory import Kind, Memory
-from memsieve.firewall.gate import Gate
+from memsieve.firewall.gate import Reading
 
 _CLAIMS = tuple(kind for kind in Kind if kind not in (Kind.RECORD, Kind.INCIDENT))
 _MOST_SCANS = 50
@@ -21,11 +21,11 @@ _SAYS_IT_WENT = (
 class Claims:
     """The memories that can stop being true. Records and incidents are history, and cannot."""
 
-    def __init__(self, gate: Gate, view: View, columns: Collection[str]) -> None:
+    def __init__(self, reading: Reading, view: View, columns: Collection[str]) -> None:
         """Loads those that may name one of `columns`."""
         words = [None] if len(columns) > _MOST_SCANS else columns
-        ids = (i for word in words for i in gate.tables.catalog.mentioning(word, _CLAIMS, view))
-        found = gate.visible(dict.fromkeys(ids))
+        ids = (i for word in words for i in reading.mentioning(word, _CLAIMS, view))
+        found = reading.memories(dict.fromkeys(ids))
         self._texts = [(memory, _words(memory)) for memory in found]
 
     def relying_on(self, assets: Sequence[Asset], column: str, *, is_unique: bool) -> list[Memory]:
@@ -38,9 +38,9 @@ class Claims:
         ]
 
 
-def incidents_about(gate: Gate, view: View, asset: Asset, column: str) -> list[Memory]:
+def incidents_about(reading: Reading, view: View, asset: Asset, column: str) -> list[Memory]:
     words = [*table_names(asset), *filter(_is_identifier, [column.casefold()])]
-    found = gate.visible(gate.tables.catalog.mentioning(None, [Kind.INCIDENT], view))
+    found = reading.memories(reading.mentioning(None, [Kind.INCIDENT], view))
     return [
         memory
         for memory in found

@@ -7,7 +7,7 @@ from memsieve.domain.errors import NotFoundError
 from memsieve.domain.impact import (
     RULES,
     Affected,
-    Change,
+    ChangeKind,
     Effect,
     Finding,
     ImpactRun,
@@ -22,11 +22,15 @@ from memsieve.domain.impact import (
     Stage,
 )
 from memsieve.domain.requests import PageRequest
-from memsieve.firewall.gate import Firewall, Gate, outbound
+from memsieve.firewall.gate import Reading
 from memsieve.impact import advice
 from memsieve.impact.browsing import owners_of, summary
+from memsieve.impact.context import Context
 from memsieve.impact.mentions import Claims, incidents_about
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.wording import counted
+from memsieve.text.secrets import outbound
 
 _MOST_INCIDENTS = 10
 _OUTCOMES = {
@@ -39,40 +43,40 @@ _OUTCOMES = {
 }
 
 
-def list_runs(firewall: Firewall, request: PageRequest) -> RunPage:
-    with firewall.reading() as gate:
-        view = gate.caller.reading(request.scope)
-        found = gate.tables.impact_runs.newest(view, request.limit + 1, request.position)
-        shown, version = found[: request.limit], catalog_version(gate)
+def list_runs(context: Context, request: PageRequest) -> RunPage:
+    with context.gate.reading() as reading:
+        view = reading.caller.reading(request.scope)
+        found = reading.table(ImpactRuns).newest(view, request.limit + 1, request.position)
+        shown, version = found[: request.limit], catalog_version(reading)
         return RunPage(
-            runs=[_summary(gate, run, status_of(gate, run, version)) for _, run in shown],
+            runs=[_summary(reading, run, status_of(reading, run, version)) for _, run in shown],
             next_cursor=str(shown[-1][0]) if len(found) > request.limit else None,
         )
 
 
-def read_run(firewall: Firewall, run_id: str) -> ImpactRun:
-    with firewall.reading() as gate:
-        return present(gate, load(gate, run_id))
+def read_run(context: Context, run_id: str) -> ImpactRun:
+    with context.gate.reading() as reading:
+        return present(reading, load(reading, run_id))
 
 
-def load(gate: Gate, run_id: str) -> Run:
-    run = gate.tables.impact_runs.get(run_id)
-    if run is None or not gate.caller.view.covers(run.scope):
+def load(reading: Reading, run_id: str) -> Run:
+    run = reading.table(ImpactRuns).get(run_id)
+    if run is None or not reading.caller.view.covers(run.scope):
         raise NotFoundError("there is no run with that id")
     return run
 
 
-def catalog_version(gate: Gate) -> str:
-    digests = sorted(gate.tables.catalog.digests().items())
+def catalog_version(reading: Reading) -> str:
+    digests = sorted(reading.table(CatalogTables).digests().items())
     return hashlib.sha256(repr(digests).encode()).hexdigest()[:32]
 
 
-def status_of(gate: Gate, run: Run, version: str | None = None) -> RunStatus:
+def status_of(reading: Reading, run: Run, version: str | None = None) -> RunStatus:
     if run.status is not RunStatus.AWAITING_APPROVAL:
         return run.status
-    if run.expires_at <= gate.now:
+    if run.expires_at <= reading.now:
         return RunStatus.EXPIRED
-    is_current = run.live or run.catalog_version == (version or catalog_version(gate))
+    is_current = run.live or run.catalog_version == (version or catalog_version(reading))
     return run.status if is_current else RunStatus.OUTDATED
 
 
@@ -80,13 +84,13 @@ def outcome(status: RunStatus, run: Run) -> str:
     return _OUTCOMES[status].format(who=run.decided_by)
 
 
-def prior_incidents(gate: Gate, run: Run) -> list[PriorIncident]:
+def prior_incidents(reading: Reading, run: Run) -> list[PriorIncident]:
     """The newest first: earlier runs that touched the same assets, and incidents that name it."""
-    runs, view = gate.tables.impact_runs, gate.caller.reading(None)
+    runs, view = reading.table(ImpactRuns), reading.caller.reading(None)
     related = runs.incidents(run.target.id, [each.asset.id for each in run.findings])
-    told = incidents_about(gate, view, run.target, run.column)
+    told = incidents_about(reading, view, run.target, run.column)
     of_runs = runs.written([memory.id for memory in told])
-    memories = [*gate.visible(related), *(each for each in told if each.id not in of_runs)]
+    memories = [*reading.memories(related), *(each for each in told if each.id not in of_runs)]
     earlier = [m for m in memories if m.created_at <= run.created_at and m.id != run.memory_id]
     earlier.sort(key=lambda memory: memory.created_at, reverse=True)
     remembered = [
@@ -96,15 +100,15 @@ def prior_incidents(gate: Gate, run: Run) -> list[PriorIncident]:
             run_id=related.get(v.memory_id),
             created_at=v.created_at,
         )
-        for v in gate.verdicts(earlier[: 5 * _MOST_INCIDENTS])
+        for v in reading.verdicts([m.id for m in earlier[: 5 * _MOST_INCIDENTS]])
         if v.passed
     ]
     documents = [PriorIncident(text=outbound(text), document=urn) for urn, text in run.documents]
     return [*remembered[:_MOST_INCIDENTS], *documents]
 
 
-def present(gate: Gate, run: Run) -> ImpactRun:
-    status, incidents = status_of(gate, run), prior_incidents(gate, run)
+def present(reading: Reading, run: Run) -> ImpactRun:
+    status, incidents = status_of(reading, run), prior_incidents(reading, run)
     names = {each.id: each.name for each in (run.target, *(f.asset for f in run.findings))}
     traced = [each for each in run.findings if not each.aside]
     drawn = {run.target.id, *(each.asset.id for each in traced)}
@@ -115,7 +119,7 @@ def present(gate: Gate, run: Run) -> ImpactRun:
     recalled = f"Recalled {counted(incidents, 'earlier incident')}."
     owners = {action.owner for action in actions}
     return ImpactRun(
-        **dict(_summary(gate, run, status)),
+        **dict(_summary(reading, run, status)),
         target=summary(run.target),
         owners=owners_of(run.target),
         stages=[
@@ -143,7 +147,7 @@ def present(gate: Gate, run: Run) -> ImpactRun:
         actions=actions,
         rollback=advice.rollback(run),
         prior_incidents=incidents,
-        memories=list(_reliant(gate, run)),
+        memories=list(_reliant(reading, run)),
         warnings=list(run.warnings),
     )
 
@@ -157,8 +161,8 @@ def _last_stage(status: RunStatus, run: Run) -> Stage:
     )
 
 
-def _summary(gate: Gate, run: Run, status: RunStatus) -> RunSummary:
-    is_visible = run.memory_id is not None and bool(gate.visible([run.memory_id]))
+def _summary(reading: Reading, run: Run, status: RunStatus) -> RunSummary:
+    is_visible = run.memory_id is not None and bool(reading.memories([run.memory_id]))
     return RunSummary(
         run_id=run.id,
         status=status,
@@ -193,13 +197,14 @@ def _affected(finding: Finding, names: dict[str, str]) -> Affected:
     )
 
 
-def _reliant(gate: Gate, run: Run) -> Iterator[ReliantMemory]:
-    if run.change not in (Change.DROP, Change.RENAME):
+def _reliant(reading: Reading, run: Run) -> Iterator[ReliantMemory]:
+    if run.change not in (ChangeKind.DROP, ChangeKind.RENAME):
         return
     column = run.column.casefold()
     losers = [run.target, *(f.asset for f in run.findings if f.effect is Effect.LOSES_COLUMN)]
-    is_unique = gate.tables.catalog.holders(column) <= {each.id for each in losers}
-    claims = Claims(gate, gate.caller.reading(None), [column])
-    for verdict in gate.verdicts(claims.relying_on(losers, column, is_unique=is_unique)):
+    is_unique = reading.table(CatalogTables).holders(column) <= {each.id for each in losers}
+    claims = Claims(reading, reading.caller.reading(None), [column])
+    reliant = claims.relying_on(losers, column, is_unique=is_unique)
+    for verdict in reading.verdicts([memory.id for memory in reliant]):
         text = verdict.text if verdict.passed else None
         yield ReliantMemory(memory_id=verdict.memory_id, text=text, passed=verdict.passed)

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from memsieve.domain.catalog import EVERY_COLUMN, Asset, AssetKind, Basis, Input, Use, Way
-from memsieve.domain.impact import Change, Effect, Finding
+from memsieve.domain.impact import ChangeKind, Effect, Finding
 from memsieve.impact.lineage import Lineage
 
 _OPAQUE = (Basis.NO_SQL, Basis.BAD_SQL, Basis.CODE, Basis.TABLE)
@@ -33,13 +34,13 @@ class _Reached:
 
 
 def trace(
-    lineage: Lineage, asset: str, column: str, change: Change, new_name: str | None = None
+    lineage: Lineage, asset: str, column: str, change: ChangeKind, new_name: str | None = None
 ) -> list[Finding]:
     """The worst first, then the nearest."""
     walk = _Walk(lineage, asset, change)
     walk.follow_column(column.casefold())
     if new_name and new_name.casefold() != column.casefold():
-        arrival = _Walk(lineage, asset, Change.ADD)
+        arrival = _Walk(lineage, asset, ChangeKind.ADD)
         arrival.follow_column(new_name.casefold())
         walk.take_breaks_of(arrival)
     walk.spread_failures()
@@ -71,7 +72,7 @@ class _Shared:
 
 
 class _Walk:
-    def __init__(self, lineage: Lineage, root: str, change: Change) -> None:
+    def __init__(self, lineage: Lineage, root: str, change: ChangeKind) -> None:
         self._lineage = lineage
         self._root = root
         self._change = change
@@ -89,7 +90,7 @@ class _Walk:
             following: dict[str, set[str]] = defaultdict(set)
             for use in self._uses(frontier, shared):
                 changed = frontier[use.upstream]
-                if use.way is Way.POSITION and self._change is not Change.MODIFY:
+                if use.way is Way.POSITION and self._change is not ChangeKind.MODIFY:
                     lined_up.append(use)
                 elif effect := self._effect(use.way):
                     carried = changed if use.way is Way.STAR else {use.output} - {""}
@@ -98,10 +99,10 @@ class _Walk:
             frontier = {asset: columns for asset, columns in following.items() if columns}
             for asset, columns in frontier.items():
                 self._carriers[asset] |= columns
-        if self._change is not Change.RENAME:
+        if self._change is not ChangeKind.RENAME:
             for use in _out_of_line(lined_up):
                 self._note(use.asset, use.upstream, Effect.BREAKS, Way.POSITION)
-        if self._change is Change.ADD:
+        if self._change is ChangeKind.ADD:
             self._find_duplicates(column)
 
     def _uses(self, frontier: Mapping[str, set[str]], shared: _Shared) -> list[Use]:
@@ -111,11 +112,11 @@ class _Walk:
             for use in sorted(self._lineage.uses(frontier, names))
             if use.asset != self._root and use.column in (EVERY_COLUMN, *frontier[use.upstream])
         ]
-        if self._change in (Change.DROP, Change.RENAME):
+        if self._change in (ChangeKind.DROP, ChangeKind.RENAME):
             return shared.settle(uses)
         return [use for use in uses if use.way not in _SHARED]
 
-    def take_breaks_of(self, other: "_Walk") -> None:
+    def take_breaks_of(self, other: Self) -> None:
         """A new name can clash, though a rename leaves the number of columns alone."""
         for asset, reached in other._reached.items():
             for cause in reached.causes & {Way.RIVAL, DUPLICATE}:
@@ -140,7 +141,7 @@ class _Walk:
             self._reached[asset].causes.add(UPSTREAM)
 
     def spread_doubt(self) -> None:
-        opaque = _UNREAD_SQL if self._change is Change.ADD else _OPAQUE
+        opaque = _UNREAD_SQL if self._change is ChangeKind.ADD else _OPAQUE
         inputs = self._lineage.readers(self._carriers)
         for each in self._nearest_first(inputs):
             if each.basis in opaque:
@@ -170,13 +171,13 @@ class _Walk:
             )
 
     def _effect(self, way: Way) -> Effect | None:
-        if self._change is Change.ADD:
+        if self._change is ChangeKind.ADD:
             return {Way.STAR: Effect.DEPENDS, Way.RIVAL: Effect.BREAKS}.get(way)
         if way is Way.RIVAL:
             return None
         if way in (Way.UNCOMPILED, Way.UNSURE):
             return Effect.UNKNOWN
-        if self._change is Change.MODIFY or way in (Way.DECLARED, Way.ROW, Way.SHIFT):
+        if self._change is ChangeKind.MODIFY or way in (Way.DECLARED, Way.ROW, Way.SHIFT):
             return Effect.DEPENDS
         if way is Way.STAR:
             return Effect.LOSES_COLUMN

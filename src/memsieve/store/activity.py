@@ -1,4 +1,4 @@
-"""The activity feed, and which agent was handed which memory."""
+"""The activity feed, and which agent or conversation was handed which memory."""
 
 import json
 from collections.abc import Collection
@@ -9,12 +9,11 @@ from operator import itemgetter
 from memsieve.domain.memory import Action, Check
 from memsieve.domain.results import Delivery
 from memsieve.store.sql import from_micros, insertion, to_micros
-from memsieve.store.table import NO_CURSOR, Table
+from memsieve.store.table import NO_CURSOR, TIES, Table
 
 _RETENTION = timedelta(days=90)
+_CONVERSATION_LIFETIME = timedelta(days=30)
 _SKEW = timedelta(days=1)
-TIES = 400
-"""How many entries may share an arrival. A cursor is the arrival times this, plus a rank."""
 
 
 class ActivityLog(Table):
@@ -111,3 +110,35 @@ class ActivityLog(Table):
             Delivery(agent=agent, first_at=from_micros(first), last_at=from_micros(last), times=n)
             for agent, first, last, n in rows
         ]
+
+    def told(self, conversation: str) -> frozenset[str]:
+        return frozenset(
+            self._db.column(
+                "SELECT memory_id FROM told WHERE namespace = ? AND conversation = ?",
+                self._namespace,
+                conversation,
+            )
+        )
+
+    def tell(self, conversation: str, memory_ids: Collection[str], at: datetime) -> None:
+        self._db.run(
+            "DELETE FROM told WHERE namespace = ? AND at < ?",
+            self._namespace,
+            at - _CONVERSATION_LIFETIME,
+        )
+        for memory_id in memory_ids:
+            self._db.insert(
+                "told",
+                "DO NOTHING",
+                namespace=self._namespace,
+                conversation=conversation,
+                memory_id=memory_id,
+                at=at,
+            )
+
+    def untell(self, conversation: str) -> None:
+        self._db.run(
+            "DELETE FROM told WHERE namespace = ? AND conversation = ?",
+            self._namespace,
+            conversation,
+        )

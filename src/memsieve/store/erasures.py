@@ -7,7 +7,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from memsieve.erasure.request_tables import Dismissals, Previews, Results
 from memsieve.store.table import Table
 
 Spans = Sequence[tuple[int, int]]
@@ -51,18 +50,6 @@ class StoredMark:
 
 
 class Erasures(Table):
-    @property
-    def previews(self) -> Previews:
-        return Previews(self._db, self._namespace)
-
-    @property
-    def dismissals(self) -> Dismissals:
-        return Dismissals(self._db, self._namespace)
-
-    @property
-    def results(self) -> Results:
-        return Results(self._db, self._namespace)
-
     def generation(self) -> int:
         """Changes whenever the marks of this namespace do."""
         newest: int | None = self._db.value(

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from memsieve.domain.access import View
 from memsieve.domain.memory import Check, Link, LinkKind
 from memsieve.store.sql import fields_of, from_micros
-from memsieve.store.table import Table, within
+from memsieve.store.table import Table
 
 _COLUMNS = "source, target, kind, at, actor"
 
@@ -70,19 +69,6 @@ class Links(Table):
         """Oldest first."""
         found = self._at_either_end("decisions", f"{_COLUMNS}, checks", ids)
         return sorted(found, key=lambda link: (link.at, link.source, link.target))
-
-    def decided(self, view: View) -> list[str]:
-        """Newest first, the memories that a person has decided something about."""
-        visible, parameters = within(view)
-        return self._db.column(
-            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible} AND m.id IN"
-            " (SELECT source FROM decisions WHERE namespace = ?"
-            " UNION SELECT target FROM decisions WHERE namespace = ?) ORDER BY m.arrival + 0 DESC",
-            self._namespace,
-            *parameters,
-            self._namespace,
-            self._namespace,
-        )
 
     def _at_either_end(self, table: str, columns: str, ids: Collection[str]) -> list[Link]:
         if not ids:

@@ -8,16 +8,18 @@ from datetime import datetime
 from typing import Any
 
 from memsieve.domain.access import View
+from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import Check, Context, Feedback, Kind, Memory, Outcome
 from memsieve.store.links import Links
 from memsieve.store.sources import SOURCE_COLUMNS, to_source
 from memsieve.store.sql import fields_of, from_micros, maybe_moment
-from memsieve.store.table import NO_CURSOR, Table, within
+from memsieve.store.table import NO_CURSOR, Noting, within
 
 
-class Memories(Table):
+class Memories(Noting):
     def add(self, memory: Memory, *, judged: bool) -> None:
+        self._changed.add(memory.id)
         self._db.insert(
             "memories",
             arrival=self._next_arrival("memories"),
@@ -42,6 +44,7 @@ class Memories(Table):
         return from_micros(self._next_arrival("memories"))
 
     def update(self, memory: Memory) -> None:
+        self._changed.add(memory.id)
         columns = _changeable(memory)
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self._db.run(
@@ -73,6 +76,7 @@ class Memories(Table):
 
     def delete(self, ids: Collection[str]) -> None:
         """Foreign keys take everything that hangs on a memory, except its search entries."""
+        self._changed.update(ids)
         self._db.run("DELETE FROM memories WHERE namespace = ? AND id IN ?", self._namespace, ids)
         Links(self._db, self._namespace).drop_spent_decisions(ids)
 
@@ -187,16 +191,41 @@ class Memories(Table):
             limit,
         )
 
-    def suspects(self, view: View) -> list[str]:
-        """A superset of the memories that the secret, injection or evidence check blocks."""
-        visible, parameters = within(view)
-        return self._ids(
-            f"{visible} AND (m.suspect = 1 OR m.id IN (SELECT memory_id FROM feedback f"
-            " WHERE f.namespace = ? AND f.outcome = ?)) ORDER BY m.arrival DESC",
-            *parameters,
+    def mentioning(self, word: str | None, kinds: Collection[Kind], view: View) -> list[str]:
+        """The ids of the memories that may hold `word`, oldest first. With None, of them all."""
+        condition, parameters = within(view)
+        pattern = f"%{word.lower()}%" if word and word.isascii() and "\\" not in word else "%"
+        return self._db.column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND m.kind IN ? AND {condition}"
+            " AND (lower(m.text) LIKE ? OR lower(m.subject) LIKE ?) ORDER BY m.arrival",
             self._namespace,
-            Outcome.WRONG,
+            list(kinds),
+            *parameters,
+            pattern,
+            pattern,
         )
+
+    def stored_words(self, scope: str, fingerprints: list[str]) -> set[str]:
+        """Those that are a memory's, with or without its heading."""
+        return set(
+            self._db.column(
+                "SELECT fingerprint FROM memories WHERE namespace = ? AND scope = ?"
+                " AND fingerprint IN ? UNION SELECT fingerprint FROM contexts"
+                " WHERE namespace = ? AND fingerprint IN ?",
+                *(self._namespace, scope, fingerprints, self._namespace, fingerprints),
+            )
+        )
+
+    def lost_columns(self, ids: Collection[str], by: datetime) -> dict[str, LostColumn]:
+        """The first column of the catalog that each of those memories had lost by then."""
+        rows = self._db.rows(
+            "SELECT memory_id, asset, folded, at FROM lost_columns WHERE namespace = ?"
+            " AND memory_id IN ? AND at <= ? ORDER BY at DESC, asset DESC, folded DESC",
+            self._namespace,
+            list(ids),
+            by,
+        )
+        return {key: LostColumn(asset, name, from_micros(at)) for key, asset, name, at in rows}
 
     def derived_from(self, ids: Collection[str]) -> list[str]:
         return self._db.column(

@@ -7,13 +7,14 @@ from typing import Any
 from memsieve.domain.access import View
 from memsieve.domain.memory import Event, Origin, Session
 from memsieve.store.sql import fields_of, from_micros, maybe_moment
-from memsieve.store.table import NO_CURSOR, Table, within
+from memsieve.store.table import NO_CURSOR, Noting, within
 
 _EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
 
 
-class Sessions(Table):
+class Sessions(Noting):
     def add(self, session: Session) -> None:
+        self._changed.add(session.key)
         arrival = self._next_arrival("sessions")
         self._db.insert(
             "sessions", arrival=arrival, namespace=self._namespace, **fields_of(session)
@@ -28,6 +29,7 @@ class Sessions(Table):
         )
 
     def set_audience(self, key: str, agents: Collection[str]) -> None:
+        self._changed.add(key)
         self._db.run(
             "UPDATE sessions SET audience = ? WHERE namespace = ? AND key = ?",
             list(agents),
@@ -62,16 +64,16 @@ class Sessions(Table):
         return count
 
     def add_event(self, event: Event) -> None:
+        self._changed.update(filter(None, [event.session_key]))
         position = self._next_arrival("events", "position")
         self._db.insert("events", namespace=self._namespace, position=position, **fields_of(event))
 
     def set_content(self, event_key: str, content: str) -> None:
-        self._db.run(
-            "UPDATE events SET content = ? WHERE namespace = ? AND key = ?",
-            content,
-            self._namespace,
-            event_key,
+        update = (
+            "UPDATE events SET content = ? WHERE namespace = ? AND key = ? RETURNING session_key"
         )
+        sessions = self._db.column(update, content, self._namespace, event_key)
+        self._changed.update(filter(None, sessions))
 
     def delete_event(self, event_key: str) -> None:
         self._db.run(
@@ -99,16 +101,6 @@ class Sessions(Table):
                 "SELECT key FROM events WHERE namespace = ? AND key IN ?",
                 self._namespace,
                 list(event_keys),
-            )
-        )
-
-    def has_forgotten(self, scope: str) -> bool:
-        """If not, new events need no search for forgotten text."""
-        return bool(
-            self._db.value(
-                "SELECT 1 FROM tombstones WHERE namespace = ? AND scope = ? LIMIT 1",
-                self._namespace,
-                scope,
             )
         )
 

@@ -109,6 +109,16 @@ class Sources(Inheriting):
         )
         return [(scope, fingerprint, bool(binding)) for scope, fingerprint, binding in rows]
 
+    def has_forgotten(self, scope: str) -> bool:
+        """If not, new events need no search for forgotten text."""
+        return bool(
+            self._db.value(
+                "SELECT 1 FROM tombstones WHERE namespace = ? AND scope = ? LIMIT 1",
+                self._namespace,
+                scope,
+            )
+        )
+
     def buried(
         self, scope: str, fingerprints: Collection[str], *, binding_only: bool = False
     ) -> set[str]:

@@ -8,17 +8,9 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memsieve.access.key_table import Keys
-from memsieve.access.sign_in_table import SignIns
 from memsieve.domain.errors import StoreError
 from memsieve.domain.settings import Settings
-from memsieve.erasure.certificate.table import LedgerTable
-from memsieve.erasure.texts import Texts
-from memsieve.impact.tables.catalog import CatalogTables
-from memsieve.impact.tables.runs import ImpactRuns
-from memsieve.impact.tables.sources import CatalogSources
 from memsieve.store.activity import ActivityLog
-from memsieve.store.bookmarks import Bookmarks
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
 from memsieve.store.fingerprints import fingerprint
@@ -26,51 +18,42 @@ from memsieve.store.links import Links
 from memsieve.store.memories import Memories
 from memsieve.store.migrations import MIGRATIONS, is_current, migrate, readable_format
 from memsieve.store.outbox import Outbox
-from memsieve.store.search import Search
 from memsieve.store.sessions import Sessions
 from memsieve.store.sources import Sources
 from memsieve.store.sql import BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
 from memsieve.store.sqlite.read_only import ReadOnlySqlite, is_read_only
+from memsieve.store.table import OwnTable
 from memsieve.store.workspace import clear_abandoned
 from memsieve.text.normalise import canonical
-from memsieve.upkeep.decided import Decided
-from memsieve.upkeep.indexes import Indexes
-from memsieve.upkeep.transfers import Transfers
-from memsieve.views.queries import Browsing
 
 log = logging.getLogger(__name__)
 
 FILE_NAME = "memsieve.db"
 _LAST_CHANCE_SECONDS = 2
-_OUTLIVE_CLEARING = {"api_keys", "namespaces", "passage_numbers", "sign_ins", "vectors"}
 
 
 class Tables:
-    def __init__(self, db: Connection, namespace: str, search: Search) -> None:
+    """One transaction over one namespace."""
+
+    def __init__(self, db: Connection, namespace: str, store: "Store") -> None:
         self._db = db
         self._namespace = namespace
+        self.fingerprint = store.fingerprint
         self.has_lost_text = False
-        self.memories = Memories(db, namespace)
+        self.changed: set[str] = set()
+        """The memories and sessions that were written to."""
+        self.memories = Memories(db, namespace, self.changed)
+        self.sessions = Sessions(db, namespace, self.changed)
         self.sources = Sources(db, namespace)
         self.links = Links(db, namespace)
-        self.sessions = Sessions(db, namespace)
-        self.search = search
-        self.indexes = Indexes(db, namespace)
+        self.search = store.engine.search(db, namespace)
         self.activity = ActivityLog(db, namespace)
-        self.bookmarks = Bookmarks(db, namespace)
-        self.texts = Texts(db, namespace)
         self.erasures = Erasures(db, namespace)
-        self.keys = Keys(db, namespace)
-        self.ledger = LedgerTable(db, namespace)
-        self.catalog = CatalogTables(db, namespace)
-        self.catalog_sources = CatalogSources(db, namespace)
-        self.impact_runs = ImpactRuns(db, namespace)
-        self.browsing = Browsing(db, namespace)
-        self.sign_ins = SignIns(db, namespace)
-        self.outbox = Outbox(db, namespace)
-        self.decided = Decided(db, namespace)
-        self.transfers = Transfers(db, namespace)
+
+    def own(self, kind: type[OwnTable]) -> OwnTable:
+        """A feature's own queries, in this transaction."""
+        return kind(self._db, self._namespace)
 
     def writes(self) -> int:
         """Rises with every write to the namespace."""
@@ -90,21 +73,12 @@ class Tables:
             "UPDATE namespaces SET unpurged_write = writes WHERE namespace = ?", self._namespace
         )
 
-    def clear(self) -> None:
-        """Empties the demo's namespace of everything but its API keys."""
-        self.delete_memories(
-            self._db.column("SELECT id FROM memories WHERE namespace = ?", self._namespace)
-        )
-        self.search.flush()
-        for table in self.texts.columns().keys() - _OUTLIVE_CLEARING:
-            self._db.run(f"DELETE FROM {table} WHERE namespace = ?", self._namespace)
-
 
 class Store:
     def __init__(self, place: Path | Engine | None) -> None:
         """Opens the store in a home or an engine. With None, a scratch one, for one thread."""
         self.engine = place if isinstance(place, Engine) else _embedded(place)
-        self._postponed: deque[tuple[str, Callable[[Tables], None]]] = deque()
+        self._postponed: deque[tuple[str, Callable[[Tables], object]]] = deque()
         self._key, self._secret, self._restores = b"", b"", -1
         self._has_warned = False
         try:
@@ -149,7 +123,7 @@ class Store:
     def read(self, namespace: str) -> Iterator[Tables]:
         with self.engine.read(namespace) as db:
             self._follow_restores(db)
-            yield Tables(db, namespace, self.engine.search(db, namespace))
+            yield Tables(db, namespace, self)
 
     @contextmanager
     def write(self, namespace: str, *, casual: bool = False) -> Iterator[Tables]:
@@ -162,13 +136,14 @@ class Store:
                     namespace=namespace,
                     writes=1,
                 )
-            search = self.engine.search(db, namespace)
-            yield (tables := Tables(db, namespace, search))
-            search.flush()
+            yield (tables := Tables(db, namespace, self))
+            tables.search.flush()
+            if tables.changed:
+                tables.own(Outbox).note(tables.changed)
             if tables.has_lost_text:
                 self.engine.note_loss(db)
 
-    def write_soon(self, namespace: str, work: Callable[[Tables], None]) -> None:
+    def write_soon(self, namespace: str, work: Callable[[Tables], object]) -> None:
         """For a read's own bookkeeping, which must neither fail it nor make it wait for an import.
 
         While the store is locked the work is kept, and done by a later call or on closing.

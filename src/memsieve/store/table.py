@@ -1,11 +1,14 @@
 """What every group of tables shares."""
 
 import time
+from typing import TypeVar
 
 from memsieve.domain.access import View
 from memsieve.store.sql import Connection
 
 NO_CURSOR = 2**62
+TIES = 400
+"""How many feed entries may share an arrival. A cursor is the arrival times this, plus a rank."""
 
 
 class Table:
@@ -20,6 +23,17 @@ class Table:
         latest = f"SELECT max({column}) FROM {table} WHERE namespace = ?"
         newest: int = self._db.value(latest, self._namespace) or 0
         return max(newest + 1, time.time_ns() // 1000)
+
+
+class Noting(Table):
+    """Enters in `changed` the id of each memory or session that it writes to."""
+
+    def __init__(self, db: Connection, namespace: str, changed: set[str]) -> None:
+        super().__init__(db, namespace)
+        self._changed = changed
+
+
+OwnTable = TypeVar("OwnTable", bound=Table)
 
 
 def within(view: View) -> tuple[str, list[object]]:

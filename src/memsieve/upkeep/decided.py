@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from typing import Self
 
 from memsieve.domain.impact import RunStatus
 from memsieve.domain.memory import Link, LinkKind
@@ -54,7 +55,7 @@ class Decided(Table):
             *(self._namespace, link.source, link.target, link.kind, link.at),
         )
 
-    def take(self, live: "Decided", ids: Collection[str], layout: dict[str, list[str]]) -> None:
+    def take(self, live: Self, ids: Collection[str], layout: dict[str, list[str]]) -> None:
         """Copies those memories with every row that is theirs, and the runs that were decided."""
 
         def copy(table: str, condition: str, *parameters: object) -> None:

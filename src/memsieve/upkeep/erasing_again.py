@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from memsieve.domain.access import View
+from memsieve.domain.memory import FORGOTTEN_ID
 from memsieve.erasure.cascade import rename, rewrite
-from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.write.forget import FORGOTTEN_ID, remove
-from memsieve.firewall.write.suppression import Suppression
+from memsieve.erasure.texts import Cell, Texts
+from memsieve.firewall.upkeep_door import Suppression, Transaction, UpkeepDoor, remove
 from memsieve.store.erasures import Mark
+from memsieve.store.outbox import Outbox
 from memsieve.store.store import Tables
+from memsieve.upkeep.transfers import Transfers
 
 _PAGE = 500
 
@@ -24,7 +25,7 @@ def gone_ids(tables: Tables) -> set[str]:
 
 def under_erased_ids(tables: Tables, suppression: Suppression) -> set[str]:
     """The memories whose `person` has been erased."""
-    people = tables.texts.people() if suppression else {}
+    people = tables.own(Texts).people() if suppression else {}
     return {each for each, person in people.items() if suppression.is_erased(person)}
 
 
@@ -34,7 +35,7 @@ def forgotten_in(
     """The memories of `tables` whose words another store, with that fingerprint, has forgotten."""
     found, arrival = set(), 0
     has_any = bool(other.sources.tombstones())
-    while has_any and (ids := tables.transfers.memories_after(View(), arrival, _PAGE)):
+    while has_any and (ids := tables.own(Transfers).memories_after(View(), arrival, _PAGE)):
         for memory in tables.memories.load(ids):
             arrival = max(arrival, memory.arrival)
             words = [fingerprint(text, memory.person) for text in {memory.text, memory.own_words}]
@@ -43,15 +44,15 @@ def forgotten_in(
     return found
 
 
-def remove_again(gate: Gate, ids: Collection[str]) -> int:
-    memories = gate.visible(sorted(ids))
-    sources = gate.tables.sources
+def remove_again(txn: Transaction, ids: Collection[str]) -> int:
+    memories = txn.visible(sorted(ids))
+    sources = txn.tables.sources
     # What an agent forgot must not come to bind as a person's decision.
     loose = [(scope, each) for scope, each, binding in sources.tombstones() if not binding]
-    remove(gate, memories)
+    remove(txn, memories)
     for scope, each in loose if memories else ():
         sources.unbind(scope, each)
-    gate.refresh()
+    txn.refresh()
     return len(memories)
 
 
@@ -64,8 +65,8 @@ class Redactions:
 
     @classmethod
     def of(cls, tables: Tables, by: Suppression) -> "Redactions":
-        prose = tables.texts.prose(lambda text: by.prose(text) != text) if by else ()
-        names = tables.texts.names(lambda name: by.name(name) != name) if by else ()
+        prose = tables.own(Texts).prose(lambda text: by.prose(text) != text) if by else ()
+        names = tables.own(Texts).names(lambda name: by.name(name) != name) if by else ()
         return cls({c: by.prose(c.text) for c in prose}, {c: by.name(c.text) for c in names})
 
     def only(self, wanted: Callable[[Cell, str], bool]) -> "Redactions":
@@ -75,9 +76,9 @@ class Redactions:
     def __len__(self) -> int:
         return len({cell.owner for cell in self.prose} | {cell.text for cell in self.names})
 
-    def apply(self, firewall: Firewall, gate: Gate) -> None:
+    def apply(self, door: UpkeepDoor, txn: Transaction) -> None:
         if self:
-            rewrite(firewall, gate, self.prose)
-            rename(gate, self.names)
-            gate.tables.outbox.note_everything()
-            gate.tables.owe_purge()
+            rewrite(door, txn, self.prose)
+            rename(txn, self.names)
+            txn.tables.own(Outbox).note_everything()
+            txn.tables.owe_purge()

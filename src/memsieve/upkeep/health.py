@@ -1,19 +1,17 @@
 """Whether the store and the models work: briefly for `/health`, thoroughly for `doctor`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
 
-from memsieve.cognee.state import mirrored_namespaces
 from memsieve.domain.access import Role
 from memsieve.domain.errors import MemsieveError, StoreError
 from memsieve.domain.results import Counts, Diagnosis, Doctor, Health, Profile
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.write.backlog import catch_up, has_backlog
-from memsieve.firewall.write.indexing import reindex
+from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.inference.judge.interface import Pair
 from memsieve.inference.llm.judge import LlmJudge
 from memsieve.store.store import FILE_NAME
+from memsieve.upkeep.indexes import Indexes
 
 _WAIT_SECONDS = 2
 _HELD_UP = "may still hold forgotten text: another program is reading the database"
@@ -24,31 +22,27 @@ _LOGGED = (
 _PROBE = Pair("The service listens on port 8000.", "The service listens on port 9000.")
 
 
-def health(firewall: Firewall) -> Health:
-    models = firewall.models
+def health(door: UpkeepDoor, mirrored: str, mirror_problems: list[str]) -> Health:
+    models = door.models
     embedder_works, judge_works = (
         models.embedder.load(_WAIT_SECONDS),
         models.judge.load(_WAIT_SECONDS),
     )
     llm = models.llm
-    detailed = not firewall.caller.anonymous
+    detailed = not door.caller.anonymous
     counts = None
     # Also for a caller without a key, who learns from the error that the store is down.
-    with firewall.reading() as gate:
+    with door.reading() as txn:
         if detailed:
-            memories, scopes = gate.tables.memories.count(gate.caller.view)
-            sessions = gate.tables.sessions.count(gate.caller.view)
+            memories, scopes = txn.tables.memories.count(txn.caller.view)
+            sessions = txn.tables.sessions.count(txn.caller.view)
             counts = Counts(memories=memories, sessions=sessions, scopes=scopes)
-    mirrored, problems = "", models.problems
-    if firewall.cognee:
-        from memsieve.cognee.doctor import mirror_health
-
-        mirrored, problems = mirror_health(firewall, firewall.cognee, problems)
+    problems = models.problems + mirror_problems
     return Health(
         status="degraded" if problems else "ok",
         profile=Profile(
             version=version("memsieve"),
-            store=firewall.store.description + mirrored,
+            store=door.store.description + mirrored,
             embedder=models.embedder.name if embedder_works else "unavailable: keywords only",
             judge="local" if judge_works else "unavailable: explicit links only",
             llm=llm and ("unavailable" if llm.problem else "configured"),
@@ -58,16 +52,16 @@ def health(firewall: Firewall) -> Health:
     )
 
 
-def doctor(firewall: Firewall, *, cognee: bool = False) -> Doctor:
+def doctor(door: UpkeepDoor, check_mirror: Callable[[], list[Diagnosis]]) -> Doctor:
     """Tries every part, and finishes any work that had to wait."""
-    firewall.caller.require(Role.ADMIN, "run the doctor")
-    models = firewall.models
-    damage = _damage(firewall)
+    door.caller.require(Role.ADMIN, "run the doctor")
+    models = door.models
+    damage = _damage(door)
     models.embed([_PROBE.older])
     models.compare([_PROBE], ask_llm=False)
     checks = [
-        _diagnosis("store", "; ".join(damage), firewall.store.description),
-        _diagnosis("secret scanner", _scanner_problem(firewall), "loaded"),
+        _diagnosis("store", "; ".join(damage), door.store.description),
+        _diagnosis("secret scanner", _scanner_problem(door), "loaded"),
         _diagnosis("embedder", models.embedder.problem, models.embedder.name),
         _diagnosis("judge", models.judge.problem, "loaded"),
     ]
@@ -75,15 +69,12 @@ def doctor(firewall: Firewall, *, cognee: bool = False) -> Doctor:
         llm.use(lambda model: LlmJudge(model).judge([_PROBE]))
         checks.append(_diagnosis("llm", llm.problem, "answers"))
     if not damage:
-        checks += _finish_work(firewall)
-        checks += _check_ledgers(firewall)
-        checks += _check_copies(firewall)
-        if cognee or firewall.cognee or mirrored_namespaces(firewall):
-            from memsieve.cognee.doctor import check_mirror
-
-            checks += check_mirror(firewall, round_trip=cognee)
-    if firewall.caller.local:
-        checks += _check_clients(firewall)
+        checks += _finish_work(door)
+        checks += _check_ledgers(door)
+        checks += _check_copies(door)
+        checks += check_mirror()
+    if door.caller.local:
+        checks += _check_clients(door)
     return Doctor(ok=all(check.ok for check in checks), checks=checks)
 
 
@@ -95,47 +86,48 @@ def _unchecked(name: str, detail: str) -> Diagnosis:
     return Diagnosis(name=name, ok=True, detail=detail, checked=False)
 
 
-def _damage(firewall: Firewall) -> list[str]:
+def _damage(door: UpkeepDoor) -> list[str]:
     try:
-        return firewall.store.damage()
+        return door.store.damage()
     except StoreError as error:
         return [str(error)]
 
 
-def _scanner_problem(firewall: Firewall) -> str | None:
+def _scanner_problem(door: UpkeepDoor) -> str | None:
     try:
-        firewall.redactor.redact(_PROBE.older)
+        door.intake().redact(_PROBE.older)
     except MemsieveError as error:
         return str(error)
     return None
 
 
-def _tenants(firewall: Firewall) -> Iterator[Firewall]:
-    caller = firewall.caller
-    for namespace in firewall.store.namespaces() if caller.local else [caller.namespace]:
-        yield replace(firewall, caller=replace(caller, namespace=namespace))
+def _tenants(door: UpkeepDoor) -> Iterator[UpkeepDoor]:
+    caller = door.caller
+    for namespace in door.store.namespaces() if caller.local else [caller.namespace]:
+        yield door.as_caller(replace(caller, namespace=namespace))
 
 
-def _finish_work(firewall: Firewall) -> Iterator[Diagnosis]:
-    store, caller = firewall.store, firewall.caller
+def _finish_work(door: UpkeepDoor) -> Iterator[Diagnosis]:
+    store, caller = door.store, door.caller
     place, state = store.engine.scrubbing
     if store.engine.is_read_only:
         yield _unchecked(f"indexes, backlog, {place}", "the store is read-only")
         return
-    yield _check_indexes(firewall)
-    waiting = "" if _finish_backlog(firewall) else "some memories still wait for a model"
+    yield _check_indexes(door)
+    finished = [tenant.finish_backlog() for tenant in _tenants(door)]
+    waiting = "" if all(finished) else "some memories still wait for a model"
     yield _diagnosis("backlog", waiting, "every memory is embedded and judged")
     is_purged = store.purge(None if caller.local else caller.namespace)
     yield _diagnosis(place, "" if is_purged else _HELD_UP, state)
 
 
-def _check_ledgers(firewall: Firewall) -> list[Diagnosis]:
+def _check_ledgers(door: UpkeepDoor) -> list[Diagnosis]:
     from memsieve.erasure.certificate import certificates
     from memsieve.erasure.certificate.keyring import OTHER_SIGNER, may_sign, own_signer
 
     try:
-        ledgers = {tenant.caller.namespace: certificates(tenant) for tenant in _tenants(firewall)}
-        refusal, signer = "" if may_sign(firewall) else OTHER_SIGNER, own_signer(firewall.settings)
+        ledgers = {tenant.caller.namespace: certificates(tenant) for tenant in _tenants(door)}
+        refusal, signer = "" if may_sign(door) else OTHER_SIGNER, own_signer(door.settings)
     except StoreError as error:
         return [_diagnosis("signing key", str(error), "")]
     failures = "; ".join(
@@ -150,22 +142,22 @@ def _check_ledgers(firewall: Firewall) -> list[Diagnosis]:
     ]
 
 
-def _check_copies(firewall: Firewall) -> Iterator[Diagnosis]:
+def _check_copies(door: UpkeepDoor) -> Iterator[Diagnosis]:
     elsewhere = "backups and exports"
-    if firewall.settings.database_url:
+    if door.settings.database_url:
         elsewhere = f"PostgreSQL's WAL, server log and replicas, and {elsewhere},"
-        logging = ", ".join(firewall.store.engine.logged_values())
+        logging = ", ".join(door.store.engine.logged_values())
         yield _diagnosis("log settings", logging and _LOGGED.format(logging), "log no values now")
-        if firewall.caller.local and (left := firewall.settings.home / FILE_NAME).exists():
+        if door.caller.local and (left := door.settings.home / FILE_NAME).exists():
             yield _diagnosis(
                 "embedded store", f"no forget or erasure reaches {left}: delete it", ""
             )
     yield _unchecked("other copies", f"{elsewhere} may hold what was later forgotten or erased")
 
 
-def _check_indexes(firewall: Firewall) -> Diagnosis:
+def _check_indexes(door: UpkeepDoor) -> Diagnosis:
     try:
-        mended = sorted({part for tenant in _tenants(firewall) for part in _mend_indexes(tenant)})
+        mended = sorted({part for tenant in _tenants(door) for part in _mend_indexes(tenant)})
     except StoreError as error:
         return _diagnosis("indexes", str(error), "")
     if mended:
@@ -173,32 +165,23 @@ def _check_indexes(firewall: Firewall) -> Diagnosis:
     return _diagnosis("indexes", None, "keywords, term counts and vectors agree with the memories")
 
 
-def _mend_indexes(firewall: Firewall) -> list[str]:
-    with firewall.writing() as gate:
-        tables = gate.tables
+def _mend_indexes(door: UpkeepDoor) -> list[str]:
+    with door.writing() as txn:
+        tables = txn.tables
         needed = {
-            "keyword index": tables.indexes.mend_keywords(),
-            "term counts": tables.indexes.mend_counts(),
-            "vectors": tables.indexes.mend_vectors(),
+            "keyword index": tables.own(Indexes).mend_keywords(),
+            "term counts": tables.own(Indexes).mend_counts(),
+            "vectors": tables.own(Indexes).mend_vectors(),
         }
-        if lost := tables.indexes.unindexed():
+        if lost := tables.own(Indexes).unindexed():
             needed["keyword index"] = True
-            reindex(tables, lost, firewall.models)
+            door.reindex(txn, lost)
     return [part for part, was_needed in needed.items() if was_needed]
 
 
-def _check_clients(firewall: Firewall) -> list[Diagnosis]:
+def _check_clients(door: UpkeepDoor) -> list[Diagnosis]:
     from memsieve.clients import connected_clients
 
-    found = connected_clients(firewall.settings.home, firewall.caller.worktree)
+    found = connected_clients(door.settings.home, door.caller.worktree)
     checks = [Diagnosis(name=f"client {c.client}", ok=c.works, detail=c.detail) for c in found]
     return checks or [_diagnosis("clients", None, "none; `memsieve connect CLIENT` adds one")]
-
-
-def _finish_backlog(firewall: Firewall) -> bool:
-    finished = True
-    for tenant in _tenants(firewall):
-        while catch_up(tenant):
-            pass
-        finished &= not has_backlog(tenant)
-    return finished

@@ -1,11 +1,11 @@
 """Walks over a whole namespace and looks up single rows, for exports and imports."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.catalog import LostColumn
-from memsieve.domain.memory import Event, Origin
+from memsieve.domain.memory import Event
 from memsieve.store.sql import from_micros, maybe_moment
 from memsieve.store.table import Table, within
 
@@ -74,33 +74,3 @@ class Transfers(Table):
             event_id,
         )
         return key
-
-    def has_row(self, scope: str, fingerprint: str, local_ids: Collection[str]) -> bool:
-        """Whether any imported file has asserted a memory in these words, under such an id."""
-        return bool(
-            self._db.value(
-                "SELECT 1 FROM memories m INDEXED BY memories_by_fingerprint CROSS JOIN sources s"
-                " WHERE m.namespace = ? AND m.scope = ? AND m.fingerprint = ?"
-                " AND s.namespace = m.namespace AND s.memory_id = m.id AND s.origin = ?"
-                " AND s.fingerprint = m.fingerprint AND s.local_id IN ? LIMIT 1",
-                self._namespace,
-                scope,
-                fingerprint,
-                Origin.IMPORT,
-                local_ids,
-            )
-        )
-
-    def reworded_rows(self, scope: str) -> set[tuple[str, str]]:
-        """What `has_row` misses: (fingerprint, id) of rows that joined a memory in other words."""
-        return set(
-            self._db.rows(
-                "SELECT s.fingerprint, s.local_id FROM sources s INDEXED BY sources_by_name"
-                " CROSS JOIN memories m WHERE s.namespace = ? AND s.scope = ? AND s.origin = ?"
-                " AND m.namespace = s.namespace AND m.id = s.memory_id"
-                " AND m.fingerprint <> s.fingerprint",
-                self._namespace,
-                scope,
-                Origin.IMPORT,
-            )
-        )

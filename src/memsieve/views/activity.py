@@ -1,18 +1,17 @@
 """The activity feed, as one caller may see it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from memsieve.domain.access import View
 from memsieve.domain.console import Blocks, BlocksRequest, Period
-from memsieve.domain.memory import Action, Check
+from memsieve.domain.memory import FORGOTTEN_ID, Action, Check
 from memsieve.domain.requests import PageRequest
-from memsieve.domain.results import Activity, ActivityEntry, Blocked
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.read.handover import QUOTED, READ
-from memsieve.firewall.write.forget import FORGOTTEN_ID
-from memsieve.store.activity import TIES
+from memsieve.domain.results import Activity, ActivityEntry, Blocked, Verdict
+from memsieve.firewall.gate import QUOTED, READ, Gate, Reading
+from memsieve.store.table import TIES
+from memsieve.views.queries import Browsing
 
 _STEP = 200
 _A_VISIT = timedelta(hours=1)
@@ -25,12 +24,12 @@ _SPANS = {
 }
 
 
-def activity(gate: Gate, request: PageRequest, *, is_live: bool = False) -> Activity:
+def activity(reading: Reading, request: PageRequest, *, is_live: bool = False) -> Activity:
     """Admins see everything. Others see their own actions, and writes to what they can see."""
-    entries = _entries(gate, request)
+    entries = _entries(reading, request)
     if is_live:
         # It quotes memories, which is a read, and would otherwise fill itself with those.
-        entries = (each for each in entries if not _is_own_quotation(gate, each[1]))
+        entries = (each for each in entries if not _is_own_quotation(reading, each[1]))
     found = list(islice(entries, request.limit + 1))
     shown = found[: request.limit]
     return Activity(
@@ -39,17 +38,17 @@ def activity(gate: Gate, request: PageRequest, *, is_live: bool = False) -> Acti
     )
 
 
-def blocks(gate: Gate, request: BlocksRequest) -> Blocks:
+def blocks(reading: Reading, request: BlocksRequest) -> Blocks:
     """In the reads that the caller's feed shows: everyone's for an admin, and else their own."""
-    caller, view = gate.caller, gate.caller.reading(request.scope)
+    caller, view = reading.caller, reading.caller.reading(request.scope)
     spans, span = _SPANS[request.period]
-    first = gate.now - (gate.now - datetime.fromtimestamp(0, UTC)) % span - (spans - 1) * span
+    first = reading.now - (reading.now - datetime.fromtimestamp(0, UTC)) % span - (spans - 1) * span
     agent = None if caller.is_admin else caller.name
     limit = 0 if caller.anonymous else _MOST_READS_COUNTED
-    reads = gate.tables.browsing.blocks(first, agent, limit)
+    reads = reading.table(Browsing).blocks(first, agent, limit)
     visible = {memory_id for _, blocked in reads for memory_id, _ in blocked}
     if not caller.is_admin or view.scopes is not None:
-        visible = _in_view(gate, visible, view, with_forgotten=True)
+        visible = _in_view(reading, visible, view, with_forgotten=True)
     counts = {check: [0] * spans for check in Check}
     for at, blocked in reads:
         place = min((at - first) // span, spans - 1)
@@ -62,22 +61,25 @@ def blocks(gate: Gate, request: BlocksRequest) -> Blocks:
     )
 
 
-def lately_quoted(gate: Gate) -> set[str]:
-    """The memories that the caller's console is known to have shown, as a page refreshes itself."""
-    actions = (action for _, action in gate.tables.activity.newest(_STEP, None))
-    recent = (a for a in actions if _is_own_quotation(gate, a) and gate.now - a.at < _A_VISIT)
-    return {memory_id for action in recent for memory_id in action.memory_ids}
+def quoted(gate: Gate, ids: Collection[str]) -> dict[str, Verdict]:
+    """For a page that quotes memories. It refreshes itself, so each is logged once a visit."""
+    with gate.reading() as reading:
+        verdicts = {verdict.memory_id: verdict for verdict in reading.verdicts(ids)}
+        own = (a for _, a in reading.actions(_STEP, None) if _is_own_quotation(reading, a))
+        known = {each for a in own if reading.now - a.at < _A_VISIT for each in a.memory_ids}
+    gate.record(QUOTED, [verdicts[each] for each in verdicts if each not in known])
+    return verdicts
 
 
-def _is_own_quotation(gate: Gate, entry: Action | ActivityEntry) -> bool:
-    return entry.id.startswith(READ) and (entry.agent, entry.note) == (gate.caller.name, QUOTED)
+def _is_own_quotation(reading: Reading, entry: Action | ActivityEntry) -> bool:
+    return entry.id.startswith(READ) and (entry.agent, entry.note) == (reading.caller.name, QUOTED)
 
 
-def _entries(gate: Gate, request: PageRequest) -> Iterator[tuple[int, ActivityEntry]]:
-    caller, view = gate.caller, gate.caller.reading(request.scope)
+def _entries(reading: Reading, request: PageRequest) -> Iterator[tuple[int, ActivityEntry]]:
+    caller, view = reading.caller, reading.caller.reading(request.scope)
     sees_all = caller.is_admin and view.scopes is None
     before = request.position
-    while actions := _next_actions(gate, before):
+    while actions := _next_actions(reading, before):
         before = actions[-1][0]
         for cursor, action in actions:
             is_own = action.agent == caller.name and not caller.anonymous
@@ -88,29 +90,29 @@ def _entries(gate: Gate, request: PageRequest) -> Iterator[tuple[int, ActivityEn
             # An entry that names no memory is of no scope.
             is_listed = is_private and request.scope is None and (not ids or not caller.project)
             if not sees_all:
-                ids = _in_view(gate, ids, view, with_forgotten=is_private)
+                ids = _in_view(reading, ids, view, with_forgotten=is_private)
             if ids or is_listed:
                 yield cursor, _entry(action, ids, with_note=is_private)
 
 
-def _in_view(gate: Gate, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
+def _in_view(reading: Reading, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
     """A forgotten memory keeps its scope, but it is no longer known who else could see it."""
-    found = set(gate.tables.browsing.scopes_of(ids, view))
+    found = set(reading.table(Browsing).scopes_of(ids, view))
     if with_forgotten and (rest := ids - found):
-        buried = gate.tables.browsing.buried_in([FORGOTTEN_ID + each for each in rest])
+        buried = reading.table(Browsing).buried_in([FORGOTTEN_ID + each for each in rest])
         found.update(m.removeprefix(FORGOTTEN_ID) for m, s in buried.items() if view.covers(s))
     return found
 
 
-def _next_actions(gate: Gate, before: int | None) -> list[tuple[int, Action]]:
+def _next_actions(reading: Reading, before: int | None) -> list[tuple[int, Action]]:
     """Other agents' reads fill most of the feed, and are skipped without being loaded."""
-    if not gate.caller.is_admin:
-        newest = gate.tables.browsing.last_action(gate.caller.name, _SHARED_ACTIONS, before)
+    if not reading.caller.is_admin:
+        newest = reading.table(Browsing).last_action(reading.caller.name, _SHARED_ACTIONS, before)
         if newest is None:
             return []
         if before is None or newest < before // TIES:
             before = (newest + 1) * TIES
-    return gate.tables.activity.newest(_STEP, before)
+    return reading.actions(_STEP, before)
 
 
 def _entry(action: Action, ids: set[str], *, with_note: bool) -> ActivityEntry:

@@ -1,26 +1,22 @@
 """Raw recall beside the trusted pack, as the caller or as another agent would get them."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
-from memsieve.access.keys import keys_here
-from memsieve.domain.access import LOCAL_ADMIN, Caller, Role
+from memsieve.domain.access import LOCAL_ADMIN, Role
 from memsieve.domain.console import CompareRequest, Comparison
 from memsieve.domain.requests import PackRequest
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.read.fence import excerpt
-from memsieve.firewall.read.handover import record_result
-from memsieve.firewall.read.pack import pack
+from memsieve.domain.results import KeyInfo
+from memsieve.firewall.gate import Gate, excerpt
 from memsieve.text.passages import estimate_tokens
+from memsieve.views.queries import Browsing
 
 
-def compare(firewall: Firewall, request: CompareRequest) -> Comparison:
-    viewer = firewall.caller if request.agent is None else _stand_in(firewall, request.agent)
-    result = pack(
-        replace(firewall, caller=viewer), PackRequest.of(**request.model_dump(exclude={"agent"}))
-    )
+def compare(gate: Gate, request: CompareRequest, keys: Callable[[], list[KeyInfo]]) -> Comparison:
+    viewer = gate if request.agent is None else _stand_in(gate, request.agent, keys)
+    result = viewer.pack(PackRequest.of(**request.model_dump(exclude={"agent"})))
     verdicts = {verdict.memory_id: verdict for verdict in result.audit.candidates}
     if request.agent is not None:
-        record_result(firewall, "view as another agent", result.audit)
+        gate.record("view as another agent", result.audit)
     successors = {verdict.replaced_by for verdict in verdicts.values()}
     # The audit also lists the successors that the pack brought in, which recall may have missed.
     recalled = [
@@ -38,16 +34,15 @@ def compare(firewall: Firewall, request: CompareRequest) -> Comparison:
     )
 
 
-def known_agents(firewall: Firewall) -> list[str]:
-    names = {key.name for key in keys_here(firewall) if key.revoked_at is None}
-    with firewall.reading() as gate:
-        return sorted(names.union(gate.tables.browsing.agents()))
+def known_agents(gate: Gate, keys: list[KeyInfo]) -> list[str]:
+    names = {key.name for key in keys if key.revoked_at is None}
+    with gate.reading() as reading:
+        return sorted(names.union(reading.table(Browsing).agents()))
 
 
-def _stand_in(firewall: Firewall, agent: str) -> Caller:
-    """With that agent's grants. Anonymous, so that nothing is recorded as handed to it."""
-    firewall.caller.require(Role.ADMIN, "view as another agent")
-    key = next((k for k in keys_here(firewall) if k.name == agent and not k.revoked_at), None)
+def _stand_in(gate: Gate, agent: str, keys: Callable[[], list[KeyInfo]]) -> Gate:
+    """With that agent's grants."""
+    gate.caller.require(Role.ADMIN, "view as another agent")
+    key = next((k for k in keys() if k.name == agent and not k.revoked_at), None)
     role = key.role if key else Role.ADMIN if agent == LOCAL_ADMIN else Role.WRITER
-    grants = tuple(key.scopes) if key else ()
-    return Caller(agent, role, firewall.caller.namespace, grants, local=False, anonymous=True)
+    return gate.seen_by(agent, role, tuple(key.scopes) if key else ())

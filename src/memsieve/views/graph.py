@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from memsieve.domain.console import Neighbourhood, NeighbourhoodRequest
-from memsieve.domain.memory import Check, LinkKind, Memory, Origin, Session
+from memsieve.domain.memory import Check, LinkKind, Memory, Session
 from memsieve.domain.requests import PageRequest, TimelineRequest
 from memsieve.domain.results import Edge, Graph, Node
-from memsieve.firewall.gate import Gate, outbound
-from memsieve.firewall.read.digest import page
-from memsieve.views.sessions import find_session, sessions_of
+from memsieve.firewall.gate import Reading
+from memsieve.views.memories import page
+from memsieve.views.queries import Browsing
+from memsieve.views.sessions import find_session
 from memsieve.views.story import contests
 
 _LABEL_CHARS = 200
@@ -19,15 +20,14 @@ _MOST_ORIGINS_DRAWN = 4
 
 @dataclass(slots=True)
 class _Drawing:
-    gate: Gate
+    reading: Reading
     most_origins: int | None
     """How many of one memory's sessions, and of its events, to draw."""
     nodes: dict[str, Node] = field(default_factory=dict)
     edges: dict[Edge, None] = field(default_factory=dict)
-    _sessions: dict[tuple[str, ...], list[Session]] = field(default_factory=dict)
 
     def add(self, memories: list[Memory]) -> None:
-        for verdict in self.gate.verdicts(memories):
+        for verdict in self.reading.verdicts([memory.id for memory in memories]):
             self.nodes[verdict.memory_id] = Node(
                 id=verdict.memory_id,
                 type="memory",
@@ -40,7 +40,7 @@ class _Drawing:
             )
         for memory in memories:
             self._add_provenance(memory)
-            for edge in _conflicts(self.gate, memory):
+            for edge in _conflicts(self.reading, memory):
                 if edge.source in self.nodes and edge.target in self.nodes:
                     self.edges[edge] = None
 
@@ -54,15 +54,8 @@ class _Drawing:
         )
         self._join(self._root(session.scope), session.key, "holds")
 
-    def sessions_of(self, memory: Memory) -> list[Session]:
-        # Whether a session may be seen depends on all its memories, so it is asked once.
-        key = (memory.scope, *(s.name for s in memory.sources if s.origin is Origin.SESSION))
-        if key not in self._sessions:
-            self._sessions[key] = sessions_of(self.gate, memory)[: self.most_origins]
-        return self._sessions[key]
-
     def _add_provenance(self, memory: Memory) -> None:
-        sessions = self.sessions_of(memory)
+        sessions = self.reading.sessions_of(memory)[: self.most_origins]
         if not sessions:
             self._join(self._root(memory.scope), memory.id, "holds")
         for session in sessions:
@@ -70,7 +63,7 @@ class _Drawing:
                 self.add_session(session)
             self._join(session.key, memory.id, "produced")
         shown = {None, *(session.key for session in sessions)}
-        evidence = self.gate.tables.sessions.evidence(memory.id)
+        evidence = self.reading.evidence(memory)
         for event in islice((e for e in evidence if e.session_key in shown), self.most_origins):
             label = _label(event.content)
             self.nodes[event.key] = Node(
@@ -88,10 +81,10 @@ class _Drawing:
         self.edges[Edge(source=source, target=target, type=kind)] = None
 
 
-def graph(gate: Gate, request: PageRequest) -> Graph:
-    listing = page(gate, request)
-    drawing = _Drawing(gate, None)
-    drawing.add(gate.visible([verdict.memory_id for verdict in listing.memories]))
+def graph(reading: Reading, request: PageRequest) -> Graph:
+    listing = page(reading, request)
+    drawing = _Drawing(reading, None)
+    drawing.add(reading.memories([verdict.memory_id for verdict in listing.memories]))
     return Graph(
         nodes=list(drawing.nodes.values()),
         edges=list(drawing.edges),
@@ -99,25 +92,31 @@ def graph(gate: Gate, request: PageRequest) -> Graph:
     )
 
 
-def neighbourhood(gate: Gate, request: NeighbourhoodRequest) -> Neighbourhood:
+def neighbourhood(reading: Reading, request: NeighbourhoodRequest) -> Neighbourhood:
     """What lies around a memory, a session or the newest memories, whatever the store's size."""
-    drawing = _Drawing(gate, _MOST_ORIGINS_DRAWN)
+    drawing = _Drawing(reading, _MOST_ORIGINS_DRAWN)
     focus, next_cursor, limit = request.memory_id, None, request.limit
     if focus:
-        memory = gate.memory(focus)
-        stated = (gate.tables.browsing.stated_in(s, limit + 1) for s in drawing.sessions_of(memory))
-        seeds = [*islice(_with_rivals(gate, [focus]), limit), *(i for ids in stated for i in ids)]
+        memory = reading.memory(focus)
+        stated = (
+            reading.table(Browsing).stated_in(s, limit + 1)
+            for s in reading.sessions_of(memory)[:_MOST_ORIGINS_DRAWN]
+        )
+        seeds = [
+            *islice(_with_rivals(reading, [focus]), limit),
+            *(i for ids in stated for i in ids),
+        ]
     elif request.session_id:
         named = TimelineRequest.of(session_id=request.session_id, scope=request.scope)
-        session = find_session(gate, named)
+        session = find_session(reading, named)
         drawing.add_session(session)
-        focus, seeds = session.key, gate.tables.browsing.stated_in(session, limit + 1)
+        focus, seeds = session.key, reading.table(Browsing).stated_in(session, limit + 1)
     else:
-        listing = page(gate, request)
+        listing = page(reading, request)
         seeds, next_cursor = [v.memory_id for v in listing.memories], listing.next_cursor
     seeds = list(dict.fromkeys(seeds))
-    around = list(islice(_with_rivals(gate, seeds[:limit]), 2 * limit + 1))
-    drawing.add(gate.visible(around[: 2 * limit]))
+    around = list(islice(_with_rivals(reading, seeds[:limit]), 2 * limit + 1))
+    drawing.add(reading.memories(around[: 2 * limit]))
     return Neighbourhood(
         nodes=list(drawing.nodes.values()),
         edges=list(drawing.edges),
@@ -127,18 +126,18 @@ def neighbourhood(gate: Gate, request: NeighbourhoodRequest) -> Neighbourhood:
     )
 
 
-def _with_rivals(gate: Gate, ids: list[str]) -> Iterator[str]:
+def _with_rivals(reading: Reading, ids: list[str]) -> Iterator[str]:
     """Those memories, then the ones linked to them, and so on outwards."""
     seen: set[str] = set()
-    while ring := [memory.id for memory in gate.visible(ids) if memory.id not in seen]:
+    while ring := [memory.id for memory in reading.memories(ids) if memory.id not in seen]:
         yield from ring
         seen.update(ring)
-        ids = sorted({e for k in gate.tables.links.touching(ring) for e in (k.source, k.target)})
+        ids = sorted({e for k in reading.links(ring) for e in (k.source, k.target)})
 
 
-def _conflicts(gate: Gate, memory: Memory) -> list[Edge]:
+def _conflicts(reading: Reading, memory: Memory) -> list[Edge]:
     edges = []
-    for link, win in contests(gate, memory):
+    for link, win in contests(reading, memory):
         if win is not None:
             kind = "supersedes" if win.rule.check is Check.STALENESS else "contradicts"
             edges.append(Edge(source=win.winner.id, target=win.loser.id, type=kind))
@@ -148,5 +147,5 @@ def _conflicts(gate: Gate, memory: Memory) -> list[Edge]:
 
 
 def _label(text: str) -> str:
-    line = " ".join(outbound(text).split())
+    line = " ".join(text.split())
     return line if len(line) <= _LABEL_CHARS else line[: _LABEL_CHARS - 1] + "…"

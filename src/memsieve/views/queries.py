@@ -11,9 +11,8 @@ from datetime import datetime
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome, Session
-from memsieve.store.activity import TIES
 from memsieve.store.sql import from_micros
-from memsieve.store.table import NO_CURSOR, Table, within
+from memsieve.store.table import NO_CURSOR, TIES, Table, within
 
 _RECENT_ACTIONS = 2_000
 
@@ -91,6 +90,30 @@ class Browsing(Table):
             limit,
         )
 
+    def suspects(self, view: View) -> list[str]:
+        """A superset of the memories that the secret, injection or evidence check blocks."""
+        visible, parameters = within(view)
+        return self._db.column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible}"
+            f" AND (m.suspect = 1 OR {_REPORTED}) ORDER BY m.arrival DESC",
+            self._namespace,
+            *parameters,
+            self._namespace,
+        )
+
+    def decided(self, view: View) -> list[str]:
+        """Newest first, the memories that a person has decided something about."""
+        visible, parameters = within(view)
+        return self._db.column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible} AND m.id IN"
+            " (SELECT source FROM decisions WHERE namespace = ?"
+            " UNION SELECT target FROM decisions WHERE namespace = ?) ORDER BY m.arrival + 0 DESC",
+            self._namespace,
+            *parameters,
+            self._namespace,
+            self._namespace,
+        )
+
     def contested_pairs(self, view: View) -> list[tuple[str, str]]:
         """Newest first, the linked memories that could need a ruling."""
         in_scope = "TRUE" if view.scopes is None else "a.scope IN ?"
@@ -127,17 +150,6 @@ class Browsing(Table):
             list(ids),
         )
         return {memory_id: scope for memory_id, scope in rows if view.covers(scope)}
-
-    def stored_words(self, scope: str, fingerprints: list[str]) -> set[str]:
-        """Those that are a memory's, with or without its heading."""
-        return set(
-            self._db.column(
-                "SELECT fingerprint FROM memories WHERE namespace = ? AND scope = ?"
-                " AND fingerprint IN ? UNION SELECT fingerprint FROM contexts"
-                " WHERE namespace = ? AND fingerprint IN ?",
-                *(self._namespace, scope, fingerprints, self._namespace, fingerprints),
-            )
-        )
 
     def buried_in(self, marks: Collection[str]) -> dict[str, str]:
         """The scope of each of those tombstones."""

@@ -1,20 +1,22 @@
 """Sessions, and the replay of one."""
 
-from memsieve.domain.access import View
+from collections.abc import Collection
+
 from memsieve.domain.console import Replay, ReplayRequest, Step
 from memsieve.domain.errors import ConflictError, NotFoundError
-from memsieve.domain.memory import Event, Memory, Origin, Session
+from memsieve.domain.memory import Event, Origin, Session
 from memsieve.domain.requests import PageRequest, TimelineRequest
-from memsieve.domain.results import EventInfo, SessionInfo, SessionPage, Timeline
-from memsieve.firewall.gate import Gate, outbound
+from memsieve.domain.results import EventInfo, SessionInfo, SessionPage, Timeline, Verdict
+from memsieve.firewall.gate import Reading
+from memsieve.views.queries import Browsing
 
 _EVENTS_A_STRETCH = 100
 _MOST_MEMORIES = 200
 
 
-def sessions(gate: Gate, request: PageRequest) -> SessionPage:
-    view = gate.caller.reading(request.scope)
-    found = gate.tables.sessions.newest(view, request.limit + 1, request.position)
+def sessions(reading: Reading, request: PageRequest) -> SessionPage:
+    view = reading.caller.reading(request.scope)
+    found = reading.sessions(view, request.limit + 1, request.position)
     shown = found[: request.limit]
     return SessionPage(
         sessions=[_session_info(session) for _, session in shown],
@@ -22,8 +24,8 @@ def sessions(gate: Gate, request: PageRequest) -> SessionPage:
     )
 
 
-def find_session(gate: Gate, request: TimelineRequest) -> Session:
-    found = gate.tables.sessions.named(gate.caller.reading(request.scope), request.session_id)
+def find_session(reading: Reading, request: TimelineRequest) -> Session:
+    found = reading.sessions_named(reading.caller.reading(request.scope), request.session_id)
     if not found:
         raise NotFoundError("there is no session with that id")
     if len(found) > 1:
@@ -32,29 +34,27 @@ def find_session(gate: Gate, request: TimelineRequest) -> Session:
     return found[0]
 
 
-def timeline(gate: Gate, request: TimelineRequest) -> Timeline:
-    session = find_session(gate, request)
-    sources = gate.tables.sources.of(session.scope, Origin.SESSION, session.session_id)
-    memories = gate.visible({memory_id for memory_id, _ in sources})
+def timeline(reading: Reading, request: TimelineRequest) -> Timeline:
+    session = find_session(reading, request)
+    sources = reading.sources(session.scope, Origin.SESSION, session.session_id)
     return Timeline(
         **dict(_session_info(session)),
-        events=[event_info(event) for event in gate.tables.sessions.events(session.key)],
-        memories=gate.verdicts(sorted(memories, key=lambda memory: memory.arrival)),
+        events=[event_info(event) for event in reading.events(session.scope, session.session_id)],
+        memories=_in_order(reading, {memory_id for memory_id, _ in sources}),
     )
 
 
-def replay(gate: Gate, request: ReplayRequest) -> Replay:
-    session = find_session(gate, request)
-    events = gate.tables.sessions.events(session.key)
+def replay(reading: Reading, request: ReplayRequest) -> Replay:
+    session = find_session(reading, request)
+    events = reading.events(session.scope, session.session_id)
     start = min(request.start, max(0, len(events) - 1))
     stop = start + _EVENTS_A_STRETCH
-    cited = gate.tables.browsing.citing([event.key for event in events[start:stop]])
+    cited = reading.table(Browsing).citing([event.key for event in events[start:stop]])
     uncited = []
     if stop >= len(events):
-        uncited = gate.tables.browsing.stated_in(session, _MOST_MEMORIES + 1, uncited=True)
+        uncited = reading.table(Browsing).stated_in(session, _MOST_MEMORIES + 1, uncited=True)
     ids = list(dict.fromkeys([*(memory_id for _, memory_id in cited), *uncited]))
-    memories = sorted(gate.visible(ids[:_MOST_MEMORIES]), key=lambda memory: memory.arrival)
-    verdicts = gate.verdicts(memories)
+    verdicts = _in_order(reading, ids[:_MOST_MEMORIES])
     backed = set(cited)
     return Replay(
         **dict(_session_info(session)),
@@ -74,23 +74,22 @@ def replay(gate: Gate, request: ReplayRequest) -> Replay:
     )
 
 
-def sessions_of(gate: Gate, memory: Memory) -> list[Session]:
-    """The sessions that stated it, of those that the caller may see."""
-    view = View((memory.scope,), gate.caller.view.agent)
-    names = dict.fromkeys(s.name for s in memory.sources if s.origin is Origin.SESSION)
-    return [session for name in names for session in gate.tables.sessions.named(view, name)]
-
-
 def event_info(event: Event) -> EventInfo:
-    content = outbound(event.content)
-    return EventInfo(event_id=event.event_id, kind=event.kind, content=content, timestamp=event.at)
+    return EventInfo(
+        event_id=event.event_id, kind=event.kind, content=event.content, timestamp=event.at
+    )
+
+
+def _in_order(reading: Reading, ids: Collection[str]) -> list[Verdict]:
+    memories = sorted(reading.memories(ids), key=lambda memory: memory.arrival)
+    return reading.verdicts([memory.id for memory in memories])
 
 
 def _session_info(session: Session) -> SessionInfo:
     return SessionInfo(
         session_id=session.session_id,
         scope=session.scope,
-        task=outbound(session.task),
+        task=session.task,
         agent=session.agent,
         started_at=session.started_at,
         repo=session.repo_name,

@@ -6,10 +6,10 @@ from dataclasses import replace
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
 from memsieve.domain.results import HistoryEntry, SourceInfo, Story
-from memsieve.firewall.gate import Gate, outbound
+from memsieve.firewall.gate import Reading
 from memsieve.firewall.verdicts.conflicts import Win, decide, stands, strongest_links
-from memsieve.firewall.write.rulings import last_ruling
-from memsieve.views.sessions import event_info, sessions_of
+from memsieve.text.secrets import outbound
+from memsieve.views.sessions import event_info
 
 _UNNAMED = "(unnamed)"
 _UNDECIDED = {
@@ -24,44 +24,43 @@ _DECIDED = {
 }
 
 
-def story(gate: Gate, memory_id: str) -> Story:
-    memory = gate.memory(memory_id)
-    sessions = sessions_of(gate, memory)
-    shown = {session.session_id for session in sessions}
-    keys = {None, *(session.key for session in sessions)}
-    evidence = [e for e in gate.tables.sessions.evidence(memory.id) if e.session_key in keys]
+def story(reading: Reading, memory_id: str) -> Story:
+    memory = reading.memory(memory_id)
+    shown = {session.session_id for session in reading.sessions_of(memory)}
     sources = [
         replace(s, name=_UNNAMED) if s.origin is Origin.SESSION and s.name not in shown else s
         for s in memory.sources
     ]
-    history = [*_assertions(sources), *_reports(gate, memory), *_contests(gate, memory)]
-    history += _decisions(memory) if gate.caller.is_admin else ()
-    deliveries = gate.tables.activity.deliveries(memory.id)
+    history = [*_assertions(sources), *_reports(reading, memory), *_contests(reading, memory)]
+    history += _decisions(memory) if reading.caller.is_admin else ()
+    deliveries = reading.deliveries(memory.id)
     return Story(
-        **dict(gate.verdict(memory.id)),
+        **dict(reading.verdict(memory.id)),
         sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
-        evidence=[event_info(event) for event in evidence],
+        evidence=[event_info(event) for event in reading.evidence(memory)],
         citations=[_citation(citation) for citation in memory.citations],
         history=sorted(history, key=lambda entry: entry.at),
-        handed_to=[d for d in deliveries if _may_see_deeds_of(gate, d.agent)],
-        ruled=gate.caller.is_admin and bool(memory.released or last_ruling(memory)),
+        handed_to=[d for d in deliveries if _may_see_deeds_of(reading, d.agent)],
+        ruled=reading.caller.is_admin and bool(memory.released or memory.last_ruling()),
         protected=memory.is_protected,
         overruled=bool(memory.overrulings()),
     )
 
 
-def contests(gate: Gate, memory: Memory) -> Iterator[tuple[Link, Win | None]]:
+def contests(reading: Reading, memory: Memory) -> Iterator[tuple[Link, Win | None]]:
     """Its links to memories that the caller may see, each with its winner if it has one."""
-    for link in strongest_links(gate.tables.links.touching([memory.id]), None):
-        ends = gate.visible([link.source, link.target])
+    for link in strongest_links(reading.links([memory.id]), None):
+        ends = reading.memories([link.source, link.target])
         if len(ends) == 2:
             outcome = decide(link, ends[0], ends[1], None)
             yield link, outcome if isinstance(outcome, Win) else None
 
 
-def _may_see_deeds_of(gate: Gate, agent: str) -> bool:
+def _may_see_deeds_of(reading: Reading, agent: str) -> bool:
     """A guest is nobody, even if a key has its name."""
-    return gate.caller.is_admin or (agent == gate.caller.name and not gate.caller.anonymous)
+    return reading.caller.is_admin or (
+        agent == reading.caller.name and not reading.caller.anonymous
+    )
 
 
 def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
@@ -81,18 +80,18 @@ def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
             yield HistoryEntry(at=source.retired_at, event="retired", detail=detail)
 
 
-def _reports(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
+def _reports(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
     for report in memory.feedback:
-        may_read_note = report.note and _may_see_deeds_of(gate, report.agent)
+        may_read_note = report.note and _may_see_deeds_of(reading, report.agent)
         note = f": {outbound(report.note or '')}" if may_read_note else "."
         detail = f"Reported as {report.outcome} by {report.agent}{note}"
         yield HistoryEntry(at=report.at, event=report.outcome, detail=detail)
 
 
-def _contests(gate: Gate, memory: Memory) -> Iterator[HistoryEntry]:
-    standings = gate.standings.of([memory])
-    for link, win in contests(gate, memory):
-        if win and not stands(win, standings[win.winner.id]) and not win.rule.awaits_ruling:
+def _contests(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
+    states = reading.states([memory.id])
+    for link, win in contests(reading, memory):
+        if win and not stands(win, states[win.winner.id]) and not win.rule.awaits_ruling:
             continue
         other = link.other(memory.id)
         ruling = f", by a ruling of {link.actor}" if link.kind is LinkKind.KEEP else ""

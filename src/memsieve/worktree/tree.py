@@ -19,6 +19,7 @@ _COMMAND = re.compile(r"(?:cd|g?make|just|npm|pnpm|yarn)\s")
 _FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})")
 _NOUNS = {"make": "target", "just": "recipe", "script": "script"}
 _TASK_FILES = {"make": "Makefile", "just": "justfile", "script": "package.json"}
+_MOST_IMPLIED_CITATIONS = 3
 
 
 class WorkingTree:
@@ -43,6 +44,11 @@ class WorkingTree:
         if not self.files.exists(path):
             raise InvalidInputError(f"Cannot cite `{path}`: there is no such file.")
         return self._cite_line(path, int(position[2])) if position else Citation("file", path)
+
+    def relied_on_by(self, text: str, folder: str = "") -> tuple[Citation, ...]:
+        """A long list of paths is not withheld because one of them went."""
+        citations = self.cited_by(text, folder)
+        return tuple(citations) if len(citations) <= _MOST_IMPLIED_CITATIONS else ()
 
     def cited_by(self, text: str, folder: str = "") -> list[Citation]:
         """The tracked paths and the tasks that a text, written in `folder`, relies on now."""

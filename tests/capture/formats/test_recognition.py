@@ -3,8 +3,7 @@ import tracemalloc
 
 import pytest
 import zstandard
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from memsieve.capture.formats import json_scanner
 from memsieve.capture.formats.recognition import read_rows, recognise

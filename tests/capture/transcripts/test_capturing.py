@@ -47,7 +47,7 @@ def load(sieve, path):
     def run(content, **options):
         text = as_lines(content) if isinstance(content, list) else content
         path.write_bytes(text.encode())
-        return sieve.import_paths(path, **options)
+        return sieve.import_paths(path, **{"scope": "default"} | options)
 
     return run
 
@@ -90,7 +90,7 @@ def test_captured_twice_at_once_it_ends_as_if_captured_once(sieve, home, load, p
 
     def capture(_):
         with Sieve.open(home) as own:
-            return own.import_paths(path)
+            return own.import_paths(path, scope="default")
 
     with ThreadPoolExecutor(3) as pool:
         results = list(pool.map(capture, range(3), timeout=60))
@@ -107,8 +107,8 @@ def test_an_interrupted_import_keeps_its_batches_and_resumes(sieve, load, path, 
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        sieve.import_paths(path, progress=interrupt)
-    assert 0 < sieve.import_paths(path).events < whole.events
+        sieve.import_paths(path, scope="default", progress=interrupt)
+    assert 0 < sieve.import_paths(path, scope="default").events < whole.events
     assert state(sieve) == state(sieve, "whole")
 
 

@@ -28,8 +28,8 @@ def certify(sieve):
     """Issues a certificate, as the local admin or as `by`."""
 
     def run(by=sieve, evidence=EVIDENCE, **changes):
-        with by._firewall.writing() as gate:
-            return issue(gate, by._settings, Statement(**STATEMENT | changes), REQUEST, evidence)
+        with by._firewall.writing() as txn:
+            return issue(txn, by.settings, Statement(**STATEMENT | changes), REQUEST, evidence)
 
     return run
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from faults.mutation import at, places, replaced
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from memsieve import InvalidInputError, Sieve
 from memsieve.domain.certificates import AmbiguousJsonError, parse_document

@@ -142,9 +142,9 @@ def test_an_llm_writes_the_answer_and_no_secret_goes_to_it_or_comes_from_it(siev
     assert fake_token(1) not in answer.answer
     assert fake_token() not in llm.sent[0]
     assert "<|" not in llm.sent[0]
-    with sieve._firewall.reading() as gate:
+    with sieve._firewall.reading() as txn:
         for memory in json.loads(llm.sent[0])["memories"]:
-            assert [d.agent for d in gate.tables.activity.deliveries(memory["id"])] == ["bot"]
+            assert [d.agent for d in txn.tables.activity.deliveries(memory["id"])] == ["bot"]
 
 
 @pytest.mark.parametrize("fault", ["cites", "mentions", "is empty", "fails"])
@@ -170,7 +170,7 @@ def test_what_an_llm_says_without_a_citation_is_dropped(sieve, port):
 def test_an_anonymous_caller_spends_no_llm(sieve, agent):
     agent("seeder", namespace="demo").remember(PORT)
     llm = ScriptedLlm(sieve, "On 7410.")
-    answer = sieve._as_guest().ask(QUESTION)
+    answer = sieve.as_guest().ask(QUESTION)
     assert (answer.answer, answer.warnings, llm.sent) == (PORT, [], [])
 
 

@@ -2,8 +2,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 from support import PLANTED, fake_token
 
 from memsieve.firewall.read.fence import Fence
@@ -134,7 +133,7 @@ def test_a_conversation_is_told_each_memory_once_until_it_restarts(sieve):
     memory = sieve.remember("Deploy with `just release`.").memory_id
     told = [sieve.pack("deploy", conversation=each).included for each in ("a", "a", "b")]
     assert told == [[memory], [], [memory]]
-    sieve._restart_conversation("a")
+    sieve.restart_conversation("a")
     assert sieve.pack("deploy", conversation="a").included == [memory]
 
 

@@ -3,13 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 from faults.effort import embedded_unless_hunting
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Link, LinkKind, Memory, Origin, Source
 from memsieve.firewall.verdicts.conflicts import Rule, head_of
-from memsieve.firewall.verdicts.link_graph import Standings
+from memsieve.firewall.verdicts.link_graph import LinkGraph
 from memsieve.store.store import Store
 
 pytestmark = embedded_unless_hunting
@@ -44,9 +43,9 @@ def test_any_tangle_of_links_settles_the_same_from_every_start_and_leaves_a_winn
             if source != target:
                 tables.links.add(Link(str(source), str(target), kind, START, "bot"))
         memories = tables.memories.load([str(number) for number in range(SIZE)])
-        together = Standings(tables, View(), START, None).of(memories)
+        together = LinkGraph(tables, View(), START, None).of(memories)
         for each in memories:
-            alone = Standings(tables, View(), START, None).of([each])
+            alone = LinkGraph(tables, View(), START, None).of([each])
             assert alone[each.id].defeats == together[each.id].defeats
             assert sorted(alone[each.id].disputed_with) == sorted(together[each.id].disputed_with)
             assert not together[head_of(each.id, together)].defeats

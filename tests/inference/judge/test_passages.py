@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from memsieve.inference.judge.encoding import TEXT_TOKENS, tidy
 from memsieve.inference.judge.interface import Pair

@@ -40,7 +40,7 @@ def sign_in(server):
             secret = server.key(*key, namespace=namespace, **grants)
             response = http.post("/console/sign-in", data={"key": secret})
         else:
-            response = http.get(link("", server.sieve._make_link(namespace)))
+            response = http.get(link("", server.sieve.make_link(namespace)))
         assert response.status_code == 303
         return Person(http)
 
@@ -92,7 +92,7 @@ def admin(page, server):
     """Signs the page in as the local admin of a namespace."""
 
     def enter(namespace="default"):
-        page.goto(link(server.url, server.sieve._make_link(namespace)))
+        page.goto(link(server.url, server.sieve.make_link(namespace)))
         return page
 
     return enter

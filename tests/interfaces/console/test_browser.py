@@ -137,7 +137,7 @@ def test_a_person_is_erased_and_the_certificate_verifies_unless_tampered_with(si
 
 def test_a_change_is_analysed_and_only_approval_writes_its_incident(sieve, admin):
     sieve.seed_demo()
-    demo, page = sieve._as_guest(), admin("demo")
+    demo, page = sieve.as_guest(), admin("demo")
     before = served(demo)
     page.goto("/console/impact")
     page.get_by_label("Asset").fill(ASSET)
@@ -269,7 +269,7 @@ def test_stored_markup_stays_text_on_every_page(sieve, agent, admin):
 def test_every_page_passes_axe_and_fits_a_phone(axe, sieve, page, admin):
     sieve.seed_demo()
     sieve.create_key("bot", "writer", namespace="demo")
-    stale = next(v for v in sieve._as_guest().memories().memories if v.replaced_by).memory_id
+    stale = next(v for v in sieve.as_guest().memories().memories if v.replaced_by).memory_id
     wide, faults = page.viewport_size, []
 
     def inspect():

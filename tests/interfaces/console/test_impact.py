@@ -88,4 +88,4 @@ def test_a_guest_of_the_public_demo_sees_an_analysis_that_is_not_kept(sieve):
     change = {"asset": proposed.asset, "column": proposed.column, "change": "rename"}
     with serving(sieve, public_demo=True) as server:
         assert "Not saved" in server.client().post("/console/impact", data=change).text
-    assert [run.run_id for run in sieve._as_guest().impact_runs().runs] == [proposed.run_id]
+    assert [run.run_id for run in sieve.as_guest().impact_runs().runs] == [proposed.run_id]

@@ -194,7 +194,7 @@ def test_each_role_is_offered_only_the_forms_that_it_can_use(sieve, sign_in):
     sieve.seed_demo()
     reader = sign_in("r", "reader", namespace="demo")
     writer = sign_in("w", "writer", namespace="demo")
-    memories = sieve._as_guest().memories().memories
+    memories = sieve.as_guest().memories().memories
     verified = f"/memories/{next(v for v in memories if v.verified).memory_id}"
 
     def offered(person):

@@ -19,7 +19,7 @@ def console_routes(method):
 
 
 def test_a_link_signs_in_once_with_a_cookie_that_scripts_and_other_sites_cannot_use(server, home):
-    token = server.sieve._make_link("default")
+    token = server.sieve.make_link("default")
     http, address = server.client(), link("", token)
     assert "set-cookie" not in http.head(address).headers
 
@@ -34,7 +34,7 @@ def test_a_link_signs_in_once_with_a_cookie_that_scripts_and_other_sites_cannot_
 
 
 def test_of_many_who_open_a_link_at_once_only_one_gets_in(server):
-    address = link("", server.sieve._make_link("default"))
+    address = link("", server.sieve.make_link("default"))
     clients = [server.client() for _ in range(6)]
     with ThreadPoolExecutor(6) as pool:
         statuses = pool.map(lambda http: http.get(address).status_code, clients)
@@ -42,40 +42,40 @@ def test_of_many_who_open_a_link_at_once_only_one_gets_in(server):
 
 
 def test_a_restore_revives_no_spent_link_and_a_demo_reset_signs_nobody_out(sieve, tmp_path):
-    token = sieve._make_link("demo")
+    token = sieve.make_link("demo")
     sieve.backup(tmp_path / "backup")
-    cookie = sieve._sign_in_with_link(token)
+    cookie = sieve.sign_in_with_link(token)
     sieve.restore(tmp_path / "backup")
     with pytest.raises(AuthenticationError):
-        sieve._sign_in_with_link(token)
+        sieve.sign_in_with_link(token)
     with sieve._firewall.store.write("demo") as tables:
         tables.clear()
-    assert sieve._signed_in(cookie).whoami().namespace == "demo"
+    assert sieve.signed_in(cookie).whoami().namespace == "demo"
 
 
 def test_a_link_is_no_cookie_and_a_cookie_is_no_link(sieve):
-    token = sieve._make_link("default")
+    token = sieve.make_link("default")
     with pytest.raises(AuthenticationError):
-        sieve._signed_in(token)
+        sieve.signed_in(token)
     with pytest.raises(AuthenticationError):
-        sieve._sign_in_with_link(sieve._sign_in_with_link(token))
+        sieve.sign_in_with_link(sieve.sign_in_with_link(token))
 
 
 def test_a_token_opens_only_its_own_namespace(sieve):
-    token = sieve._sign_in_with_link(sieve._make_link("north"))
-    assert sieve._signed_in(token).whoami().namespace == "north"
+    token = sieve.sign_in_with_link(sieve.make_link("north"))
+    assert sieve.signed_in(token).whoami().namespace == "north"
     for prefix in (b"south".hex(), "", "00", "ff", "zz"):
         with pytest.raises(AuthenticationError):
-            sieve._signed_in(f"{prefix}.{token.partition('.')[2]}")
+            sieve.signed_in(f"{prefix}.{token.partition('.')[2]}")
 
 
 def test_links_and_sign_ins_expire(sieve, monkeypatch):
     monkeypatch.setattr("memsieve.access.sign_ins.SIGN_IN_LIFE", timedelta(0))
     with pytest.raises(AuthenticationError):
-        sieve._signed_in(sieve._sign_in_with_link(sieve._make_link("default")))
+        sieve.signed_in(sieve.sign_in_with_link(sieve.make_link("default")))
     monkeypatch.setattr("memsieve.access.sign_ins.LINK_LIFE", timedelta(0))
     with pytest.raises(AuthenticationError):
-        sieve._sign_in_with_link(sieve._make_link("default"))
+        sieve.sign_in_with_link(sieve.make_link("default"))
 
 
 def test_a_sign_in_holds_on_another_server_until_its_key_is_revoked(server, sign_in, home):
@@ -93,9 +93,9 @@ def test_a_sign_in_holds_on_another_server_until_its_key_is_revoked(server, sign
 def test_opening_a_link_ends_the_sign_in_that_it_replaces(server, sign_in):
     http = sign_in().http
     earlier = http.cookies["memsieve_console"]
-    assert http.get(link("", server.sieve._make_link("north"))).status_code == 303
+    assert http.get(link("", server.sieve.make_link("north"))).status_code == 303
     with pytest.raises(AuthenticationError):
-        server.sieve._signed_in(earlier)
+        server.sieve.signed_in(earlier)
 
 
 def test_signing_out_ends_the_sign_in_and_not_only_the_cookie(server, sign_in):
@@ -103,7 +103,7 @@ def test_signing_out_ends_the_sign_in_and_not_only_the_cookie(server, sign_in):
     token = person.http.cookies["memsieve_console"]
     assert "API key" in person.post("/sign-out")
     with pytest.raises(AuthenticationError):
-        server.sieve._signed_in(token)
+        server.sieve.signed_in(token)
 
 
 @pytest.mark.embedded

@@ -16,9 +16,9 @@ from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.distil.runs import runs_in
 from memsieve.capture.distil.session import CONTEXT_EVENTS
 from memsieve.domain.memory import Event, Kind
-from memsieve.firewall.write.forget import FORGOTTEN
 from memsieve.inference.llm import Llm
 from memsieve.inference.models import Models
+from memsieve.text.quotations import FORGOTTEN
 from memsieve.text.terms import index_terms
 
 _INSTRUCTIONS = """\

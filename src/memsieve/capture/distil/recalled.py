@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from memsieve.capture.rules_section import without_section
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.write.forget import FORGOTTEN, without
+from memsieve.firewall.gate import Gate
+from memsieve.text.quotations import FORGOTTEN, without
 
 LEFT_OUT = "[memory left out]"
 
@@ -52,8 +52,8 @@ def without_recalled(text: str) -> str:
 class Recalled:
     """The memories that one conversation was shown, so that its echoes of them are not kept."""
 
-    def __init__(self, firewall: Firewall) -> None:
-        self._firewall = firewall
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
         self._ids: dict[str, None] = {}
         self._texts: dict[str, None] = {}
 
@@ -70,8 +70,8 @@ class Recalled:
     def recall(self, ids: Iterable[str]) -> None:
         if new := [each for each in ids if each not in self._ids][-_MOST_REMEMBERED:]:
             self._ids = dict.fromkeys([*self._ids, *new][-_MOST_REMEMBERED:])
-            with self._firewall.reading() as gate:
-                self._learn(memory.text for memory in gate.visible(set(new)))
+            with self._gate.reading() as reading:
+                self._learn(memory.text for memory in reading.memories(set(new)))
 
     def without_echoes(self, text: str) -> str:
         lowered = text.lower() if self._texts else ""

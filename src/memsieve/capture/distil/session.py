@@ -10,7 +10,7 @@ from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.distil.statements import find_statements
 from memsieve.domain import limits
 from memsieve.domain.memory import Event, Kind
-from memsieve.firewall.write.forget import FORGOTTEN
+from memsieve.text.quotations import FORGOTTEN
 
 CONTEXT_EVENTS = 80
 

@@ -18,7 +18,8 @@ from memsieve.capture.formats.scope_files import has_reservations
 from memsieve.capture.formats.tables import find_header, read_table
 from memsieve.capture.formats.transcripts import TRANSCRIPT_FORMATS, recognise_transcript
 from memsieve.domain.errors import InvalidInputError
-from memsieve.upkeep.exports import archive
+
+EXPORT_MARK = "memsieve-export"
 
 
 class Format(StrEnum):
@@ -185,7 +186,7 @@ def _recognise_rows(rows: Iterable[Row]) -> Format:
 
 def _recognise_row(fields: Mapping[str, object]) -> Format:
     names = set(map(plain_name, fields))
-    if archive.MARK in fields.values() or {"memoryid", "sources", "author"} <= names:
+    if EXPORT_MARK in fields.values() or {"memoryid", "sources", "author"} <= names:
         return Format.MEMSIEVE
     if {"type", "scope"} <= names and fields.get("type") in ("revision", "session", "event"):
         return Format.MEMSIEVE

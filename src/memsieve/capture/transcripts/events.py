@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from memsieve.capture.distil.recalled import Recalled, own_call, without_recalled
 from memsieve.capture.formats.transcripts.steps import Step, StepKind
 from memsieve.domain.memory import Event
-from memsieve.firewall.gate import Firewall
 from memsieve.firewall.intake import Intake
 
 _MESSAGE_CHARS = 32_000
@@ -24,17 +23,15 @@ class Draft:
     """The id of the event that it answers, if any."""
 
 
-def draft(firewall: Firewall, scope: str, step: Step, recalled: Recalled) -> Draft:
+def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
     kind, text = step.kind, without_recalled(step.text)
     if kind in (StepKind.TOOL_CALL, StepKind.COMMAND) and (name := own_call(text)):
         kind, text = StepKind.MEMORY_CALL, name
     is_message = kind in (StepKind.USER, StepKind.ASSISTANT)
-    content = _cut(Intake(firewall).clean(text), _MESSAGE_CHARS if is_message else _TOOL_CHARS)
+    content = _cut(intake.clean(text), _MESSAGE_CHARS if is_message else _TOOL_CHARS)
     event_id, call_id = _ids(step, content)
     # Forgetting buries an event's fingerprint, which must not bury every later `npm test`.
-    fingerprint = firewall.store.fingerprint(
-        content if is_message else _hash(event_id, content, digits=64)
-    )
+    fingerprint = intake.fingerprint(content if is_message else _hash(event_id, content, digits=64))
     # A resumed session may repeat its predecessor's records under its own id.
     owner = f"{step.native_id} {step.at}" if len(step.native_id) >= _SHORTEST_UUID else None
     identity = _hash(scope, owner or step.session_id, event_id, fingerprint, digits=24)

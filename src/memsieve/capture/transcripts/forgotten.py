@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from memsieve.capture.distil import Finding
 from memsieve.domain.memory import Event, Memory
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.write.forget import FORGOTTEN, without
-from memsieve.store.store import Store
+from memsieve.firewall.intake import Intake, Writing
+from memsieve.text.quotations import FORGOTTEN, without
 from memsieve.text.sentences import POSSIBLE_END
 
 _LEAD_IN = re.compile(r"^[\W\d_]*\s|[:,] +|\bthat ")
@@ -16,15 +15,15 @@ _MOST_LEAD_INS = 3
 _SHORTEST_CHARS, _LONGEST_CHARS = 12, 600
 
 
-class Burial:
+class ForgottenText:
     """Only keyed hashes are left of forgotten text, so it is found by hashing what might be it."""
 
     def __init__(
-        self, store: Store, gate: Gate, scope: str, found: Sequence[tuple[Finding, Memory]]
+        self, intake: Intake, writing: Writing, scope: str, found: Sequence[tuple[Finding, Memory]]
     ) -> None:
-        self._store, self._tables, self._scope = store, gate.tables, scope
-        self._has_any = gate.tables.sessions.has_forgotten(scope)
-        self._buried = gate.tables.sources.buried(scope, [m.fingerprint for _, m in found])
+        self._intake, self._writing, self._scope = intake, writing, scope
+        self._has_any = writing.has_forgotten(scope)
+        self._buried = writing.forgotten(scope, [m.fingerprint for _, m in found])
         self._texts = [memory.text for _, memory in found if self.holds(memory)]
         needed = {i for each, memory in found if not self.holds(memory) for i in each.event_ids}
         self._spent = {i for each, _ in found for i in each.event_ids} - needed
@@ -35,8 +34,8 @@ class Burial:
     def clear(self, event: Event) -> Event:
         if not self._has_any:
             return event
-        passages = {self._store.fingerprint(each): each for each in _passages(event.content)}
-        buried = self._tables.sources.buried(self._scope, [event.fingerprint, *passages])
+        passages = {self._intake.fingerprint(each): each for each in _passages(event.content)}
+        buried = self._writing.forgotten(self._scope, [event.fingerprint, *passages])
         if event.fingerprint in buried or event.event_id in self._spent:
             return replace(event, content=FORGOTTEN)
         content = event.content
@@ -46,9 +45,7 @@ class Burial:
 
     def clear_stored(self, events: Sequence[Event]) -> None:
         """For the earlier steps of something that turns out to have been forgotten."""
-        spent = [event.key for event in events if event.event_id in self._spent]
-        for key in set(spent) - self._tables.sessions.still_cited(spent):
-            self._tables.sessions.set_content(key, FORGOTTEN)
+        self._writing.blank_events([event.key for event in events if event.event_id in self._spent])
 
 
 def _passages(text: str) -> set[str]:

@@ -9,10 +9,11 @@ from memsieve.capture.distil.recalled import Recalled
 from memsieve.capture.formats.transcripts import Transcript, open_transcript
 from memsieve.capture.formats.transcripts.steps import Record, Step, StepKind
 from memsieve.capture.job import Job
+from memsieve.capture.tables import Bookmarks
 from memsieve.capture.transcripts.events import Draft, draft
 from memsieve.capture.transcripts.place import Place, digest_of, size_of
 from memsieve.capture.transcripts.recorder import Recorder
-from memsieve.firewall.intake import require_plain_names
+from memsieve.text.secrets import require_plain_names
 from memsieve.worktree.git import find_repository, folder_scope
 
 _BATCH_EVENTS = 400
@@ -29,11 +30,11 @@ def import_transcript(job: Job, path: Path, format_name: str) -> None:
 
 def _placed(job: Job, transcript: Transcript) -> Job:
     """Outside a repository, and with no scope named, it goes to the project that it is about."""
-    caller = job.firewall.caller
+    caller = job.gate.caller
     if job.request.scope or caller.worktree or not caller.local:
         return job
-    with job.firewall.reading() as gate:
-        begun_in = gate.tables.bookmarks.scopes_with(_bookmark(job, transcript))
+    with job.gate.reading() as reading:
+        begun_in = reading.table(Bookmarks).scopes_with(_bookmark(job, transcript))
     if begun_in:
         # Only there is it known what was forgotten of it.
         return job if job.scope in begun_in else replace(job, scope=begun_in[0])
@@ -41,23 +42,23 @@ def _placed(job: Job, transcript: Transcript) -> Job:
     if caller.project is None and os.path.isabs(folder) and os.path.isdir(folder):  # noqa: PTH112, PTH117
         repository = find_repository(Path(folder))
         scope = repository.scope if repository else folder_scope(Path(folder))
-        return replace(job, scope=job.firewall.scope_to_write(scope))
+        return replace(job, scope=job.intake.scope(scope))
     return job
 
 
 def _bookmark(job: Job, transcript: Transcript) -> str:
-    return f"transcript {job.firewall.store.fingerprint(transcript.identity)}"
+    return f"transcript {job.intake.fingerprint(transcript.identity)}"
 
 
 class _Import:
     def __init__(self, job: Job, transcript: Transcript) -> None:
-        self._job, self._transcript, self._store = job, transcript, job.firewall.store
+        self._job, self._transcript, self._fingerprint = job, transcript, job.intake.fingerprint
         self._size = size_of(transcript.path)
-        self._digest = digest_of(transcript.path, self._size, self._store)
+        self._digest = digest_of(transcript.path, self._size, self._fingerprint)
         self._name = _bookmark(job, transcript)
         self._place = self._last_place()
         self._last_said = self._place.last_said
-        self._recalled = Recalled(job.firewall)
+        self._recalled = Recalled(job.gate)
         self._recorder = Recorder(job, transcript)
         self._bad_lines = 0
 
@@ -68,13 +69,13 @@ class _Import:
 
     def _last_place(self) -> Place:
         """The start, if the file was rewritten or cut: events are then recognised one by one."""
-        with self._job.firewall.reading() as gate:
-            place = Place.loads(gate.tables.bookmarks.get(self._job.scope, self._name))
+        with self._job.gate.reading() as reading:
+            place = Place.loads(reading.table(Bookmarks).get(self._job.scope, self._name))
         if place.size == self._size:
             return place if place.digest == self._digest else Place()
         if place.size > self._size or self._transcript.is_document:
             return Place()
-        is_same = place.digest == digest_of(self._transcript.path, place.size, self._store)
+        is_same = place.digest == digest_of(self._transcript.path, place.size, self._fingerprint)
         return place if is_same else Place()
 
     def _read(self) -> None:
@@ -105,7 +106,7 @@ class _Import:
         self._recalled.notice(record.text)
         steps = transcript.reader.steps(record.fields, transcript.header)
         drafts = [
-            draft(job.firewall, job.scope, step, self._recalled)
+            draft(job.intake, job.scope, step, self._recalled)
             for step in steps
             if not self._is_second_copy(step)
         ]
@@ -115,7 +116,7 @@ class _Import:
         """Codex writes a message both for the model and for the screen, with no id on either."""
         if step.native_id or step.call_id or step.kind is StepKind.CLIENT:
             return False
-        said = self._store.fingerprint(f"{step.kind} {step.text}")
+        said = self._fingerprint(f"{step.kind} {step.text}")
         is_copy, self._last_said = said == self._last_said, said
         return is_copy
 
@@ -123,7 +124,7 @@ class _Import:
         path = self._transcript.path
         if (size := size_of(path)) != self._size:
             # What was read must lie within the digest, and more may have come since.
-            self._size, self._digest, is_end = size, digest_of(path, size, self._store), False
+            self._size, self._digest, is_end = size, digest_of(path, size, self._fingerprint), False
         place = Place(offset, size, self._digest, is_end, self._last_said, self._recalled.ids)
         runs = [list(run) for _, run in groupby(batch, lambda each: each.session_id)]
         for run in runs[:-1]:

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.store.store import Store
 
 _SAMPLES = 16
 _SAMPLE_BYTES = 64 * 1024
@@ -41,7 +41,7 @@ def size_of(path: Path) -> int:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def digest_of(path: Path, size: int, store: Store) -> str:
+def digest_of(path: Path, size: int, fingerprint: Callable[[str], str]) -> str:
     """Of the first `size` bytes: all of them up to 1 MB, and beyond that evenly spread samples."""
     digest = hashlib.sha256()
     last = max(0, size - _SAMPLE_BYTES)
@@ -52,4 +52,4 @@ def digest_of(path: Path, size: int, store: Store) -> str:
                 digest.update(file.read(min(size, _SAMPLE_BYTES)))
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}.") from error
-    return store.fingerprint(digest.hexdigest())
+    return fingerprint(digest.hexdigest())

@@ -1,7 +1,6 @@
 """Stores the new events of one batch, with what they yield, in one transaction."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -10,22 +9,18 @@ from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.formats.transcripts import Transcript
 from memsieve.capture.formats.transcripts.steps import StepKind
 from memsieve.capture.job import Job
+from memsieve.capture.tables import Bookmarks
 from memsieve.capture.transcripts.events import Draft
-from memsieve.capture.transcripts.forgotten import Burial
-from memsieve.domain.access import View
+from memsieve.capture.transcripts.forgotten import ForgottenText
 from memsieve.domain.erasure import ERASED
 from memsieve.domain.memory import Event, Memory, Origin, Session, new_id
 from memsieve.domain.requests import Claim
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake, Provenance
-from memsieve.firewall.write.forget import FORGOTTEN
+from memsieve.firewall.gate import Reading, SessionSoFar
+from memsieve.firewall.intake import Provenance, Writing
+from memsieve.text.quotations import FORGOTTEN
 from memsieve.text.secrets import is_known_token
 
 _PLAIN_ID = re.compile(r"[\w.:@+ -]{1,200}")
-
-
-class _DryRunError(Exception):
-    """Rolls the transaction back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +34,7 @@ class _Plan:
 
 class Recorder:
     def __init__(self, job: Job, transcript: Transcript) -> None:
-        self._job, self._transcript, self._firewall = job, transcript, job.firewall
-        self._intake = Intake(job.firewall)
+        self._job, self._transcript, self._intake = job, transcript, job.intake
         self._grown: set[str] = set()
         # A dry run stores nothing, so it keeps what later batches would look up.
         self._unsaved_tails: dict[str, list[Event]] = {}
@@ -54,46 +48,40 @@ class Recorder:
             self._pretend(name, self._plan(name, drafts))
             return
         while True:
-            self._intake = Intake(self._firewall)
             plan = self._plan(name, drafts)
             self._intake.rehearse(memory for _, memory in plan.found)
-            with self._firewall.writing() as gate:
-                if plan.events and not self._still_holds(gate, name, plan):
+            with self._intake.writing() as writing:
+                if plan.events and not self._still_holds(writing, name, plan):
                     continue  # another process has stored some of it meanwhile
                 if plan.events:
-                    self._store(gate, name, plan)
+                    self._store(writing, name, plan)
                 if bookmark:
-                    gate.tables.bookmarks.set(self._job.scope, *bookmark)
+                    writing.table(Bookmarks).set(self._job.scope, *bookmark)
                 return
 
     def finish(self) -> None:
         if self._unsaved_memories:
             memories = list(self._unsaved_memories.values())
-            with suppress(_DryRunError), self._firewall.writing() as gate:
-                buried = gate.tables.sources.buried(
+            with self._intake.writing() as writing:
+                buried = writing.forgotten(
                     self._job.scope, [memory.fingerprint for memory in memories]
                 )
                 self._job.tally.skipped += sum(m.fingerprint in buried for m in memories)
-                self._admit(gate, [(m, []) for m in memories if m.fingerprint not in buried])
-                raise _DryRunError
+                self._admit(writing, [(m, []) for m in memories if m.fingerprint not in buried])
 
     def _plain(self, session_id: str) -> str:
         if _PLAIN_ID.fullmatch(session_id) and not is_known_token(session_id):
             return self._intake.name(session_id)
-        return f"{self._transcript.client}-{self._firewall.store.fingerprint(session_id)[:16]}"
-
-    def _session(self, gate: Gate, name: str) -> Session | None:
-        return next(iter(gate.tables.sessions.named(View((self._job.scope,)), name)), None)
+        return f"{self._transcript.client}-{self._intake.fingerprint(session_id)[:16]}"
 
     def _plan(self, name: str, drafts: list[Draft]) -> _Plan:
-        with self._firewall.reading() as gate:
-            session = self._session(gate, name)
-            key = session.key if session else ""
-            before = self._unsaved_tails.get(name) or gate.tables.sessions.tail(key, CONTEXT_EVENTS)
-            events = self._new_events(gate, key, before, drafts)
+        with self._job.gate.reading() as reading:
+            so_far = reading.continuing(self._job.scope, name)
+            before = self._unsaved_tails.get(name) or so_far.tail(CONTEXT_EVENTS)
+            events = self._new_events(so_far, before, drafts)
         findings = distil(before, events)
         if not self._job.request.dry_run:
-            findings += extract(self._firewall.models, before, events, findings)
+            findings += extract(self._job.models, before, events, findings)
         times = {event.event_id: event.at for event in before + events}
         found = []
         for finding in findings:
@@ -106,14 +94,13 @@ class Recorder:
         return _Plan(before, events, found)
 
     def _new_events(
-        self, gate: Gate, session_key: str, before: list[Event], drafts: list[Draft]
+        self, so_far: SessionSoFar, before: list[Event], drafts: list[Draft]
     ) -> list[Event]:
-        sessions = gate.tables.sessions
-        taken = sessions.existing([each.event.key for each in drafts])
+        taken = so_far.taken([each.event.key for each in drafts])
         at_hand = {event.event_id: event for event in before}
 
         def find(event_id: str) -> Event | None:
-            return at_hand.get(event_id) or sessions.event(session_key, event_id)
+            return at_hand.get(event_id) or so_far.event(event_id)
 
         events = []
         for each in drafts:
@@ -129,52 +116,51 @@ class Recorder:
                 events.append(answer)
         return events
 
-    def _still_holds(self, gate: Gate, name: str, plan: _Plan) -> bool:
-        session, sessions = self._session(gate, name), gate.tables.sessions
-        tail = sessions.tail(session.key, CONTEXT_EVENTS) if session else []
-        return tail == plan.before and not sessions.existing([each.key for each in plan.events])
+    def _still_holds(self, reading: Reading, name: str, plan: _Plan) -> bool:
+        so_far = reading.continuing(self._job.scope, name)
+        return so_far.tail(CONTEXT_EVENTS) == plan.before and not so_far.taken(
+            [each.key for each in plan.events]
+        )
 
-    def _store(self, gate: Gate, name: str, plan: _Plan) -> None:
-        sessions, scope = gate.tables.sessions, self._job.scope
-        session = self._session(gate, name) or self._add_session(gate, name, plan.events[0])
-        burial = Burial(self._firewall.store, gate, scope, plan.found)
-        events = [replace(burial.clear(each), session_key=session.key) for each in plan.events]
+    def _store(self, writing: Writing, name: str, plan: _Plan) -> None:
+        scope = self._job.scope
+        session = writing.continuing(scope, name).session or self._add_session(
+            writing, name, plan.events[0]
+        )
+        forgotten = ForgottenText(self._intake, writing, scope, plan.found)
+        events = [replace(forgotten.clear(each), session_key=session.key) for each in plan.events]
         for event in events:
-            sessions.add_event(event)
-        burial.clear_stored(plan.before)
-        gate.tables.outbox.note([session.key])
+            writing.add_event(event)
+        forgotten.clear_stored(plan.before)
         if not session.task:
-            sessions.set_task(session.key, task_of(events, [each for each, _ in plan.found]))
+            writing.set_task(session, task_of(events, [each for each, _ in plan.found]))
         self._count(name, events)
 
         # A fork repeats its parent's history, which is no second source.
-        sources = gate.tables.sources
-        known = {s.fingerprint for _, s in sources.of(scope, Origin.SESSION, self._parent)}
+        known = {s.fingerprint for _, s in writing.sources(scope, Origin.SESSION, self._parent)}
         by_id = {event.event_id: event for event in plan.before + events}
         wanted = [
             (memory, [by_id[each] for each in finding.event_ids])
             for finding, memory in plan.found
-            if memory.fingerprint not in known and not burial.holds(memory)
+            if memory.fingerprint not in known and not forgotten.holds(memory)
         ]
         self._job.tally.skipped += len(plan.found) - len(wanted)
-        admitted = self._admit(gate, wanted)
+        admitted = self._admit(writing, wanted)
         if admitted or not plan.before:
-            gate.log("ingest", admitted)
+            writing.log("ingest", admitted)
 
     @property
     def _parent(self) -> str:
         return self._transcript.header.forked_from
 
-    def _admit(self, gate: Gate, wanted: list[tuple[Memory, list[Event]]]) -> list[str]:
-        admissions = [self._intake.admit(gate, memory, evidence) for memory, evidence in wanted]
+    def _admit(self, writing: Writing, wanted: list[tuple[Memory, list[Event]]]) -> list[str]:
+        admissions = [writing.admit(memory, evidence) for memory, evidence in wanted]
         stored = [each.memory_id for each in admissions if not each.merged]
-        tally = self._job.tally
-        tally.stored += len(stored)
-        tally.merged += len(admissions) - len(stored)
-        tally.blocked += sum(not each.passed for each in gate.verdicts(gate.visible(stored)))
+        self._job.tally.count_stored(writing.verdicts(stored))
+        self._job.tally.merged += len(admissions) - len(stored)
         return list(dict.fromkeys(each.memory_id for each in admissions))
 
-    def _add_session(self, gate: Gate, name: str, first: Event) -> Session:
+    def _add_session(self, writing: Writing, name: str, first: Event) -> Session:
         header, clean = self._transcript.header, self._intake.clean
         session = Session(
             key=new_id("ses"),
@@ -186,7 +172,7 @@ class Recorder:
             repo_name=clean(re.split(r"[/\\]", header.folder.rstrip("/\\"))[-1]) or None,
             repo_url=clean(header.repo_url) or None,
         )
-        gate.tables.sessions.add(session)
+        writing.add_session(session)
         return session
 
     def _pretend(self, name: str, plan: _Plan) -> None:

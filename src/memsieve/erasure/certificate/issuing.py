@@ -27,12 +27,12 @@ from memsieve.erasure.certificate.hashing import (
 from memsieve.erasure.certificate.keyring import signing_key
 from memsieve.erasure.certificate.merkle import Tree
 from memsieve.erasure.certificate.signing_keys import key_id
-from memsieve.erasure.certificate.table import LedgerEntry
-from memsieve.firewall.gate import Gate
+from memsieve.erasure.certificate.table import LedgerEntry, LedgerTable
+from memsieve.firewall.erasure_door import Transaction
 
 
 def issue(
-    gate: Gate,
+    txn: Transaction,
     settings: Settings,
     statement: Statement,
     request: Mapping[str, JsonValue],
@@ -49,14 +49,14 @@ def issue(
         for index, value in enumerate([request, *evidence])
     ]
     tree = Tree(commitments)
-    key = signing_key(gate, settings)
-    previous = gate.tables.ledger.last()
+    key = signing_key(txn, settings)
+    previous = txn.tables.own(LedgerTable).last()
     position = previous.position + 1 if previous else 1
     certificate = {
         "format": CERTIFICATE_FORMAT,
         "version": VERSION,
         "id": certificate_id,
-        "issued_at": f"{gate.now:%Y-%m-%dT%H:%M:%SZ}",
+        "issued_at": f"{txn.now:%Y-%m-%dT%H:%M:%SZ}",
         **statement.model_dump(mode="json"),
         "position": position,
         "previous_hash": entry_hash(previous.body.encode()) if previous else None,
@@ -66,7 +66,7 @@ def issue(
     }
     certificate["signature"] = b64encode(key.sign(signed_bytes(certificate))).decode()
     body = canonical_json(certificate).decode()
-    gate.tables.ledger.append(LedgerEntry(position, certificate_id, body))
+    txn.tables.own(LedgerTable).append(LedgerEntry(position, certificate_id, body))
     return Issued(certificate=certificate, receipt=reopen(certificate, secret, [request], evidence))
 
 

@@ -6,11 +6,11 @@ its own list alone, and the store's list serves servers without one, backups and
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from memsieve.access.key_table import Signer
 from memsieve.domain.errors import ConflictError
 from memsieve.domain.settings import Settings
 from memsieve.erasure.certificate.signing_keys import SigningKeys, from_pem, key_id, to_pem
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.erasure.certificate.table import Signer, Signers
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction
 
 OTHER_SIGNER = (
     "another server's key signs for this store, so this one will not erase: set `signing_key` on "
@@ -19,59 +19,59 @@ OTHER_SIGNER = (
 )
 
 
-def trusted_keys(firewall: Firewall, gate: Gate | None = None) -> list[Ed25519PublicKey]:
+def trusted_keys(door: ErasureDoor, txn: Transaction | None = None) -> list[Ed25519PublicKey]:
     """The current key first. It makes none, so there may be none."""
-    own = _own(firewall.settings)
+    own = _own(door.settings)
     if own.held():
         return own.known()
-    signer = gate.tables.keys.signer() if gate else _signer(firewall)
+    signer = txn.tables.own(Signers).signer() if txn else _signer(door)
     return from_pem(pem) if (pem := signer.public_keys + to_pem(own.known())) else []
 
 
-def published_keys(firewall: Firewall) -> str:
+def published_keys(door: ErasureDoor) -> str:
     """As PEM. If the store has no key yet, this process makes it."""
-    if not (_own(firewall.settings).held() or trusted_keys(firewall)) and may_sign(firewall):
-        require_signer(firewall)
-    return to_pem(trusted_keys(firewall))
+    if not (_own(door.settings).held() or trusted_keys(door)) and may_sign(door):
+        require_signer(door)
+    return to_pem(trusted_keys(door))
 
 
-def may_sign(firewall: Firewall) -> bool:
-    return _may_sign(firewall.settings, _signer(firewall))
+def may_sign(door: ErasureDoor) -> bool:
+    return _may_sign(door.settings, _signer(door))
 
 
-def require_signer(firewall: Firewall) -> None:
+def require_signer(door: ErasureDoor) -> None:
     """For before an erasure, so that nobody is erased who cannot be certified."""
-    own = own_signer(firewall.settings)
-    if own is None or own.key_id != _signer(firewall).key_id:
-        with firewall.writing() as gate:
-            signing_key(gate, firewall.settings)
+    own = own_signer(door.settings)
+    if own is None or own.key_id != _signer(door).key_id:
+        with door.writing() as txn:
+            signing_key(txn, door.settings)
 
 
-def signing_key(gate: Gate, settings: Settings) -> Ed25519PrivateKey:
+def signing_key(txn: Transaction, settings: Settings) -> Ed25519PrivateKey:
     """Call it in a write transaction. The first server to do so becomes the store's signer."""
-    own, signer = _own(settings), gate.tables.keys.signer()
+    own, signer = _own(settings), txn.tables.own(Signers).signer()
     if not _may_sign(settings, signer):
         raise ConflictError(OTHER_SIGNER)
     if not own.held():
         own.trust(signer.public_keys)
     key, new = own.current(), own_signer(settings)
-    if new and new != signer and not gate.tables.keys.replace_signer(signer, new):
+    if new and new != signer and not txn.tables.own(Signers).replace_signer(signer, new):
         raise ConflictError(OTHER_SIGNER)
     return key
 
 
-def rotate(firewall: Firewall) -> None:
+def rotate(door: ErasureDoor) -> None:
     """On a server that may not sign, it takes over from the one that does."""
-    settings, own = firewall.settings, _own(firewall.settings)
-    with firewall.writing() as gate:
-        signer = gate.tables.keys.signer()
+    settings, own = door.settings, _own(door.settings)
+    with door.writing() as txn:
+        signer = txn.tables.own(Signers).signer()
         takes_over = not _may_sign(settings, signer)
         if takes_over or not own.held():
             own.trust(signer.public_keys)
         if not (takes_over and settings.signing_key):
             own.rotate()
         if new := own_signer(settings):
-            gate.tables.keys.replace_signer(signer, new)
+            txn.tables.own(Signers).replace_signer(signer, new)
 
 
 def trust(settings: Settings, pem: str) -> list[str]:
@@ -100,6 +100,6 @@ def _own(settings: Settings) -> SigningKeys:
     return SigningKeys(settings.home, settings.signing_key)
 
 
-def _signer(firewall: Firewall) -> Signer:
-    with firewall.reading() as gate:
-        return gate.tables.keys.signer()
+def _signer(door: ErasureDoor) -> Signer:
+    with door.reading() as txn:
+        return txn.tables.own(Signers).signer()

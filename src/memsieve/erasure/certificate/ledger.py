@@ -8,25 +8,26 @@ from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundEr
 from memsieve.erasure.certificate.keyring import published_keys, rotate, trusted_keys
 from memsieve.erasure.certificate.page import render_page
 from memsieve.erasure.certificate.spreadsheet import render_csv
-from memsieve.erasure.certificate.table import LedgerEntry
+from memsieve.erasure.certificate.table import LedgerEntry, LedgerTable
 from memsieve.erasure.certificate.verifying import (
     failed_by_entry,
     failed_steps,
     well_formed,
 )
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.erasure.request_tables import Results
+from memsieve.firewall.erasure_door import ErasureDoor, Transaction
 
 # An entry whose key is unknown here is listed as it is, for whoever holds that key.
 _NO_SIGN_OF_ALTERATION = frozenset({"key", "position", "link"})
 
 
-def certificates(firewall: Firewall) -> Ledger:
-    firewall.caller.require(Role.ADMIN, "read certificates")
-    with firewall.reading() as gate:
-        entries = gate.tables.ledger.entries()
-        issued = gate.tables.erasures.results.certificate_ids()
+def certificates(door: ErasureDoor) -> Ledger:
+    door.caller.require(Role.ADMIN, "read certificates")
+    with door.reading() as txn:
+        entries = txn.tables.own(LedgerTable).entries()
+        issued = txn.tables.own(Results).certificate_ids()
     documents = list(map(_document, entries))
-    failures = failed_by_entry(documents, trusted_keys(firewall))
+    failures = failed_by_entry(documents, trusted_keys(door))
     for index, (entry, steps) in enumerate(zip(entries, failures, strict=True)):
         is_moved = documents[index]["position"] != entry.position
         if is_moved and "position" not in steps:
@@ -40,54 +41,58 @@ def certificates(firewall: Firewall) -> Ledger:
     return Ledger(certificates=documents, valid=not failed, failed=failed)
 
 
-def certificates_csv(firewall: Firewall) -> str:
-    return render_csv(certificates(firewall).entries)
+def certificates_csv(door: ErasureDoor) -> str:
+    return render_csv(certificates(door).entries)
 
 
-def certificate(firewall: Firewall, certificate_id: str) -> dict[str, Any]:
+def certificate(door: ErasureDoor, certificate_id: str) -> dict[str, Any]:
     """An entry that fails verification has no verdict or counts to be read by mistake."""
-    firewall.caller.require(Role.ADMIN, "read certificates")
-    with firewall.reading() as gate:
-        entry = gate.tables.ledger.entry(certificate_id) if certificate_id.isascii() else None
+    door.caller.require(Role.ADMIN, "read certificates")
+    with door.reading() as txn:
+        entry = (
+            txn.tables.own(LedgerTable).entry(certificate_id) if certificate_id.isascii() else None
+        )
     if entry is None:
         raise NotFoundError("there is no certificate with that id")
     document = _document(entry)
-    failed = failed_steps(document, trusted_keys(firewall))
+    failed = failed_steps(document, trusted_keys(door))
     if not failed and document["position"] != entry.position:
         failed = ["position"]
     return _damaged(entry, failed) if failed else document
 
 
-def sound_certificate(firewall: Firewall, gate: Gate, certificate_id: str) -> dict[str, Any] | None:
-    entry = gate.tables.ledger.entry(certificate_id)
+def sound_certificate(
+    door: ErasureDoor, txn: Transaction, certificate_id: str
+) -> dict[str, Any] | None:
+    entry = txn.tables.own(LedgerTable).entry(certificate_id)
     document = _document(entry) if entry else None
-    return None if failed_steps(document, trusted_keys(firewall, gate)) else document
+    return None if failed_steps(document, trusted_keys(door, txn)) else document
 
 
-def certificate_page(firewall: Firewall, certificate_id: str) -> str:
-    document = certificate(firewall, certificate_id)
+def certificate_page(door: ErasureDoor, certificate_id: str) -> str:
+    document = certificate(door, certificate_id)
     if (parsed := well_formed(document)) is None:
         failed = ", ".join(document["failed"])
         raise StoreError(f"that certificate is invalid (it fails at {failed}): not printed")
     return render_page(parsed)
 
 
-def public_key(firewall: Firewall) -> str:
-    return published_keys(firewall)
+def public_key(door: ErasureDoor) -> str:
+    return published_keys(door)
 
 
-def verify_certificate(firewall: Firewall, certificate: object) -> Verification:
-    return Verification.of(failed_steps(certificate, trusted_keys(firewall)))
+def verify_certificate(door: ErasureDoor, certificate: object) -> Verification:
+    return Verification.of(failed_steps(certificate, trusted_keys(door)))
 
 
-def rotate_signing_key(firewall: Firewall) -> str:
+def rotate_signing_key(door: ErasureDoor) -> str:
     """Returns every public key, the new one first."""
-    if not (firewall.caller.is_admin and firewall.caller.local):
+    if not (door.caller.is_admin and door.caller.local):
         raise ForbiddenError(
             "the signing key is rotated by the local admin, on the store's own machine"
         )
-    rotate(firewall)
-    return public_key(firewall)
+    rotate(door)
+    return public_key(door)
 
 
 def _document(entry: LedgerEntry) -> dict[str, Any]:

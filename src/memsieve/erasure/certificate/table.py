@@ -39,3 +39,21 @@ class LedgerTable(Table):
             *parameters,
         )
         return [LedgerEntry(*row) for row in rows]
+
+
+@dataclass(frozen=True, slots=True)
+class Signer:
+    key_id: str
+    """Empty until a server has signed."""
+    public_keys: str
+    """PEM."""
+
+
+class Signers(Table):
+    def signer(self) -> Signer:
+        return Signer(*self._db.rows("SELECT signer, public_keys FROM meta")[0])
+
+    def replace_signer(self, old: Signer, new: Signer) -> bool:
+        """False if another key has taken its place meanwhile, in a write to another namespace."""
+        update = "UPDATE meta SET signer = ?, public_keys = ? WHERE signer IN ? RETURNING 1"
+        return bool(self._db.rows(update, new.key_id, new.public_keys, [old.key_id, new.key_id]))

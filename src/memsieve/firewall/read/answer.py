@@ -1,29 +1,25 @@
-"""Answers a question from memories that pass the gate, and takes a rating of the answer."""
+"""Answers a question from memories that pass the gate."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
 from pydantic import BaseModel
 
-from memsieve.domain.access import Role
-from memsieve.domain.answers import Answer, AskRequest, Cited, Rated, RatingRequest
-from memsieve.domain.errors import NotFoundError
-from memsieve.domain.requests import FeedbackRequest
-from memsieve.firewall.gate import Firewall, Gate, outbound
+from memsieve.domain.answers import Answer, AskRequest, Cited
+from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.fence import excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Hit, Recall
-from memsieve.firewall.write.amend import feedback
-from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.transaction import Transaction
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.text.passages import passages
+from memsieve.text.secrets import outbound
 from memsieve.text.sentences import sentence_spans
 from memsieve.text.terms import index_terms, is_mostly_latin, query_terms
 
@@ -96,12 +92,11 @@ class _Quote:
 
 def ask(firewall: Firewall, request: AskRequest) -> Answer:
     view = firewall.caller.reading(request.scope)
-    catch_up(firewall)
     recall = Recall.consulting_mirror(firewall, request.question, view)
     seen: list[Hit] = []
-    with firewall.reading(request.as_of) as gate:
-        hits = served_hits(gate, recall.hits(gate, view, request.top_k), seen)
-        served = _with_rivals(gate, list(islice(hits, request.top_k)))
+    with firewall.reading(request.as_of) as txn:
+        hits = served_hits(txn, recall.hits(txn, view, request.top_k), seen)
+        served = _with_rivals(txn, list(islice(hits, request.top_k)))
     warnings = [*recall.warnings]
     draft = _write(firewall, request.question, served, warnings) or _extract(
         firewall.models, request.question, served
@@ -126,30 +121,11 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
     )
 
 
-def rate_answer(firewall: Firewall, request: RatingRequest) -> Rated:
-    """Reports the outcome on each memory that the answer cited."""
-    caller = firewall.caller
-    caller.require(Role.WRITER, "rate an answer")
-    # If the store was busy, the answer's entry is still waiting. This writes it.
-    firewall.store.write_soon(caller.namespace, lambda _: None)
-    with firewall.reading() as gate:
-        cited = gate.tables.activity.memories_of(request.answer_id, "ask", caller.name)
-    if cited is None:
-        raise NotFoundError("you were given no answer with that id")
-    verdicts = []
-    for memory_id in cited:
-        report = FeedbackRequest(memory_id=memory_id, outcome=request.outcome, note=request.note)
-        # It may have been forgotten, or reserved for someone else, since.
-        with suppress(NotFoundError):
-            verdicts.append(feedback(firewall, report))
-    return Rated(answer_id=request.answer_id, outcome=request.outcome, memories=verdicts)
-
-
-def _with_rivals(gate: Gate, hits: list[Hit]) -> list[Hit]:
+def _with_rivals(txn: Transaction, hits: list[Hit]) -> list[Hit]:
     """Adds the other side of each dispute, where that passes too."""
     known = {hit.verdict.memory_id for hit in hits}
     rivals = {each for hit in hits for each in hit.verdict.disputed_with} - known
-    return hits + [Hit(v) for v in gate.verdicts(gate.visible(rivals)) if v.passed]
+    return hits + [Hit(v) for v in txn.verdicts(txn.visible(rivals)) if v.passed]
 
 
 def _write(

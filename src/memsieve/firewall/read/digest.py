@@ -1,4 +1,4 @@
-"""Lists of memories: pages of verdicts, and digests of those that pass."""
+"""Digests and rules: lists of the memories that pass."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -6,34 +6,26 @@ from itertools import groupby, islice, takewhile
 
 from memsieve.domain.access import DEFAULT_SCOPE, View
 from memsieve.domain.memory import Kind
-from memsieve.domain.requests import DEFAULT_MAX_TOKENS, DEFAULT_TOP_K, DigestRequest, PageRequest
-from memsieve.domain.results import Digest, DigestEntry, DigestGroup, MemoryPage, Rules, Verdict
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.domain.requests import DEFAULT_MAX_TOKENS, DEFAULT_TOP_K, DigestRequest
+from memsieve.domain.results import Digest, DigestEntry, DigestGroup, Rules, Verdict
+from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.fence import Fence
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Recall
-from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.transaction import Transaction
 
 _STEP = 200
 _MOST_MISFITS = 20
-
-
-def page(gate: Gate, request: PageRequest) -> MemoryPage:
-    view = gate.caller.reading(request.scope)
-    ids = gate.tables.memories.newest(view, request.limit + 1, request.position)
-    memories = gate.visible(ids[: request.limit])
-    next_cursor = str(memories[-1].arrival) if len(ids) > request.limit else None
-    return MemoryPage(memories=gate.verdicts(memories), next_cursor=next_cursor)
 
 
 def digest(firewall: Firewall, request: DigestRequest) -> Digest:
     """Passing claims by scope and subject. The best matches, or the newest, get the budget."""
     kinds = [request.kind] if request.kind else sorted(set(Kind) - {Kind.RECORD})
     max_tokens = request.max_tokens or DEFAULT_MAX_TOKENS
-    with _passing(firewall, request, kinds) as (gate, passing):
-        chosen, truncated = _within_budget(passing, Fence(max_tokens, gate.now))
-        fence = Fence(max_tokens, gate.now)
+    with _passing(firewall, request, kinds) as (txn, passing):
+        chosen, truncated = _within_budget(passing, Fence(max_tokens, txn.now))
+        fence = Fence(max_tokens, txn.now)
     groups = []
     for (scope, subject), group in groupby(sorted(chosen, key=_topic), key=_topic):
         verdicts = list(group)
@@ -46,8 +38,8 @@ def digest(firewall: Firewall, request: DigestRequest) -> Digest:
 
 
 def rules(firewall: Firewall, request: DigestRequest) -> Rules:
-    with _passing(firewall, request, [Kind.RULE]) as (gate, passing):
-        found = rules_of(gate, passing, request.max_tokens or DEFAULT_MAX_TOKENS)
+    with _passing(firewall, request, [Kind.RULE]) as (txn, passing):
+        found = _rules_of(txn, passing, request.max_tokens or DEFAULT_MAX_TOKENS)
     record_handover(firewall, "rules", [rule.memory_id for rule in found.rules])
     return found
 
@@ -56,14 +48,20 @@ def shareable_rules(firewall: Firewall, scope: str | None) -> Rules:
     """Those fit for a file that anyone may read, and that no instruction file states already."""
     # One project's rules only, even for a caller who may read every scope.
     view = firewall.caller.reading(scope or (None if firewall.caller.project else DEFAULT_SCOPE))
-    with firewall.reading() as gate:
-        passing = newest_passing(gate, view, [Kind.RULE])
+    with firewall.reading() as txn:
+        passing = _newest_passing(txn, view, [Kind.RULE])
         fit = (v for v in passing if not (v.agents or v.person or v.location or v.disputed_with))
-        return rules_of(gate, fit, DEFAULT_MAX_TOKENS)
+        return _rules_of(txn, fit, DEFAULT_MAX_TOKENS)
 
 
-def rules_of(gate: Gate, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
-    fence = Fence(max_tokens, gate.now)
+def distilled_rules(firewall: Firewall, view: View) -> Rules:
+    with firewall.reading() as txn:
+        distilled = (v for v in _newest_passing(txn, view, [Kind.RULE]) if v.derived_from)
+        return _rules_of(txn, distilled, DEFAULT_MAX_TOKENS)
+
+
+def _rules_of(txn: Transaction, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
+    fence = Fence(max_tokens, txn.now)
     fitting = takewhile(lambda _: fence.omitted <= _MOST_MISFITS, verdicts)
     chosen = [verdict for verdict in fitting if fence.add(verdict)]
     return Rules(rules=chosen, markdown=fence.render(), truncated=fence.omitted > 0)
@@ -72,22 +70,21 @@ def rules_of(gate: Gate, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
 @contextmanager
 def _passing(
     firewall: Firewall, request: DigestRequest, kinds: list[Kind]
-) -> Iterator[tuple[Gate, Iterator[Verdict]]]:
+) -> Iterator[tuple[Transaction, Iterator[Verdict]]]:
     view = firewall.caller.reading(request.scope)
-    catch_up(firewall)
     recall = Recall(request.query, firewall.models) if request.query else None
-    with firewall.reading() as gate:
+    with firewall.reading() as txn:
         if recall is None:
-            yield gate, newest_passing(gate, view, kinds)
+            yield txn, _newest_passing(txn, view, kinds)
         else:
-            hits = (h for h in recall.hits(gate, view, DEFAULT_TOP_K) if h.verdict.kind in kinds)
-            yield gate, (hit.verdict for hit in islice(served_hits(gate, hits), DEFAULT_TOP_K))
+            hits = (h for h in recall.hits(txn, view, DEFAULT_TOP_K) if h.verdict.kind in kinds)
+            yield txn, (hit.verdict for hit in islice(served_hits(txn, hits), DEFAULT_TOP_K))
 
 
-def newest_passing(gate: Gate, view: View, kinds: list[Kind]) -> Iterator[Verdict]:
+def _newest_passing(txn: Transaction, view: View, kinds: list[Kind]) -> Iterator[Verdict]:
     before = None
-    while memories := gate.visible(gate.tables.memories.newest(view, _STEP, before, kinds)):
-        yield from (verdict for verdict in gate.verdicts(memories) if verdict.passed)
+    while memories := txn.visible(txn.tables.memories.newest(view, _STEP, before, kinds)):
+        yield from (verdict for verdict in txn.verdicts(memories) if verdict.passed)
         before = memories[-1].arrival
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from memsieve.domain.access import LOCAL_ADMIN
-from memsieve.domain.backups import Backup
 from memsieve.domain.erasure import ProbeResult
 from memsieve.domain.memory import Action, new_id
 from memsieve.domain.results import Result, SessionInfo, Verdict
+from memsieve.domain.upkeep import Backup
 from memsieve.files import write_atomically
-from memsieve.firewall.gate import Firewall
+from memsieve.firewall.core import Firewall
 from memsieve.store.store import Tables
 
 READ = "read"
@@ -35,7 +35,7 @@ class _Handover(BaseModel):
         tables.activity.add(self.entry)
         tables.activity.deliver(self.shown, self.entry.agent, self.entry.at)
         if self.conversation:
-            tables.bookmarks.tell(self.conversation, self.entry.memory_ids, self.entry.at)
+            tables.activity.tell(self.conversation, self.entry.memory_ids, self.entry.at)
 
 
 def record_handover(

@@ -3,23 +3,21 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from memsieve.domain.access import View
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
 from memsieve.domain.results import Audit, Exclusion, Pack, Verdict
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.fence import Fence, excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.recall import Hit, Recall
-from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.transaction import Transaction
 from memsieve.text.passages import estimate_tokens
 
 
 def audit(firewall: Firewall, request: AuditRequest) -> Audit:
     view = firewall.caller.reading(request.scope)
-    catch_up(firewall)
     recall = Recall.consulting_mirror(firewall, request.query, view)
-    with firewall.reading(request.as_of) as gate:
-        hits = islice(recall.hits(gate, view, request.top_k), request.top_k)
+    with firewall.reading(request.as_of) as txn:
+        hits = islice(recall.hits(txn, view, request.top_k), request.top_k)
         candidates = [hit.verdict for hit in hits]
     passed = [verdict.memory_id for verdict in candidates if verdict.passed]
     record_handover(firewall, "audit", passed, candidates, also_shown=_ids(candidates))
@@ -28,16 +26,17 @@ def audit(firewall: Firewall, request: AuditRequest) -> Audit:
 
 def pack(firewall: Firewall, request: PackRequest) -> Pack:
     view = firewall.caller.reading(request.scope)
-    catch_up(firewall)
     recall = Recall.consulting_mirror(firewall, request.query, view)
-    graph_answer = "" if request.as_of else _graph_answer(firewall, recall, view)
+    unchecked = ""
+    if firewall.mirror and not (request.as_of or recall.warnings):
+        unchecked = firewall.mirror.answer(firewall.caller, request.query, view, recall.warnings)
     recalled: list[Hit] = []
     conversation = request.conversation and _conversation_key(firewall, request.conversation)
-    with firewall.reading(request.as_of) as gate:
-        hits = served_hits(gate, recall.hits(gate, view, request.top_k), recalled)
+    with firewall.reading(request.as_of) as txn:
+        hits = served_hits(txn, recall.hits(txn, view, request.top_k), recalled)
         served = {hit.verdict.memory_id: hit for hit in islice(hits, request.top_k)}
-        told = gate.tables.bookmarks.told(conversation) if conversation else frozenset()
-        fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or gate.now)
+        told = txn.tables.activity.told(conversation) if conversation else frozenset()
+        fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or txn.now)
     included = [
         hit.verdict.memory_id
         for hit in _rivals_newest_first(served)
@@ -66,7 +65,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
         ],
         omitted_count=fence.omitted,
         tokens=estimate_tokens(markdown),
-        recall_answer="\n\n".join(filter(None, [raw_recall, graph_answer])),
+        recall_answer="\n\n".join(filter(None, [raw_recall, unchecked])),
         audit=Audit.of(candidates, firewall.models.problems + recall.warnings),
     )
 
@@ -74,10 +73,12 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
 def restart_conversation(firewall: Firewall, conversation: str) -> None:
     """For a conversation that has lost its context, and needs to be told everything again."""
     key = _conversation_key(firewall, conversation)
-    firewall.store.write_soon(firewall.caller.namespace, lambda t: t.bookmarks.untell(key))
+    firewall.store.write_soon(firewall.caller.namespace, lambda t: t.activity.untell(key))
 
 
-def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) -> Iterator[Hit]:
+def served_hits(
+    txn: Transaction, hits: Iterable[Hit], seen: list[Hit] | None = None
+) -> Iterator[Hit]:
     """The hits that pass, with each displaced one's successor in its place."""
     tried: set[str] = set()
     said: set[str] = set()
@@ -87,7 +88,7 @@ def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) 
         current_id = hit.verdict.replaced_by or hit.verdict.memory_id
         if current_id not in tried:
             tried.add(current_id)
-            current = Hit(gate.verdict(current_id)) if hit.verdict.replaced_by else hit
+            current = Hit(txn.verdict(current_id)) if hit.verdict.replaced_by else hit
             verdict = current.verdict
             # A rule repeats the lessons that it was made from, so one of them is enough.
             if verdict.passed and said.isdisjoint([current_id, *verdict.derived_from]):
@@ -97,16 +98,6 @@ def served_hits(gate: Gate, hits: Iterable[Hit], seen: list[Hit] | None = None) 
 
 def _ids(verdicts: list[Verdict]) -> list[str]:
     return [verdict.memory_id for verdict in verdicts]
-
-
-def _graph_answer(firewall: Firewall, recall: Recall, view: View) -> str:
-    caller, mirror = firewall.caller, firewall.mirror
-    # Hooks and the stdio server never show the baseline, so they do not wait for it.
-    if not (mirror and mirror.settings.graph_answer) or (caller.local and not caller.is_admin):
-        return ""
-    from memsieve.cognee.consulting import graph_answer
-
-    return graph_answer(firewall, mirror, recall, view)
 
 
 def _conversation_key(firewall: Firewall, conversation: str) -> str:

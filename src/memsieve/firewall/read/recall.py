@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
 from memsieve.domain.results import Verdict
-from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
@@ -45,9 +46,8 @@ class _Match:
 
 class Recall:
     def __init__(self, query: str, models: Models) -> None:
-        self.query = query
         self.nominees: dict[str, float] = {}
-        """Memories that Cognee found, each with its share of Cognee's best score."""
+        """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
         text = redact_quickly(query).text
         self._terms = query_terms(text)
@@ -63,9 +63,9 @@ class Recall:
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
         recall = cls(query, firewall.models)
         if firewall.mirror:
-            from memsieve.cognee.consulting import nominate
-
-            nominate(firewall, firewall.mirror, recall, view)
+            recall.nominees = firewall.mirror.nominate(
+                firewall.caller, query, view, recall.warnings
+            )
         return recall
 
     @property
@@ -73,23 +73,23 @@ class Recall:
         """False if the embedder could not be had, so that only keywords are searched."""
         return self._vector is not None
 
-    def hits(self, gate: Gate, view: View, step: int) -> Iterator[Hit]:
+    def hits(self, txn: Transaction, view: View, step: int) -> Iterator[Hit]:
         """Every relevant memory, best first. Works `step` at a time, so stop when satisfied."""
         seen: set[str] = set()
         pool = max(_FIRST_POOL, 2 * step)
         while True:
-            matches, has_more = self._matches(gate, view, pool)
+            matches, has_more = self._matches(txn, view, pool)
             fresh = [match for match in matches if match.passage.memory_id not in seen]
             seen.update(match.passage.memory_id for match in fresh)
             for start in range(0, len(fresh), 2 * step):
-                yield from _judged(gate, fresh[start : start + 2 * step], step)
+                yield from _judged(txn, fresh[start : start + 2 * step], step)
             if not has_more or pool >= _LARGEST_POOL:
                 return
             pool *= 4
 
-    def _matches(self, gate: Gate, view: View, pool: int) -> tuple[list[_Match], bool]:
+    def _matches(self, txn: Transaction, view: View, pool: int) -> tuple[list[_Match], bool]:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
-        search = gate.tables.search
+        search = txn.tables.search
         bm25 = search.bm25(self._terms.terms, view)
         keywords = search.by_keywords(bm25, view, pool)
         nearest: dict[Passage, float] = {}
@@ -117,7 +117,7 @@ class Recall:
         return self._with_nominees(best), len(close) == pool or any(p in scores for p in weakest)
 
     def _with_nominees(self, own: dict[str, _Match]) -> list[_Match]:
-        """Two embedders' scores do not compare, so Cognee's best ranks just below our own."""
+        """Two embedders' scores do not compare, so the mirror's best ranks just below our own."""
         if not self.nominees:
             return list(own.values())
         top = _NOMINEES_SHARE_OF_BEST * max((match.score for match in own.values()), default=1)
@@ -170,15 +170,15 @@ class Recall:
         return has_most or not shared.isdisjoint(self._terms.exact)
 
 
-def _judged(gate: Gate, matches: list[_Match], step: int) -> Iterator[Hit]:
+def _judged(txn: Transaction, matches: list[_Match], step: int) -> Iterator[Hit]:
     by_id = {match.passage.memory_id: match for match in matches}
 
     def rank(memory: Memory) -> float:
         weight = 1 + _TRUST_WEIGHT * (trust(memory) - NEUTRAL)
-        return -by_id[memory.id].score * weight * freshness(memory, gate.as_of or gate.now)
+        return -by_id[memory.id].score * weight * freshness(memory, txn.as_of or txn.now)
 
-    memories = sorted(gate.visible(by_id), key=rank)
+    memories = sorted(txn.visible(by_id), key=rank)
     for start in range(0, len(memories), step):
-        for verdict in gate.verdicts(memories[start : start + step]):
+        for verdict in txn.verdicts(memories[start : start + step]):
             passage = by_id[verdict.memory_id].passage
             yield Hit(verdict, (passage.start, passage.stop))

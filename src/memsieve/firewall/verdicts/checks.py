@@ -7,7 +7,7 @@ from memsieve.domain.catalog import LostColumn
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
 from memsieve.domain.results import CheckResult
 from memsieve.firewall.verdicts import trust
-from memsieve.firewall.verdicts.conflicts import Rule, Standing, Win
+from memsieve.firewall.verdicts.conflicts import ConflictState, Rule, Win
 from memsieve.text.injection import describe
 
 _DEFEATS = {
@@ -24,7 +24,7 @@ _DEFEATS = {
 @dataclass(frozen=True, slots=True)
 class Case:
     memory: Memory
-    standing: Standing
+    state: ConflictState
     now: datetime
     as_of: datetime | None = None
     leaked: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ def staleness(case: Case) -> tuple[bool, str]:
     memory = case.memory
     if defeat := _defeat(case, Check.STALENESS):
         return False, describe_defeat(defeat)
-    if link := case.standing.overruling:
+    if link := case.state.overruling:
         if link.source == FORGOTTEN_BY_A_PERSON:
             return False, "An admin had forgotten these words before an agent said them again."
         return False, f"An admin corrected or overruled it on {day(link.at)}."
@@ -107,9 +107,9 @@ def staleness(case: Case) -> tuple[bool, str]:
 def contradiction(case: Case) -> tuple[bool, str]:
     if defeat := _defeat(case, Check.CONTRADICTION):
         return False, describe_defeat(defeat)
-    if case.standing.awaits_judge:
+    if case.state.awaits_judge:
         return False, "Withheld until the conflict judge can compare it with similar memories."
-    if rivals := case.standing.disputed_with:
+    if rivals := case.state.disputed_with:
         return True, f"Disputed by {', '.join(rivals)}, and served until a person rules."
     return True, "Nothing contradicts it."
 
@@ -123,4 +123,4 @@ def day(moment: datetime) -> str:
 
 
 def _defeat(case: Case, check: Check) -> Win | None:
-    return next((win for win in case.standing.defeats if win.rule.check is check), None)
+    return next((win for win in case.state.defeats if win.rule.check is check), None)

@@ -50,7 +50,7 @@ class Doubt:
 
 
 @dataclass(slots=True)
-class Standing:
+class ConflictState:
     defeats: list[Win] = field(default_factory=list)
     """The strongest first."""
     disputed_with: list[str] = field(default_factory=list)
@@ -100,38 +100,38 @@ def settle(
     doubts: Iterable[Doubt],
     expired: Iterable[str] = (),
     overrulings: Iterable[Link] = (),
-) -> Mapping[str, Standing]:
-    """Each memory's standing. Every chain of defeats ends at a memory that is not defeated."""
-    standings: dict[str, Standing] = defaultdict(Standing)
+) -> Mapping[str, ConflictState]:
+    """Each memory's state. Every chain of defeats ends at a memory that is not defeated."""
+    states: dict[str, ConflictState] = defaultdict(ConflictState)
     losses, order = _without_cycles(sorted(wins, key=_precedence))
     for memory_id in order:
-        standings[memory_id].defeats = [
-            win for win in losses.get(memory_id, ()) if stands(win, standings[win.winner.id])
+        states[memory_id].defeats = [
+            win for win in losses.get(memory_id, ()) if stands(win, states[win.winner.id])
         ]
     lapsed = set(expired)
     for link in overrulings:
-        standings[link.target].overruling = link
+        states[link.target].overruling = link
         lapsed.add(link.target)
     for doubt in doubts:
         pair = (doubt.first.id, doubt.second.id)
         if doubt.is_unjudged:
-            standings[pair[0]].awaits_judge = True
-        elif lapsed.isdisjoint(pair) and not any(standings[each].defeats for each in pair):
-            standings[pair[0]].disputed_with.append(pair[1])
-            standings[pair[1]].disputed_with.append(pair[0])
+            states[pair[0]].awaits_judge = True
+        elif lapsed.isdisjoint(pair) and not any(states[each].defeats for each in pair):
+            states[pair[0]].disputed_with.append(pair[1])
+            states[pair[1]].disputed_with.append(pair[0])
     for memory_id in order:
-        defeats = standings[memory_id].defeats
+        defeats = states[memory_id].defeats
         if memory_id in lapsed or any(win.rule.check is Check.STALENESS for win in defeats):
             continue
         for win in defeats:
             if win.rule.awaits_ruling:
-                standings[win.winner.id].disputed_with.append(memory_id)
-    return standings
+                states[win.winner.id].disputed_with.append(memory_id)
+    return states
 
 
-def head_of(memory_id: str, standings: Mapping[str, Standing]) -> str:
+def head_of(memory_id: str, states: Mapping[str, ConflictState]) -> str:
     """The memory that now stands in its place, which is itself if nothing beats it."""
-    while defeats := standings[memory_id].defeats:
+    while defeats := states[memory_id].defeats:
         memory_id = defeats[0].winner.id
     return memory_id
 
@@ -202,7 +202,7 @@ def _precedence(win: Win) -> tuple[int, float, int, int]:
     return win.rule, -win.at.timestamp(), -win.winner.arrival, win.loser.arrival
 
 
-def stands(win: Win, winner: Standing) -> bool:
+def stands(win: Win, winner: ConflictState) -> bool:
     """A stale memory was current once, so its wins stand. A refused one never was."""
     if win.rule.awaits_ruling:
         return not winner.defeats

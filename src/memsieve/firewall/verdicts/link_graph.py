@@ -6,8 +6,8 @@ from datetime import datetime
 from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
 from memsieve.firewall.verdicts.conflicts import (
+    ConflictState,
     Doubt,
-    Standing,
     Win,
     decide,
     settle,
@@ -16,7 +16,7 @@ from memsieve.firewall.verdicts.conflicts import (
 from memsieve.store.store import Tables
 
 
-class Standings:
+class LinkGraph:
     """The conflicts of one view, at one moment. It caches, so make a new one after a write."""
 
     def __init__(self, tables: Tables, view: View, now: datetime, as_of: datetime | None) -> None:
@@ -35,7 +35,7 @@ class Standings:
                 self._memories[memory.id] = memory
         return [found for each in ids if (found := self._memories[each])]
 
-    def of(self, memories: Collection[Memory]) -> Mapping[str, Standing]:
+    def of(self, memories: Collection[Memory]) -> Mapping[str, ConflictState]:
         """Exact for `memories` and for everything that beats them."""
         self._memories |= {memory.id: memory for memory in memories}
         asked = {memory.id for memory in memories}
@@ -70,7 +70,7 @@ class Standings:
 
 
 def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:
-    """The memories whose own standing this outcome depends on."""
+    """The memories whose own state this outcome depends on."""
     if isinstance(outcome, Doubt):
         pair = (outcome.first.id, outcome.second.id)
         return () if asked.isdisjoint(pair) else pair

@@ -3,8 +3,8 @@
 import logging
 
 from memsieve.domain.errors import StoreError
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.intake import Intake
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.write.admission import Admitter
 
 log = logging.getLogger(__name__)
 
@@ -22,37 +22,37 @@ def catch_up(firewall: Firewall) -> bool:
 
 
 def has_backlog(firewall: Firewall) -> bool:
-    with firewall.reading() as gate:
-        unembedded = gate.tables.search.unembedded(firewall.models.embedder.name, 1)
-        return bool(unembedded or gate.tables.memories.unjudged(1))
+    with firewall.reading() as txn:
+        unembedded = txn.tables.search.unembedded(firewall.models.embedder.name, 1)
+        return bool(unembedded or txn.tables.memories.unjudged(1))
 
 
 def _step(firewall: Firewall) -> bool:
     if not has_backlog(firewall) or not firewall.models.embedder.load():
         return False
     embedded = _embed(firewall)
-    with firewall.reading() as gate:
-        if gate.tables.search.unembedded(firewall.models.embedder.name, 1):
+    with firewall.reading() as txn:
+        if txn.tables.search.unembedded(firewall.models.embedder.name, 1):
             return embedded
-        unjudged = gate.tables.memories.load(gate.tables.memories.unjudged(_MEMORIES_A_STEP))
+        unjudged = txn.tables.memories.load(txn.tables.memories.unjudged(_MEMORIES_A_STEP))
     if not unjudged or not firewall.models.judge.load():
         return embedded
-    intake = Intake(firewall)
-    return all(intake.judge_late(memory) for memory in sorted(unjudged, key=lambda m: m.arrival))
+    admitter = Admitter(firewall)
+    return all(admitter.judge_late(memory) for memory in sorted(unjudged, key=lambda m: m.arrival))
 
 
 def _embed(firewall: Firewall) -> bool:
     model = firewall.models.embedder.name
-    with firewall.reading() as gate:
-        passages = gate.tables.search.unembedded(model, _PASSAGES_A_STEP)
-        owners = gate.tables.memories.load({passage.memory_id for passage in passages})
+    with firewall.reading() as txn:
+        passages = txn.tables.search.unembedded(model, _PASSAGES_A_STEP)
+        owners = txn.tables.memories.load({passage.memory_id for passage in passages})
     texts = {memory.id: memory.text for memory in owners}
     if not passages:
         return False
     vectors = firewall.models.embed([texts[p.memory_id][p.start : p.stop] for p in passages])
     if vectors is None:
         return False
-    with firewall.writing() as gate:
+    with firewall.writing() as txn:
         for passage, vector in zip(passages, vectors, strict=True):
-            gate.tables.search.set_vector(passage.id, model, vector)
+            txn.tables.search.set_vector(passage.id, model, vector)
     return True

@@ -3,24 +3,24 @@
 from dataclasses import replace
 
 from memsieve.domain.memory import Kind, Memory, Origin, Source
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.verdicts.conflicts import Standing
+from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.verdicts.conflicts import ConflictState
 from memsieve.firewall.verdicts.trust import is_founded
 from memsieve.firewall.write.precedents import is_admins_word
 from memsieve.text.terms import index_terms
 
 
 def find_original(
-    gate: Gate, repeat: Memory, ids: list[str], supersedes: Memory | None = None
+    txn: Transaction, repeat: Memory, ids: list[str], supersedes: Memory | None = None
 ) -> Memory | None:
     """Which of `ids`, all of which say what `repeat` says, it may join."""
-    alike = [m for m in gate.visible(ids) if _is_alike(gate, m, repeat, supersedes)]
-    standings = gate.standings.of(alike)
-    joinable = [m for m in alike if _is_open(gate, m, standings[m.id], repeat)]
+    alike = [m for m in txn.visible(ids) if _is_alike(txn, m, repeat, supersedes)]
+    states = txn.link_graph.of(alike)
+    joinable = [m for m in alike if _is_open(txn, m, states[m.id], repeat)]
 
     def distance(original: Memory) -> tuple[bool, bool, int]:
         is_reworded = original.own_words != repeat.own_words
-        return is_reworded, bool(standings[original.id].defeats), -original.arrival
+        return is_reworded, bool(states[original.id].defeats), -original.arrival
 
     return min(joinable, key=distance, default=None)
 
@@ -39,8 +39,8 @@ def is_same_claim(original: Memory, repeat: Memory) -> bool:
     )
 
 
-def merge(gate: Gate, original: Memory, repeat: Memory) -> None:
-    may_change = gate.caller.is_admin or not original.is_protected
+def merge(txn: Transaction, original: Memory, repeat: Memory) -> None:
+    may_change = txn.caller.is_admin or not original.is_protected
     merged = replace(
         original,
         kind=repeat.kind if may_change and original.kind is Kind.FACT else original.kind,
@@ -52,24 +52,26 @@ def merge(gate: Gate, original: Memory, repeat: Memory) -> None:
     )
     if may_change and repeat.citations:
         merged = replace(merged, citations=repeat.citations, worktree=repeat.worktree)
-    gate.tables.memories.update(merged)
+    txn.tables.memories.update(merged)
     if merged.subject and not original.subject:
-        gate.tables.search.add_terms(original.id, index_terms(merged.subject))
-    gate.tables.sources.put(original.id, original.scope, _source_after(original, repeat.sources[0]))
+        txn.tables.search.add_terms(original.id, index_terms(merged.subject))
+    txn.tables.sources.put(original.id, original.scope, _source_after(original, repeat.sources[0]))
 
 
-def _is_alike(gate: Gate, original: Memory, repeat: Memory, supersedes: Memory | None) -> bool:
+def _is_alike(
+    txn: Transaction, original: Memory, repeat: Memory, supersedes: Memory | None
+) -> bool:
     if not is_same_claim(original, repeat):
         return False
     if supersedes and supersedes.id == original.id and original.text != repeat.text:
         return False  # a correction of its case or spacing
     if original.overrulings():
         return True
-    if any(m.expires_at and m.expires_at <= gate.now for m in (original, repeat)):
+    if any(m.expires_at and m.expires_at <= txn.now for m in (original, repeat)):
         return original.expires_at == repeat.expires_at
     # Repeating a protected memory must not lend a writer's `supersedes` that memory's rank.
     is_lent = supersedes and supersedes.is_protected and original.is_protected
-    if supersedes and is_lent and not is_admins_word(gate, repeat):
+    if supersedes and is_lent and not is_admins_word(txn, repeat):
         return supersedes.id == original.id
     return (bool(original.secrets), original.injections) == (
         bool(repeat.secrets),
@@ -91,19 +93,19 @@ def _differs_in_topic(original: Memory, repeat: Memory) -> bool:
     return original.subject.casefold() != repeat.subject.casefold()
 
 
-def _is_open(gate: Gate, original: Memory, standing: Standing, repeat: Memory) -> bool:
+def _is_open(txn: Transaction, original: Memory, state: ConflictState, repeat: Memory) -> bool:
     """A current memory is, and so is one that a repeat would only lose the same way again."""
     if original.overrulings():
-        return not is_admins_word(gate, repeat)
+        return not is_admins_word(txn, repeat)
     if repeat.is_retired():
         return False
     if original.is_retired():
         # A line that returns to a file finds what a person decided about it.
         was_decided = original.decisions or original.verified or original.released
-        return bool(was_decided and repeat.files() and not standing.defeats)
-    if not standing.defeats:
+        return bool(was_decided and repeat.files() and not state.defeats)
+    if not state.defeats:
         return True
-    is_refused = all(win.rule.awaits_ruling for win in standing.defeats)
+    is_refused = all(win.rule.awaits_ruling for win in state.defeats)
     return is_refused and not repeat.verified
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
 from memsieve.firewall.verdicts.conflicts import can_displace, head_of
-from memsieve.firewall.verdicts.link_graph import Standings
+from memsieve.firewall.verdicts.link_graph import LinkGraph
 from memsieve.firewall.write.indexing import Entry
 from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
@@ -59,7 +59,7 @@ class Neighbours:
         """Looks at the whole scope, also at what the writer may not see."""
         if memory.kind is Kind.RECORD or memory.derived_from or memory.is_retired():
             return Nominees()
-        everything = Standings(tables, View(), now, None)
+        everything = LinkGraph(tables, View(), now, None)
         pool = _POOL
         while True:
             scores, has_more = self._scores(tables, memory, entries, pool)
@@ -148,13 +148,13 @@ def _may_clash(memory: Memory, other: Memory) -> bool:
 
 def _sort_out(tables: Tables, ranked: list[Memory], now: datetime) -> Nominees:
     # What only a reserved memory beats is still current for most agents.
-    standings = Standings(tables, _ONLY_SHARED, now, None).of(ranked)
+    states = LinkGraph(tables, _ONLY_SHARED, now, None).of(ranked)
     nominees = Nominees()
     for other in ranked:
-        standing = standings[other.id]
-        is_current = not (standing.defeats or standing.overruling) and can_displace(other, None)
+        state = states[other.id]
+        is_current = not (state.defeats or state.overruling) and can_displace(other, None)
         (nominees.current if is_current else nominees.displaced).append(other)
-        nominees.heads[other.id] = head_of(other.id, standings)
+        nominees.heads[other.id] = head_of(other.id, states)
     return nominees
 
 

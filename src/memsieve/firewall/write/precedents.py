@@ -4,23 +4,23 @@ from dataclasses import replace
 
 from memsieve.domain.access import LOCAL_ADMIN, View
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, INSTANT, Link, LinkKind, Memory, Origin
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.verdicts.link_graph import Standings
+from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.verdicts.link_graph import LinkGraph
 
 
-def is_admins_word(gate: Gate, memory: Memory) -> bool:
+def is_admins_word(txn: Transaction, memory: Memory) -> bool:
     """An admin who imports a file or a session does not vouch for what it says."""
-    return gate.caller.is_admin and memory.sources[0].origin is Origin.AGENT
+    return txn.caller.is_admin and memory.sources[0].origin is Origin.AGENT
 
 
-def find_precedents(gate: Gate, memory: Memory) -> list[Memory]:
+def find_precedents(txn: Transaction, memory: Memory) -> list[Memory]:
     """The decided memories with its words, under any heading. The closest comes first."""
-    if is_admins_word(gate, memory):
+    if is_admins_word(txn, memory):
         return []
-    ids = gate.tables.memories.with_words(memory, decided=True)
+    ids = txn.tables.memories.with_words(memory, decided=True)
     # A writer must not learn of a hidden memory by guessing its words.
     is_guess = memory.sources[0].origin in (Origin.AGENT, Origin.SESSION)
-    found = gate.visible(ids) if is_guess else gate.tables.memories.load(ids)
+    found = txn.visible(ids) if is_guess else txn.tables.memories.load(ids)
     # Two lines that stand in one file are two statements, each under its own heading.
     return sorted(
         (each for each in found if not each.files() & memory.files()),
@@ -40,21 +40,21 @@ def restricted(memory: Memory, precedents: list[Memory]) -> Memory:
     return memory
 
 
-def inherit(gate: Gate, memory: Memory, precedents: list[Memory]) -> None:
+def inherit(txn: Transaction, memory: Memory, precedents: list[Memory]) -> None:
     """For a memory that could not join its precedent, and has been stored beside it."""
     is_line = bool(memory.files())
     # Bare words contradict a line that listed them under "Don't".
     if precedent := next((each for each in precedents if is_line or not each.is_negated), None):
         is_same_line = is_line and precedent.is_negated == memory.is_negated
         # A copy is newer than its precedent, and must not beat what has replaced that.
-        everything = Standings(gate.tables, View(), gate.now, None)
+        everything = LinkGraph(txn.tables, View(), txn.now, None)
         is_heir = is_same_line and not everything.of([precedent])[precedent.id].defeats
         for link in precedent.standing_decisions() if is_heir else precedent.overrulings():
             ends = [memory.id if end == precedent.id else end for end in (link.source, link.target)]
-            gate.tables.links.add(replace(link, source=ends[0], target=ends[1]))
-    source, buried = memory.sources[0], gate.tables.sources.buried
+            txn.tables.links.add(replace(link, source=ends[0], target=ends[1]))
+    source, buried = memory.sources[0], txn.tables.sources.buried
     # Imports skip what was forgotten, but an agent is answered, and may be right.
-    is_agents_word = source.origin is Origin.AGENT and not gate.caller.is_admin
+    is_agents_word = source.origin is Origin.AGENT and not txn.caller.is_admin
     if is_agents_word and buried(memory.scope, [memory.fingerprint], binding_only=True):
         kind, at = LinkKind.ADMIN_SUPERSEDES, source.first_at - INSTANT
-        gate.tables.links.add(Link(FORGOTTEN_BY_A_PERSON, memory.id, kind, at, LOCAL_ADMIN))
+        txn.tables.links.add(Link(FORGOTTEN_BY_A_PERSON, memory.id, kind, at, LOCAL_ADMIN))

@@ -11,69 +11,65 @@ from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundEr
 from memsieve.domain.memory import Kind, LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
 from memsieve.domain.results import PossibleConflict, Remembered
-from memsieve.firewall.gate import Firewall, Gate
-from memsieve.firewall.intake import Intake, Provenance, correct, require_plain_names
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import Rule
+from memsieve.firewall.write.admission import Admitter, correct
 from memsieve.firewall.write.backlog import catch_up
+from memsieve.firewall.write.screening import Provenance, Screening
+from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.git import find_repository
 
 _MOST_CLOCK_SKEW = timedelta(minutes=5)
-_MOST_IMPLIED_CITATIONS = 3
 
 
-def remember(firewall: Firewall, request: RememberRequest, cite: Sequence[str] = ()) -> Remembered:
+def remember(
+    firewall: Firewall, screening: Screening, request: RememberRequest, cite: Sequence[str]
+) -> Remembered:
     caller = firewall.caller
     caller.require(Role.WRITER, "write")
     request = _as_successor(firewall, request)
-    scope = firewall.scope_to_write(request.scope)
+    scope = screening.scope(request.scope)
     citations, worktree = _citations(firewall, request, scope, cite)
-    intake = Intake(firewall)
     provenance = Provenance(Origin.AGENT, caller.name, citations=citations, worktree=worktree)
-    memory = intake.screen(request, scope, provenance)
-    evidence = [intake.event("evidence", text) for text in dict.fromkeys(request.evidence or ())]
+    memory = screening.screen(request, scope, provenance)
+    evidence = [screening.event("evidence", text) for text in dict.fromkeys(request.evidence or ())]
     catch_up(firewall)
-    intake.rehearse([memory])
-    with firewall.writing() as gate:
+    admitter = Admitter(firewall)
+    admitter.rehearse([memory])
+    with firewall.writing(screening.generation) as txn:
         if request.created_at is None:
-            memory = _dated_on_arrival(memory, gate)
-        superseded = _superseded(gate, request)
-        for event in evidence:
-            gate.tables.sessions.add_event(event)
-        admission = intake.admit(gate, memory, evidence, superseded)
+            memory = _dated_on_arrival(memory, txn)
+        superseded = _superseded(txn, request)
+        admission = admitter.admit(txn, memory, evidence, superseded)
         if caller.is_admin:
-            _change_decisions(gate, admission.memory_id, memory.sources[0].last_at)
-        gate.log("remember", [admission.memory_id])
+            _change_decisions(txn, admission.memory_id, memory.sources[0].last_at)
+        txn.log("remember", [admission.memory_id])
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.
-        (stored,) = gate.tables.memories.load([admission.memory_id])
-        (verdict,) = gate.verdicts([stored])
+        (stored,) = txn.tables.memories.load([admission.memory_id])
+        (verdict,) = txn.verdicts([stored])
         rivals = [*verdict.disputed_with, *filter(None, [verdict.replaced_by])]
         return Remembered(
             memory_id=stored.id,
             verdict=verdict,
             merged=admission.merged,
-            replaced=_replaced(gate, stored),
+            replaced=_replaced(txn, stored),
             possible_conflicts=[
                 PossibleConflict(memory_id=rival.memory_id, text=rival.text)
-                for rival in gate.verdicts(gate.visible(rivals))
+                for rival in txn.verdicts(txn.visible(rivals))
                 if rival.passed
             ],
             warnings=firewall.models.problems,
         )
 
 
-def implied_citations(tree: WorkingTree, text: str, folder: str = "") -> tuple[Citation, ...]:
-    """What a text relies on. A long list of paths is not withheld because one of them went."""
-    citations = tree.cited_by(text, folder)
-    return tuple(citations) if len(citations) <= _MOST_IMPLIED_CITATIONS else ()
-
-
 def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberRequest:
     """It takes its predecessor's scope, audience and person, unless it names its own."""
     if request.supersedes is None:
         return request
-    with firewall.reading() as gate:
-        superseded = _superseded(gate, request)
+    with firewall.reading() as txn:
+        superseded = _superseded(txn, request)
     assert superseded is not None
     if request.scope not in (None, superseded.scope):
         raise InvalidInputError(
@@ -87,9 +83,9 @@ def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberReque
     )
 
 
-def _superseded(gate: Gate, request: RememberRequest) -> Memory | None:
+def _superseded(txn: Transaction, request: RememberRequest) -> Memory | None:
     try:
-        return gate.memory(request.supersedes) if request.supersedes else None
+        return txn.memory(request.supersedes) if request.supersedes else None
     except NotFoundError as error:
         raise NotFoundError(f"supersedes: {error}") from None
 
@@ -109,34 +105,34 @@ def _citations(
     is_history = request.kind in (Kind.RECORD, Kind.INCIDENT)
     if caller.worktree is None or scope != caller.project or is_history:
         return (), None
-    return implied_citations(WorkingTree(caller.worktree), request.text), str(caller.worktree)
+    return WorkingTree(caller.worktree).relied_on_by(request.text), str(caller.worktree)
 
 
-def _dated_on_arrival(memory: Memory, gate: Gate) -> Memory:
+def _dated_on_arrival(memory: Memory, txn: Transaction) -> Memory:
     """Dated under the write lock, so that the write that lands last is also the latest."""
     # Another server, whose clock is a little ahead, may have made the last one.
-    at = min(max(gate.now, gate.tables.memories.next_arrival()), gate.now + _MOST_CLOCK_SKEW)
+    at = min(max(txn.now, txn.tables.memories.next_arrival()), txn.now + _MOST_CLOCK_SKEW)
     source = replace(memory.sources[0], first_at=at, last_at=at)
     return replace(memory, created_at=at, sources=(source,))
 
 
-def _change_decisions(gate: Gate, memory_id: str, at: datetime) -> None:
+def _change_decisions(txn: Transaction, memory_id: str, at: datetime) -> None:
     """A person's own words change what a person decided, and are then protected in its place."""
-    memory = gate.memory(memory_id)
-    gate.tables.sources.unbind(memory.scope, memory.identity)
-    for win in gate.standings.of([memory])[memory_id].defeats:
+    memory = txn.memory(memory_id)
+    txn.tables.sources.unbind(memory.scope, memory.identity)
+    for win in txn.link_graph.of([memory])[memory_id].defeats:
         if win.rule is Rule.UPHELD and not win.winner.has_decision(LinkKind.APPROVED):
-            correct(gate, memory_id, win.winner, at)
-    gate.refresh()
+            correct(txn, memory_id, win.winner, at)
+    txn.refresh()
 
 
-def _replaced(gate: Gate, memory: Memory) -> list[str]:
+def _replaced(txn: Transaction, memory: Memory) -> list[str]:
     """The memories that nothing but this one keeps from being current."""
-    links = gate.tables.links.touching([memory.id])
-    linked = gate.visible(list(dict.fromkeys(link.other(memory.id) for link in links)))
-    standings = gate.standings.of([memory, *linked])
+    links = txn.tables.links.touching([memory.id])
+    linked = txn.visible(list(dict.fromkeys(link.other(memory.id) for link in links)))
+    states = txn.link_graph.of([memory, *linked])
     return [
         other.id
         for other in linked
-        if {win.winner.id for win in standings[other.id].defeats} == {memory.id}
+        if {win.winner.id for win in states[other.id].defeats} == {memory.id}
     ]

@@ -1,13 +1,12 @@
 """Applies one revision of an instruction file: adds what is new and retires what is gone."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.domain.memory import Memory, Origin, Revision, Source
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake
+from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.admission import Admitter
+from memsieve.text.negation import is_negative
 
 
 @dataclass(slots=True)
@@ -32,52 +31,51 @@ class Update:
 
     def __init__(
         self,
-        gate: Gate,
+        txn: Transaction,
         revision: Revision,
         statements: list[Memory],
-        fingerprint: Callable[[str], str],
         *,
-        dated_by_caller: bool,
+        is_dated: bool,
     ) -> None:
-        self._gate = gate
+        self._txn = txn
         self._revision = revision
         self._count = len(statements)
-        newest = gate.tables.sources.revisions(revision.scope).get(revision.name)
+        newest = txn.tables.sources.revisions(revision.scope).get(revision.name)
         # Edits that were never committed and have since been discarded were no later revision.
         was_discarded = newest and newest.uncommitted and newest.path == revision.path
-        is_past = newest and revision.at < newest.at and (dated_by_caller or not was_discarded)
+        is_past = newest and revision.at < newest.at and (is_dated or not was_discarded)
         self._replaced_at = newest.at if newest and is_past else None
 
         lines = {line.fingerprint: line for line in reversed(statements)}
-        sources = gate.tables.sources.of(revision.scope, Origin.FILE, revision.name)
+        sources = txn.tables.sources.of(revision.scope, Origin.FILE, revision.name)
         sources = [(each, s) for each, s in sources if is_past or s.retired_at is None]
-        stored = {m.id: m for m in gate.tables.memories.load({each for each, _ in sources})}
+        stored = {m.id: m for m in txn.tables.memories.load({each for each, _ in sources})}
         self._known = [_Known(stored[each], s, lines.get(s.fingerprint)) for each, s in sources]
         seen = {source.fingerprint for _, source in sources}
         unseen = sorted((m for m in lines.values() if m.fingerprint not in seen), key=_number)
-        buried = gate.tables.sources.buried(revision.scope, [m.fingerprint for m in unseen])
+        buried = txn.tables.sources.buried(revision.scope, [m.fingerprint for m in unseen])
         self.moved = self._follow_moves([m for m in unseen if m.fingerprint not in buried])
         moved = {line.id for line in self.moved}
         unseen = [line for line in unseen if line.id not in moved]
-        self._forgotten = self._find_forgotten(unseen, fingerprint)
+        self._forgotten = self._find_forgotten(unseen)
         self.new = [
             replace(line, sources=(replace(line.sources[0], retired_at=self._replaced_at),))
             for line in unseen
             if line.identity not in self._forgotten
         ]
 
-    def apply(self, intake: Intake) -> Changes:
+    def apply(self, admitter: Admitter) -> Changes:
         changes = Changes(skipped=self._count - len(self.new))
-        sources = self._gate.tables.sources
+        sources = self._txn.tables.sources
         sources.bury(self._revision.scope, self._forgotten, binding=False)
         if self._replaced_at is None:
-            changes.retired = self._retire_and_move(intake)
+            changes.retired = self._retire_and_move(admitter)
             sources.set_revision(self._revision)
         else:
             self._backdate()
-        self._gate.refresh()
+        self._txn.refresh()
         for memory in self.new:
-            admission = intake.admit(self._gate, memory)
+            admission = admitter.admit(self._txn, memory)
             (changes.merged if admission.merged else changes.stored).append(admission.memory_id)
         return changes
 
@@ -96,7 +94,7 @@ class Update:
                 known.line = moved[line.id] = line
         return list(moved.values())
 
-    def _find_forgotten(self, lines: list[Memory], fingerprint: Callable[[str], str]) -> set[str]:
+    def _find_forgotten(self, lines: list[Memory]) -> set[str]:
         """Their identities. Format 1 buried a line with its heading, which its neighbours tell."""
         former = {
             known.memory.text.removesuffix(known.line.own_words)
@@ -109,17 +107,17 @@ class Update:
             for each in (
                 line.fingerprint,
                 line.identity,
-                *(fingerprint(heading + line.own_words) for heading in former),
+                *(self._txn.tables.fingerprint(heading + line.own_words) for heading in former),
             )
         }
         return {
             wordings[each]
-            for each in self._gate.tables.sources.buried(self._revision.scope, wordings)
+            for each in self._txn.tables.sources.buried(self._revision.scope, wordings)
         }
 
-    def _retire_and_move(self, intake: Intake) -> list[str]:
+    def _retire_and_move(self, admitter: Admitter) -> list[str]:
         """An untouched line keeps its date: nobody asserted it again by editing another."""
-        sources, retired = self._gate.tables.sources, []
+        sources, retired = self._txn.tables.sources, []
         for known in self._known:
             memory, source, line = known.memory, known.source, known.line
             if line is None:
@@ -131,7 +129,7 @@ class Update:
                 sources.remove(memory.id, source)
                 sources.put(memory.id, memory.scope, changed)
             if line and _needs_rewording(memory, source, line):
-                intake.reword(self._gate, memory, line)
+                admitter.reword(self._txn, memory, line)
         return retired
 
     def _backdate(self) -> None:
@@ -142,7 +140,7 @@ class Update:
         for same in by_line.values():
             first = min(same, key=lambda known: known.source.first_at)
             earlier = replace(first.source, first_at=min(first.source.first_at, self._revision.at))
-            self._gate.tables.sources.put(first.memory.id, self._revision.scope, earlier)
+            self._txn.tables.sources.put(first.memory.id, self._revision.scope, earlier)
 
 
 def _number(line: Memory) -> int:

@@ -8,8 +8,9 @@ from memsieve.domain.access import DEFAULT_SCOPE, Caller, Role
 from memsieve.domain.memory import Origin
 from memsieve.domain.requests import Claim, ScreenRequest
 from memsieve.domain.results import Audit
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.intake import Intake, Provenance
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.write.admission import Admitter
+from memsieve.firewall.write.screening import Provenance, Screening
 from memsieve.store.store import Store
 
 
@@ -17,15 +18,17 @@ def screen(firewall: Firewall, request: ScreenRequest) -> Audit:
     """One verdict for each memory, in the order given. Among undated ones, the last is newest."""
     provenance = Provenance(Origin.AGENT, firewall.caller.name, datetime.now(UTC))
     with closing(Store(None)) as store:
-        scratch = replace(firewall, store=store, caller=Caller(provenance.name, Role.ADMIN))
-        intake = Intake(scratch)
+        scratch = replace(
+            firewall, store=store, caller=Caller(provenance.name, Role.ADMIN), mirror=None
+        )
+        screening, admitter = Screening(scratch), Admitter(scratch)
         ids = []
         for item in request.memories:
             claim = Claim.of(text=item.text, created_at=item.created_at)
-            memory = intake.screen(claim, DEFAULT_SCOPE, provenance)
+            memory = screening.screen(claim, DEFAULT_SCOPE, provenance)
             if not firewall.caller.anonymous:  # who must not run up the LLM's bill
-                intake.rehearse([memory])
-            with scratch.writing() as gate:
-                ids.append(intake.admit(gate, memory).memory_id)
-        with scratch.reading() as gate:
-            return Audit.of(gate.verdicts(gate.visible(ids)), firewall.models.problems)
+                admitter.rehearse([memory])
+            with scratch.writing() as txn:
+                ids.append(admitter.admit(txn, memory).memory_id)
+        with scratch.reading() as txn:
+            return Audit.of(txn.verdicts(txn.visible(ids)), firewall.models.problems)

@@ -9,12 +9,13 @@ from memsieve.domain.catalog import Asset, Basis, Extract, Input
 from memsieve.domain.datahub import DataHubError
 from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.domain.impact import ImpactRun
-from memsieve.firewall.gate import Firewall
 from memsieve.impact import naming
 from memsieve.impact.cleaning import Cleaner, digest_of
+from memsieve.impact.context import Context
 from memsieve.impact.datahub import open_datahub
 from memsieve.impact.readers import urns
 from memsieve.impact.readers.datahub import Entities, display_names, read_datahub
+from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.wording import listed
 from memsieve.text.injection import find_injections
 
@@ -27,21 +28,21 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>|&~#!])")
 
 
 @contextmanager
-def connect(firewall: Firewall) -> Iterator["Live | None"]:
+def connect(context: Context) -> Iterator["Live | None"]:
     """None unless this caller's namespace has a DataHub."""
-    settings, caller = firewall.settings.datahub, firewall.caller
+    settings, caller = context.datahub, context.caller
     if settings is None or settings.namespace != caller.namespace or caller.anonymous:
         yield None
         return
     with closing(open_datahub(settings)) as server:
-        yield Live(firewall, server)
+        yield Live(context, server)
 
 
 class Live:
-    def __init__(self, firewall: Firewall, server: "DataHub") -> None:
+    def __init__(self, context: Context, server: "DataHub") -> None:
         self.server = server
-        self._firewall = firewall
-        self._cleaner = Cleaner(firewall)
+        self._context = context
+        self._cleaner = Cleaner(context.intake)
 
     def search(self, query: str, environment: str | None) -> tuple[list[Asset], int]:
         """The first matches, and how many more there are."""
@@ -69,7 +70,7 @@ class Live:
             if not (is_carrier or other.id in reached or other.id in (urn, *extract.removed)):
                 extract.assets += [other] * (other.id not in assets)
                 extract.inputs.append(Input(other.id, urn, Basis.TABLE))
-        return extract, digest_of(self._firewall, extract)
+        return extract, digest_of(self._context.intake, extract)
 
     def history(self, urn: str) -> tuple[list[tuple[str, str]], list[str]]:
         """Earlier incidents by URN and title, and notes on the rest. Old servers have neither."""
@@ -80,8 +81,8 @@ class Live:
             except DataHubError as error:
                 notes.append(f"{error}.")
         # Our own are memories too, for which the gate speaks.
-        with self._firewall.reading() as gate:
-            runs = gate.tables.impact_runs
+        with self._context.gate.reading() as reading:
+            runs = reading.table(ImpactRuns)
             found = [f for f in found if not runs.get(f.urn.rpartition(f":{_KEY}")[2])]
         shown = [each for each in found if not find_injections(each.title)]
         if others := [self._cleaner.line(each.title) for each in shown if not each.is_incident]:

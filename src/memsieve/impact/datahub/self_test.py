@@ -5,16 +5,16 @@ from collections.abc import Callable
 from memsieve.domain.access import Role
 from memsieve.domain.errors import InvalidInputError, MemsieveError, NotFoundError
 from memsieve.domain.impact import DataHubCheck, DataHubStep
-from memsieve.firewall.gate import Firewall
+from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import Live, connect
 from memsieve.impact.wording import counted
 
 _TEST_DOCUMENT = "memsieve-self-test"
 
 
-def check_datahub(firewall: Firewall, asset: str | None, *, write: bool) -> DataHubCheck:
-    firewall.caller.require(Role.ADMIN, "test DataHub")
-    with connect(firewall) as live:
+def check_datahub(context: Context, asset: str | None, *, write: bool) -> DataHubCheck:
+    context.caller.require(Role.ADMIN, "test DataHub")
+    with connect(context) as live:
         if live is None:
             raise InvalidInputError("this namespace has no DataHub; set MEMSIEVE_DATAHUB_URL")
         trial, steps = _Trial(live, asset), []

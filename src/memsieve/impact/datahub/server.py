@@ -71,7 +71,7 @@ class DataHub:
         )
         with _translated("connect"):
             self._client = DataHubClient(config=config)
-        self._graph = self._client._graph
+        self._graph = self._client._graph  # noqa: SLF001  # the SDK has no public way to it
 
     def close(self) -> None:
         self._graph.close()

@@ -80,7 +80,7 @@ class Relation:
             fields.append(joined)
         return replace(self, fields=tuple(fields))
 
-    def shared_with(self, other: "Relation") -> list[str]:
+    def shared_with(self, other: Self) -> list[str]:
         return [name for name in other._by_name if name and self.known(name)]
 
     def without(self, names: Iterable[str]) -> Self:

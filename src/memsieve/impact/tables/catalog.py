@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
-from memsieve.domain.access import View
 from memsieve.domain.catalog import (
     Asset,
     AssetKind,
@@ -18,24 +16,8 @@ from memsieve.domain.catalog import (
     Use,
     Way,
 )
-from memsieve.domain.memory import Kind, new_id
+from memsieve.domain.memory import new_id
 from memsieve.store.fingerprints import Inheriting
-from memsieve.store.sql import from_micros
-from memsieve.store.table import within
-
-PROSE: tuple[tuple[str, str, str], ...] = (
-    ("catalog_assets", "id", "description"),
-    ("catalog_owners", "id", "contact"),
-)
-NAMES: dict[str, tuple[str, ...]] = {
-    "catalog_assets": ("asset", "name", "platform", "environment", "relation"),
-    "catalog_owners": ("asset",),
-    "catalog_labels": ("asset", "labels"),
-    "catalog_columns": ("asset", "name", "folded", "data_type", "labels"),
-    "catalog_inputs": ("upstream", "asset", "job"),
-    "catalog_uses": ("upstream", "folded", "asset", "feeds", "job"),
-    "lost_columns": ("asset", "folded"),
-}
 
 _LINEAGE = ("catalog_inputs", "catalog_uses")
 _TABLES = ("catalog_assets", "catalog_owners", "catalog_labels", "catalog_columns", *_LINEAGE)
@@ -116,20 +98,6 @@ class CatalogTables(Inheriting):
             asset for (asset,) in self._select("asset", "catalog_columns", "folded = ?", column)
         }
 
-    def mentioning(self, word: str | None, kinds: Collection[Kind], view: View) -> list[str]:
-        """The ids of the memories that may hold `word`, oldest first. With None, of them all."""
-        condition, parameters = within(view)
-        pattern = f"%{word.lower()}%" if word and word.isascii() and "\\" not in word else "%"
-        return self._db.column(
-            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND m.kind IN ? AND {condition}"
-            " AND (lower(m.text) LIKE ? OR lower(m.subject) LIKE ?) ORDER BY m.arrival",
-            self._namespace,
-            list(kinds),
-            *parameters,
-            pattern,
-            pattern,
-        )
-
     def lose(self, memory_id: str, lost: LostColumn) -> None:
         self._db.insert(
             "lost_columns",
@@ -149,17 +117,6 @@ class CatalogTables(Inheriting):
             " AND c.asset = lost_columns.asset AND c.folded = lost_columns.folded"
             " AND c.complete = 1)",
         )
-
-    def lost(self, memory_ids: Collection[str], by: datetime) -> dict[str, LostColumn]:
-        """The first column that each of those memories had lost by then."""
-        rows = self._select(
-            "memory_id, asset, folded, at",
-            "lost_columns",
-            "memory_id IN ? AND at <= ? ORDER BY at DESC, asset DESC, folded DESC",
-            list(memory_ids),
-            by,
-        )
-        return {key: LostColumn(asset, name, from_micros(at)) for key, asset, name, at in rows}
 
     def _overrule(self, extract: Extract) -> None:
         assets = extract.assets

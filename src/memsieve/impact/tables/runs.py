@@ -8,24 +8,11 @@ from typing import Any
 
 from memsieve.domain.access import View
 from memsieve.domain.catalog import Asset, AssetKind
-from memsieve.domain.impact import Change, Effect, Finding, RiskFactor, Run, RunStatus, Severity
+from memsieve.domain.impact import ChangeKind, Effect, Finding, RiskFactor, Run, RunStatus, Severity
 from memsieve.domain.memory import new_id
 from memsieve.impact.tables.catalog import from_lines, to_lines
 from memsieve.store.sql import from_micros, maybe_moment
 from memsieve.store.table import NO_CURSOR, Table
-
-PROSE: tuple[tuple[str, str, str], ...] = (("impact_notes", "id", "words"),)
-NAMES: dict[str, tuple[str, ...]] = {
-    "impact_runs": (
-        *("scope", "requested_by", "decided_by", "column_name", "new_name", "old_type"),
-        *("new_type", "classifier", "document_url"),
-    ),
-    "impact_assets": (
-        *("asset", "name", "platform", "environment", "relation", "labels", "path", "parents"),
-        "column_names",
-    ),
-    "impact_notes": ("about",),
-}
 
 _OWNER, _DOCUMENT, _WARNING = "owner", "document", "warning"
 _ASSET = "a.asset, a.name, a.kind, a.platform, a.environment, a.relation, a.labels"
@@ -229,7 +216,7 @@ def _run(row: Any) -> Run:
         expires_at=from_micros(expires_at),
         target=_asset(target),
         column=column,
-        change=Change(change),
+        change=ChangeKind(change),
         new_name=new_name,
         old_type=old_type,
         new_type=new_type,

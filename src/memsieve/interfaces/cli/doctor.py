@@ -18,8 +18,8 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     with options.open_sieve() as sieve:
-        result = sieve._leave_cognee() if leave_cognee else sieve.doctor(cognee=cognee)
-        home, project = sieve._settings.home, sieve.whoami().project
+        result = sieve.leave_cognee() if leave_cognee else sieve.doctor(cognee=cognee)
+        home, project = sieve.settings.home, sieve.whoami().project
     rows = (
         (c.name, "not checked" if not c.checked else "ok" if c.ok else "FAILED", c.detail)
         for c in result.checks

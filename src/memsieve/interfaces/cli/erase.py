@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memsieve.domain.errors import PlanChangedError
+from memsieve.domain.erasure import PlanChangedError
 from memsieve.files import write_new
 from memsieve.interfaces.cli import options, output
 
 if TYPE_CHECKING:
     from memsieve.domain.erasure import Erasure
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 _CLEAN = ("verified", "nothing_found")
 
@@ -90,7 +90,7 @@ def erase(
 
 
 def _erase_once_confirmed(
-    sieve: "Sieve", name: str, who: dict[str, Any], token: str | None
+    sieve: "ServedSieve", name: str, who: dict[str, Any], token: str | None
 ) -> "Erasure":
     from memsieve.interfaces.cli import erasure_report as report
 

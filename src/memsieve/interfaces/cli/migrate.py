@@ -25,7 +25,7 @@ def migrate(
         result = sieve.migrate(
             to, progress=lambda table, rows: status.update(f"Copying {table}: {rows:,} rows")
         )
-        home = sieve._settings.home
+        home = sieve.settings.home
     rows = ((table, f"{count:,}") for table, count in result.rows.items() if count)
     copied = output.table("Table", "Rows in both", rows=rows)
     output.report(result, as_json, copied, _NEXT_STEPS.format(home=home))

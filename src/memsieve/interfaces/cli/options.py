@@ -12,7 +12,7 @@ from memsieve.domain.limits import STDIN_BYTES
 from memsieve.text.decoding import decode
 
 if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Scope = Annotated[
@@ -48,11 +48,11 @@ def start_logging() -> None:
     configure_logging(settings.log_level, settings.log_format)
 
 
-def open_sieve(namespace: str = "default", *, in_project: bool = True) -> "Sieve":
-    from memsieve.sieve import Sieve
+def open_sieve(namespace: str = "default", *, in_project: bool = True) -> "ServedSieve":
+    from memsieve.served import ServedSieve
 
     start_logging()
-    return Sieve.open(namespace=namespace, project=Path.cwd() if in_project else None)
+    return ServedSieve.open(namespace=namespace, project=Path.cwd() if in_project else None)
 
 
 def text_argument(value: str) -> str:

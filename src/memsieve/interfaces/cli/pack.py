@@ -19,7 +19,7 @@ def pack(
     as_json: options.Json = False,
 ) -> None:
     with options.open_sieve(namespace) as sieve:
-        result = (sieve if as_json or raw else sieve._briefed()).pack(
+        result = (sieve if as_json or raw else sieve.briefed()).pack(
             options.text_argument(task),
             top_k=top_k,
             scope=scope,

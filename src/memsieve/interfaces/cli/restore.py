@@ -8,7 +8,7 @@ import typer
 from memsieve.interfaces.cli import options, output
 
 if TYPE_CHECKING:
-    from memsieve.domain.backups import Restored
+    from memsieve.domain.upkeep import Restored
 
 
 def restore(

@@ -12,7 +12,7 @@ import typer
 from memsieve.interfaces.cli import options
 
 if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 LOOPBACK = "127.0.0.1"
 
@@ -25,7 +25,7 @@ def serve(
     ] = False,
 ) -> None:
     with options.open_sieve(in_project=False) as sieve:
-        if public_demo and not sieve._as_guest().memories(limit=1).memories:
+        if public_demo and not sieve.as_guest().memories(limit=1).memories:
             sieve.seed_demo()
 
         def invitation(url: str) -> str:
@@ -35,17 +35,22 @@ def serve(
         run_server(sieve, host, port, public_demo=public_demo, invitation=invitation)
 
 
-def console_link(sieve: "Sieve", url: str, namespace: str) -> str:
+def console_link(sieve: "ServedSieve", url: str, namespace: str) -> str:
     from memsieve.interfaces.console.access import link
 
     # Browsers refuse to open the address that stands for every interface.
     origin = url.replace("//0.0.0.0:", f"//{LOOPBACK}:").replace("//[::]:", "//[::1]:")
-    address = link(origin, sieve._make_link(namespace))
+    address = link(origin, sieve.make_link(namespace))
     return f"Open the console as its admin. The link works once, within an hour:\n  {address}"
 
 
 def run_server(
-    sieve: "Sieve", host: str, port: int, *, public_demo: bool, invitation: Callable[[str], str]
+    sieve: "ServedSieve",
+    host: str,
+    port: int,
+    *,
+    public_demo: bool,
+    invitation: Callable[[str], str],
 ) -> None:
     from memsieve.interfaces.rest.app import build_server, create_app, listen
 
@@ -53,7 +58,7 @@ def run_server(
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         banner = f"\nServing on {url} (MCP at /mcp, reference at /docs). Ctrl-C stops it."
-        if sieve._settings.log_format == "json":
+        if sieve.settings.log_format == "json":
             # No invitation: a way to sign in must not reach a log collector.
             logging.getLogger(__name__).info("Serving on %s", url)
         else:

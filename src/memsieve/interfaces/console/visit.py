@@ -15,7 +15,7 @@ from memsieve.domain.access import Role
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, MemsieveError
 from memsieve.interfaces.console import access
 from memsieve.interfaces.console.templating import url
-from memsieve.sieve import Sieve
+from memsieve.served import ServedSieve
 
 _MOST_FIELDS = 60_000
 
@@ -23,7 +23,7 @@ _MOST_FIELDS = 60_000
 class Visit:
     def __init__(self, request: Request, fields: list[tuple[str, str]]) -> None:
         self.request = request
-        self.sieve: Sieve = request.state.sieve
+        self.sieve: ServedSieve = request.state.sieve
         self.token: str | None = request.state.sign_in
         self.me = self.sieve.whoami()
         self.fields = {name: value.replace("\r\n", "\n") for name, value in fields}

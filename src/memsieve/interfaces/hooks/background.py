@@ -16,7 +16,7 @@ from memsieve.interfaces.hooks.log import log, logging_failure, start_logging
 from memsieve.interfaces.hooks.options import Options
 
 if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 _TRANSCRIPT_FORMATS = ("claude-code", "codex")
 _DEADLINE_SECONDS = 30 * 60
@@ -68,7 +68,7 @@ def _import(options: Options, project: Path, transcript: Path) -> None:
         log.warning("Capture passed over something: %s", problem)
 
 
-def _import_transcript(sieve: "Sieve", transcript: Path) -> list[str]:
+def _import_transcript(sieve: "ServedSieve", transcript: Path) -> list[str]:
     """Left to guess, an import would store each line of an unfamiliar transcript as a memory."""
     refusals = []
     for client in _TRANSCRIPT_FORMATS:
@@ -81,7 +81,7 @@ def _import_transcript(sieve: "Sieve", transcript: Path) -> list[str]:
 
 def _download(options: Options) -> None:
     with options.open(None) as sieve:
-        sieve._warm_up()
+        sieve.warm_up()
 
 
 def _size(path: Path) -> int:

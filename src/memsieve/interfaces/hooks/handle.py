@@ -79,7 +79,7 @@ def _handle(event: Event, options: Options) -> None:
 
 
 def _inject(event: Event, options: Options, environment: dict[str, str]) -> None:
-    sieve = options.open(event.project)._briefed()
+    sieve = options.open(event.project).briefed()
     pack = sieve.pack(_ends(event.prompt), max_tokens=_MAX_TOKENS, conversation=event.conversation)
     if len(pack.pack_markdown.encode()) > _MAX_BYTES:
         log.error("A pack was left out, being over the client's size cap.")
@@ -96,7 +96,7 @@ def _inject(event: Event, options: Options, environment: dict[str, str]) -> None
 def _restart(event: Event, options: Options) -> None:
     if event.conversation:
         with options.open(None) as sieve:
-            sieve._restart_conversation(event.conversation)
+            sieve.restart_conversation(event.conversation)
 
 
 def _ends(prompt: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from memsieve.files import find_home
 
 if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 USAGE = """\
 Usage: memsieve hook [OPTIONS]
@@ -55,7 +55,9 @@ class Options:
     def arguments(self) -> list[str]:
         return [f"--agent={self.agent}", f"--namespace={self.namespace}", f"--home={self.home}"]
 
-    def open(self, project: Path | None) -> "Sieve":
-        from memsieve.sieve import Sieve
+    def open(self, project: Path | None) -> "ServedSieve":
+        from memsieve.served import ServedSieve
 
-        return Sieve.open(self.home, namespace=self.namespace, agent=self.agent, project=project)
+        return ServedSieve.open(
+            self.home, namespace=self.namespace, agent=self.agent, project=project
+        )

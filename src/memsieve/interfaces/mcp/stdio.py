@@ -11,7 +11,7 @@ from memsieve.interfaces.mcp.server import Context, build_server, serve_stdio
 from memsieve.interfaces.mcp.tools import Tool, choose_tools
 
 if TYPE_CHECKING:
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 
 def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path, scope: str | None) -> None:
@@ -19,25 +19,25 @@ def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path, scope: 
     # A desktop client starts one server, there, for all of its projects.
     folder = project.resolve()
     is_nowhere = folder in (Path(folder.anchor), Path.home().resolve())
-    opened: list[Sieve] = []
+    opened: list[ServedSieve] = []
     opening = threading.Lock()
 
-    def sieve() -> "Sieve":
+    def sieve() -> "ServedSieve":
         with opening:
             if not opened:
-                from memsieve.sieve import Sieve
+                from memsieve.served import ServedSieve
 
-                opened.append(Sieve.open(agent=agent, namespace=namespace, project=project))
+                opened.append(ServedSieve.open(agent=agent, namespace=namespace, project=project))
             return opened[0]
 
     def run(_: Context, tool: Tool) -> str:
         if tool.scope and os.path.isabs(tool.scope) and os.path.isdir(tool.scope):  # noqa: PTH112, PTH117
-            there = sieve()._in_folder(Path(tool.scope))
+            there = sieve().in_folder(Path(tool.scope))
             own = there.whoami().project if type(tool).model_fields["scope"].is_required() else None
             return tool.model_copy(update={"scope": own}).run(there)
         if scope is not None:
-            return tool.run(sieve()._in_project(scope))
-        return tool.run(sieve()._without_project() if is_nowhere else sieve())
+            return tool.run(sieve().in_project(scope))
+        return tool.run(sieve().without_project() if is_nowhere else sieve())
 
     try:
         anyio.run(serve_stdio, build_server(lambda _: tools, run))

@@ -14,7 +14,7 @@ from memsieve.domain.requests import DEFAULT_TOP_K
 
 if TYPE_CHECKING:
     from memsieve.domain.results import Verdict
-    from memsieve.sieve import Sieve
+    from memsieve.served import ServedSieve
 
 _MOST_EXCLUSIONS_LISTED = 8
 _MOST_ASSETS_LISTED = 60
@@ -36,7 +36,7 @@ class Tool(Request):
 
     scope: Scope = None
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         raise NotImplementedError
 
 
@@ -48,10 +48,10 @@ class GetTrustedContext(Tool):
     task: Task
     top_k: TopK = DEFAULT_TOP_K
 
-    def run(self, sieve: "Sieve") -> str:
-        pack = sieve._briefed().pack(self.task, top_k=self.top_k, scope=self.scope)
+    def run(self, sieve: "ServedSieve") -> str:
+        pack = sieve.briefed().pack(self.task, top_k=self.top_k, scope=self.scope)
         notes = list(pack.audit.warnings)
-        if sieve._lacks_project and self.scope is None:
+        if sieve.caller.lacks_project and self.scope is None:
             notes.append("No project is known here. For its memories, name it as `scope`.")
         if pack.excluded:
             listed = pack.excluded[:_MOST_EXCLUSIONS_LISTED]
@@ -68,8 +68,8 @@ class AuditContext(Tool):
     task: Task
     top_k: TopK = DEFAULT_TOP_K
 
-    def run(self, sieve: "Sieve") -> str:
-        audit = sieve._briefed().audit(self.task, top_k=self.top_k, scope=self.scope)
+    def run(self, sieve: "ServedSieve") -> str:
+        audit = sieve.briefed().audit(self.task, top_k=self.top_k, scope=self.scope)
         return _json(
             candidates=[_brief(verdict) for verdict in audit.candidates],
             passed_count=audit.passed_count,
@@ -93,7 +93,7 @@ class Remember(Tool):
         list[Text] | None, Field(description="What shows it: command output, the user's words.")
     ] = None
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         result = sieve.remember(**dict(self))
         return _json(
             **result.model_dump(exclude={"verdict"}), verdict=_brief(result.verdict, text=False)
@@ -110,7 +110,7 @@ class ForgetMemory(Tool):
     memory_id: MemoryId
     reason: Note | None = None
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         _require_in_scope(sieve, self.memory_id, self.scope)
         return _json(**sieve.forget(self.memory_id, reason=self.reason).model_dump())
 
@@ -121,7 +121,7 @@ class ImproveRules(Tool):
     name = "improve_rules"
     read_only = False
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         result = sieve.improve(scope=self.scope)
         return "\n".join([result.markdown, f"New rules: {result.created}.", *result.warnings])
 
@@ -132,7 +132,7 @@ class ListCodingRules(Tool):
     name = "list_coding_rules"
     query: Annotated[Content | None, Field(description="Only the rules for this task.")] = None
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         return sieve.rules(self.query, scope=self.scope).markdown
 
 
@@ -145,9 +145,9 @@ class ReportOutcome(Tool):
     memory_id: MemoryId
     outcome: Outcome
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         _require_in_scope(sieve, self.memory_id, self.scope)
-        verdict = sieve._briefed().feedback(self.memory_id, self.outcome)
+        verdict = sieve.briefed().feedback(self.memory_id, self.outcome)
         return _json(**_brief(verdict, text=False))
 
 
@@ -157,7 +157,7 @@ class GetRules(Tool):
     name = "get_rules"
     scope: Annotated[Name, Field(description="The project or topic.")]
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         return sieve.digest(scope=self.scope).markdown
 
 
@@ -167,7 +167,7 @@ class SearchRules(Tool):
     name = "search_rules"
     query: Query
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         return sieve.digest(scope=self.scope, query=self.query).markdown
 
 
@@ -177,7 +177,7 @@ class GetAgentConfig(Tool):
 
     name = "get_agent_config"
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         groups = sieve.digest(scope=self.scope, kind=Kind.CONFIG).groups
         return _json(**sieve.whoami().model_dump(), config=[group.model_dump() for group in groups])
 
@@ -188,7 +188,7 @@ class GetMyContext(Tool):
 
     name = "get_my_context"
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         return sieve.digest(scope=self.scope).markdown
 
 
@@ -206,7 +206,7 @@ class AnalyzeImpact(Tool):
     new_type: Annotated[Line | None, Field(description="For modify or add.")] = None
     environment: Annotated[Name | None, Field(description="DataHub's, such as PROD.")] = None
 
-    def run(self, sieve: "Sieve") -> str:
+    def run(self, sieve: "ServedSieve") -> str:
         run = sieve.impact(**dict(self))
         listed = {"asset", "effect", "hops", "path", "platform", "owners", "reason"}
         whole = {"run_id", "status", "severity", "title", "risk_factors", "classifier", "evidence"}
@@ -242,8 +242,8 @@ def choose_tools(sets: str | None) -> Sequence[type[Tool]]:
     return [tool for name in names for tool in _TOOL_SETS[name]]
 
 
-def _require_in_scope(sieve: "Sieve", memory_id: str, scope: str | None) -> None:
-    if scope is not None and sieve._briefed().memory(memory_id).scope != scope:
+def _require_in_scope(sieve: "ServedSieve", memory_id: str, scope: str | None) -> None:
+    if scope is not None and sieve.briefed().memory(memory_id).scope != scope:
         raise InvalidInputError("scope: that memory is in another scope")
 
 

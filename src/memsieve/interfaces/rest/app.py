@@ -24,23 +24,25 @@ from memsieve.interfaces.rest.guard import DOCS_ASSETS, Guard
 from memsieve.interfaces.rest.mcp_endpoint import McpEndpoint
 from memsieve.interfaces.rest.problems import MEDIA_TYPE, Problem, answer_with_problems, describe
 from memsieve.interfaces.rest.routes import open_routes, routes
-from memsieve.sieve import Sieve
+from memsieve.served import ServedSieve
 
 _SHUTDOWN_SECONDS = 10
 _THREADS = 256
 
 
-def create_app(sieve: Sieve, host: str = "127.0.0.1", *, public_demo: bool = False) -> FastAPI:
+def create_app(
+    sieve: ServedSieve, host: str = "127.0.0.1", *, public_demo: bool = False
+) -> FastAPI:
     # FastAPI silences this as it builds a route, but our requests are built later, on first use.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
-    settings = sieve._settings
+    settings = sieve.settings
     mcp = McpEndpoint(settings.max_body_bytes)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         # Writers that wait for another process each hold a thread, and must not starve readers.
         anyio.to_thread.current_default_thread_limiter().total_tokens = _THREADS
-        warming = threading.Thread(target=sieve._warm_up, daemon=True)
+        warming = threading.Thread(target=sieve.warm_up, daemon=True)
         warming.start()
         async with mcp.sessions.run():
             yield

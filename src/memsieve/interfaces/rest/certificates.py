@@ -9,8 +9,7 @@ from memsieve.domain import fields
 from memsieve.domain.answers import Answer, AskRequest, Rated, Rating
 from memsieve.domain.certificates import AmbiguousJsonError, Ledger, Verification, parse_document
 from memsieve.domain.errors import InvalidInputError
-from memsieve.interfaces.rest.routes import Caller
-from memsieve.interfaces.rest.routes import routes as core_routes
+from memsieve.interfaces.rest.routes import Caller, routes as core_routes
 
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 

@@ -17,7 +17,7 @@ from memsieve.domain.settings import Settings
 from memsieve.interfaces.console import access as console
 from memsieve.interfaces.rest.problems import problem_for
 from memsieve.interfaces.rest.rate_limit import RateLimit
-from memsieve.sieve import Sieve
+from memsieve.served import ServedSieve
 
 DOCS_ASSETS = "/docs/assets"
 OPEN_PATHS = frozenset(
@@ -33,7 +33,7 @@ class Guard:
     """Puts the caller's Sieve in `request.state.sieve`. A new route is closed by default."""
 
     def __init__(
-        self, app: ASGIApp, sieve: Sieve, settings: Settings, host: str, public_demo: bool
+        self, app: ASGIApp, sieve: ServedSieve, settings: Settings, host: str, public_demo: bool
     ) -> None:
         self._app = app
         self._sieve = sieve
@@ -90,11 +90,11 @@ class Guard:
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
             raise ForbiddenError("this Origin is not allowed; add it to MEMSIEVE_ALLOWED_ORIGINS")
 
-    async def _identify(self, request: Request) -> Sieve:
+    async def _identify(self, request: Request) -> ServedSieve:
         address = request.client.host if request.client else ""
         request.state.sign_in = None
         if console.is_asset(request) or request.scope["path"].startswith(f"{DOCS_ASSETS}/"):
-            return self._sieve._as_guest()
+            return self._sieve.as_guest()
         try:
             sieve = await self._authenticate(request)
         except AuthenticationError:
@@ -103,7 +103,7 @@ class Guard:
         if sieve is None:
             _limit(self._keyless, address)
             if self._public_demo or request.scope["path"] in (*OPEN_PATHS, console.SIGN_IN):
-                return self._sieve._as_guest()
+                return self._sieve.as_guest()
             raise _NoKeyError(
                 "send an API key as `Authorization: Bearer KEY`; `memsieve keys create` makes one"
             )
@@ -111,14 +111,14 @@ class Guard:
         _limit(self._keyed, (identity.namespace, identity.name))
         return sieve
 
-    async def _authenticate(self, request: Request) -> Sieve | None:
+    async def _authenticate(self, request: Request) -> ServedSieve | None:
         """A sign-in that has ended counts as none, so that its owner can sign in again."""
         if (key := _presented_key(request.headers)) is not None:
             return await anyio.to_thread.run_sync(self._sieve.with_key, key)
         if not (token := console.presented_token(request)):
             return None
         try:
-            sieve = await anyio.to_thread.run_sync(self._sieve._signed_in, token)
+            sieve = await anyio.to_thread.run_sync(self._sieve.signed_in, token)
         except AuthenticationError:
             return None
         request.state.sign_in = token

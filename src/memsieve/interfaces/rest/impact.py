@@ -13,8 +13,7 @@ from memsieve.domain.impact import (
     ImpactRun,
     RunPage,
 )
-from memsieve.interfaces.rest.routes import Caller, Page
-from memsieve.interfaces.rest.routes import routes as core_routes
+from memsieve.interfaces.rest.routes import Caller, Page, routes as core_routes
 
 routes = APIRouter(dependencies=core_routes.dependencies)
 

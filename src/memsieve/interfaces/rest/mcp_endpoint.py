@@ -28,7 +28,7 @@ class McpEndpoint:
             detail = "this server is stateless, and takes MCP messages by POST only"
             raise HTTPException(HTTPStatus.METHOD_NOT_ALLOWED, detail, {"Allow": "POST"})
         request.state.tools = choose_tools(request.query_params.get("tools"))
-        request.state.sieve = request.state.sieve._in_project(request.query_params.get("scope"))
+        request.state.sieve = request.state.sieve.in_project(request.query_params.get("scope"))
         await self.sessions.handle_request(scope, receive, send)
 
 

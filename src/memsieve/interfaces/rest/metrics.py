@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memsieve.domain.access import DEFAULT_NAMESPACE
 from memsieve.domain.errors import ForbiddenError
 from memsieve.interfaces.logs import REQUESTS
-from memsieve.sieve import Sieve
+from memsieve.served import ServedSieve
 
 log = logging.getLogger(REQUESTS)
 routes = APIRouter()
@@ -82,9 +82,9 @@ class Measuring:
 @routes.get("/metrics", response_class=Response, tags=["server"])
 def metrics(request: Request) -> Response:
     """This server's Prometheus metrics, for any key of the `default` namespace."""
-    sieve: Sieve = request.state.sieve
+    sieve: ServedSieve = request.state.sieve
     if sieve.whoami().namespace != DEFAULT_NAMESPACE:
         raise ForbiddenError("metrics cover every tenant, so they need a key of `default`")
     own: Metrics = request.app.state.metrics
-    own.degraded.set(sieve._as_guest().health().status != "ok")
+    own.degraded.set(sieve.as_guest().health().status != "ok")
     return Response(generate_latest(own.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

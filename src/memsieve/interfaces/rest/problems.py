@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from memsieve.domain import errors
-from memsieve.domain.erasure import Erasure
+from memsieve.domain.erasure import Erasure, PlanChangedError
 from memsieve.domain.fields import explain
 from memsieve.text.secrets import redact_quickly
 
@@ -44,7 +44,7 @@ def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None)
 
 
 def problem_for(error: Exception) -> JSONResponse:
-    if isinstance(error, errors.PlanChangedError):
+    if isinstance(error, PlanChangedError):
         status = HTTPStatus.CONFLICT
         body = PlanChanged(
             title=status.phrase, status=status, detail=str(error), preview=error.preview

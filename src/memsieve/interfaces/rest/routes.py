@@ -7,13 +7,13 @@ from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import ConfigDict
 
 from memsieve.domain import erasure, requests, results
-from memsieve.domain.demo import Demo
 from memsieve.domain.requests import DEFAULT_PAGE
-from memsieve.sieve import Sieve
+from memsieve.domain.upkeep import Demo
+from memsieve.served import ServedSieve
 
 
-async def _callers_sieve(request: Request) -> Sieve:
-    sieve: Sieve = request.state.sieve
+async def _callers_sieve(request: Request) -> ServedSieve:
+    sieve: ServedSieve = request.state.sieve
     return sieve
 
 
@@ -21,7 +21,7 @@ class PageQuery(requests.PageRequest):
     model_config = ConfigDict(extra="ignore")
 
 
-Caller = Annotated[Sieve, Depends(_callers_sieve)]
+Caller = Annotated[ServedSieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
 
 open_routes = APIRouter()

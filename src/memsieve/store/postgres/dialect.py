@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import count
 
-from memsieve.erasure.texts import MINTED
+from memsieve.store.columns import MINTED
 from memsieve.store.engine import EVERYWHERE
 
 POLICY = "memsieve_tenant"

@@ -65,13 +65,13 @@ class Sqlite(Engine):
 
     @contextmanager
     def read(self, namespace: str = EVERYWHERE) -> Iterator[Connection]:
-        with self._borrow() as raw, _transaction(raw, "BEGIN"):
+        with self.borrow() as raw, _transaction(raw, "BEGIN"):
             yield SqliteConnection(raw)
 
     @contextmanager
     def write(self, namespace: str = EVERYWHERE, *, casual: bool = False) -> Iterator[Connection]:
         wait = CASUAL_WAIT_SECONDS if casual else LOCK_WAIT_SECONDS
-        with self._turn(self._writers, wait), self._borrow() as raw, _waiting(raw, wait):
+        with self._turn(self._writers, wait), self.borrow() as raw, _waiting(raw, wait):
             raw.execute(f"PRAGMA synchronous = {'NORMAL' if casual else 'FULL'}")
             db = SqliteConnection(raw)
             self._searched[db] = set()
@@ -119,7 +119,7 @@ class Sqlite(Engine):
     def rebuild(self) -> None:
         with self.write() as db:
             db.insert("passage_terms", passage_terms="rebuild")
-        with self._turn(self._writers, LOCK_WAIT_SECONDS), self._borrow() as raw:
+        with self._turn(self._writers, LOCK_WAIT_SECONDS), self.borrow() as raw:
             raw.execute("VACUUM")
 
     def scrub(self, *, patient: bool = True) -> bool:
@@ -129,7 +129,7 @@ class Sqlite(Engine):
         """
         wait = engine.SCRUB_WAIT_SECONDS if patient else 0
         deadline = time.monotonic() + wait
-        with self._borrow() as raw, _waiting(raw, min(wait, CASUAL_WAIT_SECONDS)):
+        with self.borrow() as raw, _waiting(raw, min(wait, CASUAL_WAIT_SECONDS)):
             while (busy := raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]) and (
                 time.monotonic() < deadline
             ):
@@ -146,7 +146,7 @@ class Sqlite(Engine):
 
     def raw_bytes(self) -> RawBytes:
         # Read through SQLite, since closing a descriptor of our own would drop its locks.
-        with self._borrow() as raw:
+        with self.borrow() as raw:
             image = raw.serialize("main") or b""
         return RawBytes(image, unused_bytes(image), chain(overflow_pages(image), self._values()))
 
@@ -163,15 +163,15 @@ class Sqlite(Engine):
                     yield row
 
     def copy_to(self, empty_file: Path) -> None:
-        with self._borrow() as raw:
+        with self.borrow() as raw:
             raw.execute("VACUUM INTO ?", [str(empty_file)])
 
     def replace_with(self, other: "Sqlite", check: Callable[[], None]) -> None:
         """In one transaction, like any other. `check` runs once no other process can write."""
         with (
             self._turn(self._writers, LOCK_WAIT_SECONDS),
-            self._borrow() as raw,
-            other._borrow() as source,
+            self.borrow() as raw,
+            other.borrow() as source,
             raw.backup("main", source, "main") as backup,
         ):
             backup.step(0)
@@ -185,7 +185,7 @@ class Sqlite(Engine):
             self._idle.pop().close()
 
     @contextmanager
-    def _borrow(self) -> Iterator[apsw.Connection]:
+    def borrow(self) -> Iterator[apsw.Connection]:
         with self._explained():
             try:
                 raw = self._idle.pop()

@@ -40,7 +40,7 @@ class ReadOnlySqlite(Sqlite):
     def upgrade(self, migrate: Callable[[Engine], None]) -> None:
         """From now on it reads a migrated copy, in memory, where none can outlast the process."""
         copy, stamp = _InMemory(), self._stamp()
-        with self._borrow() as raw:
+        with self.borrow() as raw:
             raw.execute("VACUUM INTO ?", [copy.uri])
         migrate(copy)
         self._copy, self._copied = copy, stamp
@@ -53,7 +53,7 @@ class ReadOnlySqlite(Sqlite):
         return not (log.exists() and log.stat().st_size)
 
     def copy_to(self, empty_file: Path) -> None:
-        with self._borrow() as raw:
+        with self.borrow() as raw:
             raw.execute("VACUUM INTO ?", [f"{empty_file.absolute().as_uri()}?vfs={_FILES}"])
 
     def close(self) -> None:
@@ -62,11 +62,11 @@ class ReadOnlySqlite(Sqlite):
             self._copy.close()
 
     @contextmanager
-    def _borrow(self) -> Iterator[apsw.Connection]:
+    def borrow(self) -> Iterator[apsw.Connection]:
         if self._copy:
             if self._stamp() != self._copied:
                 raise StoreError(f"{self.place} has changed since it was opened; open it again")
-            with self._copy._borrow() as raw:
+            with self._copy.borrow() as raw:
                 yield raw
             return
         file, log, index = self.files
@@ -97,7 +97,7 @@ class _InMemory(Sqlite):
     def __init__(self) -> None:
         super().__init__(None)
         self.uri = f"file:/{secrets.token_hex(8)}?vfs=memdb"
-        with self._borrow() as raw:
+        with self.borrow() as raw:
             most = ctypes.c_int64(2**62)  # it would be 1 GB
             raw.file_control("main", apsw.SQLITE_FCNTL_SIZE_LIMIT, ctypes.addressof(most))
 

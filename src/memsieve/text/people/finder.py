@@ -33,9 +33,7 @@ class _Read:
 class Finder:
     def __init__(self, person: Person, after: "Finder | None" = None) -> None:
         """`after` is a finder of the same names, whose readings of texts this one takes over."""
-        self._readings: dict[str, tuple[set[str], list[Sighting]]] = (
-            after._readings if after else {}
-        )
+        self.readings: dict[str, tuple[set[str], list[Sighting]]] = after.readings if after else {}
         aliases = [readable(alias) for alias in person.aliases]
         names = [readable(person.name), *(a for a in aliases if not _NOT_A_NAME.search(a))]
         identifiers = [readable(identifier).strip() for identifier in person.identifiers]
@@ -100,12 +98,12 @@ class Finder:
         return reads, Crowd.of(everything, self._names.initials)
 
     def _read_names(self, text: str) -> tuple[set[str], list[Sighting]]:
-        if text not in self._readings:
+        if text not in self.readings:
             reading = Reading(self._names, text)
             found = [*reading.sightings()]
             found += [each for name in self._unspaced for each in name.sightings(text)]
-            self._readings[text] = reading.used_as_words(), list(_widened(text, found))
-        return self._readings[text]
+            self.readings[text] = reading.used_as_words(), list(_widened(text, found))
+        return self.readings[text]
 
     def _identifiers(self, text: str) -> Iterator[Sighting]:
         if not self._key_traces.in_text(text):

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from memsieve.domain.errors import InvalidInputError
 from memsieve.text.invisible import without_invisible
 from memsieve.text.secrets.assignments import find_assignments
 from memsieve.text.secrets.bare import find_bare_tokens
@@ -15,7 +16,7 @@ from memsieve.text.secrets.prose import find_in_prose
 from memsieve.text.secrets.protocols import find_in_protocols
 from memsieve.text.secrets.repeats import find_repeats
 from memsieve.text.secrets.values import with_edges
-from memsieve.text.secrets.vendors import find_vendor_tokens
+from memsieve.text.secrets.vendors import find_vendor_tokens, is_known_token
 from memsieve.text.secrets.view import View, views
 
 _Rule = Callable[[View], Iterator[Secret]]
@@ -114,3 +115,14 @@ class Redactor:
 def redact_quickly(text: str) -> Redaction:
     """Our own rules alone: for every read, log line and error message."""
     return _redact(text, _OWN_RULES)
+
+
+def outbound(text: str) -> str:
+    """For stored text that leaves outside a verdict."""
+    return redact_quickly(text).text
+
+
+def require_plain_names(*names: str | None) -> None:
+    """A name is an identity, so a secret in one is refused: redacting would change it."""
+    if any(name and is_known_token(name) for name in names):
+        raise InvalidInputError("an id, scope, person or agent name looks like a credential")

@@ -3,9 +3,9 @@
 from contextlib import closing
 from dataclasses import astuple
 
-from memsieve.access.key_table import Signer
 from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.settings import Settings
+from memsieve.erasure.certificate.table import Signer
 from memsieve.store.store import FILE_NAME, Store
 from memsieve.upkeep.backups.copying import Progress, copy, count_writes, layout, require_untouched
 

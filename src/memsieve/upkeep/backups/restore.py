@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memsieve.cognee.state import mirror_anew
-from memsieve.domain.backups import Restored
 from memsieve.domain.errors import ConflictError
+from memsieve.domain.upkeep import Restored
 from memsieve.erasure.certificate.keyring import trust, trusted_keys
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.write.backlog import catch_up
-from memsieve.firewall.write.suppression import Suppression
+from memsieve.firewall.upkeep_door import Suppression, UpkeepDoor
+from memsieve.store.outbox import Outbox
 from memsieve.store.sql import from_micros
 from memsieve.store.store import Store, Tables
 from memsieve.upkeep.backups import outliving
@@ -68,15 +66,15 @@ class _Left:
 
 
 def restore(
-    firewall: Firewall, path: Path, *, confirm: Confirm, dry_run: bool, alone: bool
+    door: UpkeepDoor, path: Path, *, confirm: Confirm, dry_run: bool, alone: bool
 ) -> Restored:
-    require_operator(firewall.caller)
-    store, settings = firewall.store, firewall.settings
+    require_operator(door.caller)
+    store, settings = door.store, door.settings
     with private_copy(store, path, settings.home) as copy:
         with store.engine.read() as live:
             writes = count_writes(live)
         folders = None if alone else [path.absolute().parent, settings.home]
-        plan, public_keys = _prepare(firewall, copy, folders)
+        plan, public_keys = _prepare(door, copy, folders)
         if dry_run:
             return plan
         if plan.lost and not (confirm(plan) if callable(confirm) else confirm):
@@ -84,30 +82,29 @@ def restore(
                 f"the restore would drop what was written after the backup ({plan.losses()}), "
                 "and was not confirmed"
             )
-        if firewall.cognee and writes and copy.fingerprint("") != store.fingerprint(""):
-            from memsieve.cognee.doctor import drop_datasets
-
+        if door.mirror and writes and copy.fingerprint("") != store.fingerprint(""):
             # Their names are keyed, so the restored store would not know them for its own.
-            drop_datasets(firewall, firewall.cognee)
-        mirrored = mirror_anew(firewall, copy)
+            door.mirror.drop(door.caller)
+        mirrored = _mirror_anew(store, copy)
         warnings = plan.warnings + trust(settings, public_keys)
         put_in_place(copy, store, writes)
-    if firewall.cognee:
-        firewall.cognee.written(*mirrored)
+    if door.mirror:
+        for namespace in mirrored:
+            door.mirror.committed(namespace)
     return plan.model_copy(update={"warnings": warnings, "dry_run": False})
 
 
-def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tuple[Restored, str]:
+def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple[Restored, str]:
     """Makes the copy what the store is to be. Also returns the public keys of its ledger."""
-    with firewall.store.engine.read() as live, copy.engine.read() as db:
+    with door.store.engine.read() as live, copy.engine.read() as db:
         is_same = outliving.fingerprint_key(live) == outliving.fingerprint_key(db)
         lineage = _Lineage(is_same, is_same and count_writes(live) >= count_writes(db))
         latest, public_keys = latest_action(db), db.value("SELECT public_keys FROM meta")
-    left = _left_by_erasures(firewall.store if lineage.is_ahead else copy)
+    left = _left_by_erasures(door.store if lineage.is_ahead else copy)
     later = [] if lineage.is_ahead or not folders else learn_from_later_copies(copy.engine, folders)
     public_keys += "".join(each.public_keys for each in later)
-    known = [*trusted_keys(firewall), *(from_pem(public_keys) if public_keys else ())]
-    with firewall.store.engine.read() as live, copy.engine.write() as db:
+    known = [*trusted_keys(door), *(from_pem(public_keys) if public_keys else ())]
+    with door.store.engine.read() as live, copy.engine.write() as db:
         if not outliving.ledgers_agree(live, db):
             raise ConflictError(
                 "the backup is of another store, with another ledger; restore it into a new home"
@@ -117,16 +114,16 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
             outliving.clear_as_in(live, db)
         db.run("UPDATE meta SET public_keys = ?", to_pem(known))
         unverifiable = outliving.count_signed_by_others(db, set(map(key_id, known)))
-    tenants, counts = [_tenant(firewall, copy, name) for name in copy.namespaces()], Counter[str]()
+    tenants, counts = [door.into_copy(copy, name) for name in copy.namespaces()], Counter[str]()
     for tenant in tenants:
-        counts += _keep_decisions(firewall.store, tenant, lineage)
-    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        counts += _keep_decisions(door.store, tenant, lineage)
+    with door.store.engine.read() as live, copy.engine.write() as db:
         revoked = outliving.keep_live(live, db, datetime.now(UTC))
     for tenant in tenants:
         counts += _erase_again(tenant, left.get(tenant.caller.namespace, _Left({}, set())))
-        while counts["decided"] and catch_up(tenant):
-            pass
-    with firewall.store.engine.read() as live, copy.engine.write() as db:
+        if counts["decided"]:
+            tenant.finish_backlog()
+    with door.store.engine.read() as live, copy.engine.write() as db:
         if lineage.is_ahead:
             outliving.bridge_as_in(live, db, latest)
         lost = outliving.later_writes(live, db)
@@ -147,6 +144,22 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
     return plan, public_keys
 
 
+def _mirror_anew(store: Store, copy: Store) -> list[str]:
+    """A mirror holds what came after the backup, of which the backup knows nothing."""
+    mirrored = []
+    for name in sorted({*store.namespaces(), *copy.namespaces()}):
+        with store.read(name) as live, copy.read(name) as tables:
+            imports = live.own(Outbox).imports()
+            if not (live.own(Outbox).is_mirrored() or tables.own(Outbox).is_mirrored()):
+                continue
+        with copy.write(name) as tables:
+            tables.own(Outbox).start_over()
+            for dataset_id in imports:
+                tables.own(Outbox).add_import(dataset_id)
+        mirrored.append(name)
+    return mirrored
+
+
 def _left_by_erasures(store: Store) -> dict[str, _Left]:
     left = {}
     for namespace in store.namespaces():
@@ -155,31 +168,24 @@ def _left_by_erasures(store: Store) -> dict[str, _Left]:
     return left
 
 
-def _tenant(firewall: Firewall, copy: Store, namespace: str) -> Firewall:
-    caller = replace(firewall.caller, namespace=namespace)
-    return replace(firewall, store=copy, caller=caller, cognee=None, _suppressions={})
-
-
-def _keep_decisions(store: Store, tenant: Firewall, lineage: _Lineage) -> Counter[str]:
-    with store.read(tenant.caller.namespace) as live, tenant.writing() as gate:
-        gone = (
-            set() if lineage.is_same_store else forgotten_in(live, store.fingerprint, gate.tables)
-        )
+def _keep_decisions(store: Store, tenant: UpkeepDoor, lineage: _Lineage) -> Counter[str]:
+    with store.read(tenant.caller.namespace) as live, tenant.writing() as txn:
+        gone = set() if lineage.is_same_store else forgotten_in(live, store.fingerprint, txn.tables)
         return Counter(
-            removed=remove_again(gate, gone),
-            decided=keep_decisions(tenant, gate, live, live_is_ahead=lineage.is_ahead),
+            removed=remove_again(txn, gone),
+            decided=keep_decisions(tenant, txn, live, live_is_ahead=lineage.is_ahead),
         )
 
 
-def _erase_again(tenant: Firewall, left: _Left) -> Counter[str]:
-    with tenant.writing() as gate:
-        tables = gate.tables
+def _erase_again(tenant: UpkeepDoor, left: _Left) -> Counter[str]:
+    with tenant.writing() as txn:
+        tables = txn.tables
         suppression = Suppression(tables, for_restore=True)
         theirs = under_erased_ids(tables, suppression) - left.records
-        removed = remove_again(gate, gone_ids(tables) | theirs)
+        removed = remove_again(txn, gone_ids(tables) | theirs)
         redactions = Redactions.of(tables, suppression).only(
             lambda c, new: left.cells.get(c) != new
         )
-        redactions.apply(tenant, gate)
-        memories = tables.memories.count(gate.caller.view)[0]
+        redactions.apply(tenant, txn)
+        memories = tables.memories.count(txn.caller.view)[0]
     return Counter(removed=removed, redacted=len(redactions), memories=memories)

@@ -5,9 +5,8 @@ from typing import Any
 
 from memsieve.domain.impact import ImpactRequest, ImpactRun
 from memsieve.domain.requests import RememberRequest
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.write.remember import remember
 from memsieve.impact.analysis import analyse
+from memsieve.impact.context import Context
 from memsieve.impact.importing import store_extracts
 from memsieve.impact.readers.dbt import read_dbt
 from memsieve.impact.readers.documents import Node
@@ -20,7 +19,7 @@ _METADATA = {
 }
 
 
-def propose_change(demo: Firewall, sample: dict[str, Any]) -> ImpactRun:
+def propose_change(demo: Context, sample: dict[str, Any]) -> ImpactRun:
     ids = {node["name"]: f"{node['type']}.tidepool.{node['name']}" for node in sample["nodes"]}
     nodes, built = {}, {}
     for node in sample["nodes"]:
@@ -39,5 +38,5 @@ def propose_change(demo: Firewall, sample: dict[str, Any]) -> ImpactRun:
     manifest = Node({"metadata": _METADATA, "nodes": nodes})
     store_extracts(demo, [read_dbt(manifest, Node({"nodes": built}), lambda *_: None)])
     for memory in sample["memories"]:
-        remember(demo, RememberRequest.of(**memory, scope=_SCOPE))
+        demo.intake.remember(RememberRequest.of(**memory, scope=_SCOPE))
     return analyse(demo, ImpactRequest.of(**sample["change"], scope=_SCOPE))

@@ -4,48 +4,55 @@ import secrets
 import string
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 
 from memsieve.capture.ingest import ingest
-from memsieve.domain.access import DEFAULT_NAMESPACE, DEMO_NAMESPACE, Caller, Role
-from memsieve.domain.demo import Demo
+from memsieve.domain.access import DEFAULT_NAMESPACE, DEMO_NAMESPACE, Caller, Role, View
 from memsieve.domain.erasure import EraseRequest, Mode
 from memsieve.domain.errors import ForbiddenError
 from memsieve.domain.requests import IngestRequest, PackRequest, RememberRequest
+from memsieve.domain.upkeep import Demo
 from memsieve.erasure.erase import erase
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.read.pack import pack
-from memsieve.firewall.write.remember import remember
+from memsieve.erasure.texts import Texts
+from memsieve.firewall.upkeep_door import UpkeepDoor
+from memsieve.impact.context import Context
+from memsieve.store.table import NO_CURSOR
 from memsieve.upkeep.demo.catalog import propose_change
 
 SCOPE = "tidepool"
 _MAY_RESET = (DEFAULT_NAMESPACE, DEMO_NAMESPACE)
+_OUTLIVE_CLEARING = {"api_keys", "namespaces", "passage_numbers", "sign_ins", "vectors"}
 _SUPPORT = "support"
 _MODES = (Mode.RECORD, Mode.PERSON)
 TASK = "Release the Tidepool booking API: run the tests, migrate the database and deploy it"
 
 
-def run_demo(firewall: Firewall) -> Demo:
+def run_demo(door: UpkeepDoor) -> Demo:
     """Empties the demo namespace, loads the sample, packs for its task and erases a customer."""
-    firewall.caller.require(Role.ADMIN, "reset the demo")
-    if not firewall.caller.local and firewall.caller.namespace not in _MAY_RESET:
+    door.caller.require(Role.ADMIN, "reset the demo")
+    if not door.caller.local and door.caller.namespace not in _MAY_RESET:
         raise ForbiddenError("only an admin of the `default` or `demo` namespace resets the demo")
-    demo = replace(firewall, caller=Caller("demo", Role.ADMIN, DEMO_NAMESPACE))
-    with demo.writing() as gate:
-        gate.tables.clear()
+    demo = door.as_caller(Caller("demo", Role.ADMIN, DEMO_NAMESPACE))
+    gate, intake = demo.gate(), demo.intake()
+    with demo.writing() as txn:
+        tables = txn.tables
+        tables.delete_memories(tables.memories.newest(View(), NO_CURSOR))
+        tables.search.flush()
+        tables.own(Texts).clear(but=_OUTLIVE_CLEARING)
     demo.store.scrub()
     created = sum(
-        ingest(demo, IngestRequest.of(session=session, scope=SCOPE)).memories_created
+        ingest(
+            gate, intake, demo.models, IngestRequest.of(session=session, scope=SCOPE)
+        ).memories_created
         for session in _sessions(datetime.now(UTC))
     )
-    result = pack(demo, PackRequest.of(query=TASK, scope=SCOPE))
+    result = gate.pack(PackRequest.of(query=TASK, scope=SCOPE))
     customers = tomllib.loads(_sample("demo_customers.toml"))
     for person, texts in customers["records"].items():
         for text in texts:
-            remember(
-                demo, RememberRequest.of(text=text, kind="record", person=person, scope=_SUPPORT)
+            intake.remember(
+                RememberRequest.of(text=text, kind="record", person=person, scope=_SUPPORT)
             )
     return Demo(
         namespace=DEMO_NAMESPACE,
@@ -53,7 +60,10 @@ def run_demo(firewall: Firewall) -> Demo:
         task=TASK,
         memories_created=created,
         pack=result,
-        impact=propose_change(demo, tomllib.loads(_sample("demo_catalog.toml"))),
+        impact=propose_change(
+            Context(gate, intake, demo.models, demo.settings.datahub),
+            tomllib.loads(_sample("demo_catalog.toml")),
+        ),
         erased=customers["erase"]["name"],
         erasures=[erase(demo, EraseRequest.of(**customers["erase"], mode=mode)) for mode in _MODES],
     )

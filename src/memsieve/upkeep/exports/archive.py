@@ -16,7 +16,6 @@ from memsieve.domain.fields import Moment, Name, Names, Request, Trust
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome
 
 VERSION = 2
-MARK = "memsieve-export"
 
 # Redaction can make a text longer than any that was accepted.
 _Text = Annotated[str, Field(max_length=4 * limits.RECORD_CHARS, pattern=r"^[^\x00]*$")]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from memsieve.capture.formats.json_rows import read_json
+from memsieve.capture.formats.recognition import EXPORT_MARK
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
 from memsieve.upkeep.exports import archive
@@ -30,7 +31,7 @@ def read_archive(path: Path) -> Iterator[tuple[Row, archive.Line | None]]:
     row = None
     count: int | None = None
     for number, row in enumerate(read_json(path)):
-        if number == 0 or row.fields.get("type") == archive.MARK:
+        if number == 0 or row.fields.get("type") == EXPORT_MARK:
             if count is not None:
                 yield replace(row, problem=_CUT_SHORT), None
             yield row, _start(path, row)
@@ -67,10 +68,10 @@ def _read(row: Row) -> tuple[Row, archive.Line | None]:
 
 def _start(path: Path, row: Row) -> archive.Start:
     try:
-        if row.fields.get("type") != archive.MARK:
+        if row.fields.get("type") != EXPORT_MARK:
             raise InvalidInputError(
                 f"{row.problem or 'is something else'}, where a Memsieve export starts with "
-                f'{{"type":"{archive.MARK}",...}}'
+                f'{{"type":"{EXPORT_MARK}",...}}'
             )
         if str(row.fields.get("version")) not in map(str, range(1, archive.VERSION + 1)):
             raise InvalidInputError(

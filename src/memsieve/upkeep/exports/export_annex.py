@@ -7,35 +7,41 @@ from typing import TypeVar
 from memsieve.domain.access import View
 from memsieve.erasure.certificate.keyring import trusted_keys
 from memsieve.erasure.certificate.signing_keys import to_pem
-from memsieve.firewall.gate import Firewall
+from memsieve.erasure.certificate.table import LedgerTable
+from memsieve.erasure.request_tables import Results
+from memsieve.firewall.upkeep_door import UpkeepDoor
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.impact.tables.runs import ImpactRuns
+from memsieve.impact.tables.sources import CatalogSources
 from memsieve.store.erasures import Mark
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
 from memsieve.store.table import NO_CURSOR
 from memsieve.upkeep.exports import archive_annex as annex
+from memsieve.upkeep.transfers import Transfers
 
 _ITEMS_A_LINE = 200
 _ASSETS_A_LINE = 10
 _Item = TypeVar("_Item")
 
 
-def annex_lines(firewall: Firewall, tables: Tables, view: View) -> Iterator[annex.Annex]:
+def annex_lines(door: UpkeepDoor, tables: Tables, view: View) -> Iterator[annex.Annex]:
     """The catalog and the ledger belong to no scope, so the export of one leaves them out."""
     is_whole = view.scopes is None
     if is_whole:
         yield from _catalog(tables)
-    for _, heading in reversed(tables.impact_runs.newest(view, NO_CURSOR, None)):
-        if run := tables.impact_runs.get(heading.id):
+    for _, heading in reversed(tables.own(ImpactRuns).newest(view, NO_CURSOR, None)):
+        if run := tables.own(ImpactRuns).get(heading.id):
             yield annex.RunLine(run=run)
     yield from _tombstones(tables, view)
     yield from _erasures(tables)
     if is_whole:
-        yield from _ledger(firewall, tables)
+        yield from _ledger(door, tables)
 
 
 def _catalog(tables: Tables) -> Iterator[annex.CatalogLine]:
-    for origin in sorted(tables.catalog.digests()):
-        extract = tables.catalog_sources.extract(origin)
+    for origin in sorted(tables.own(CatalogTables).digests()):
+        extract = tables.own(CatalogSources).extract(origin)
         for assets in _parts(extract.assets, _ASSETS_A_LINE):
             yield annex.CatalogLine(origin=origin, assets=assets)
         yield from (annex.CatalogLine(origin=origin, inputs=p) for p in _parts(extract.inputs))
@@ -55,7 +61,7 @@ def _erasures(tables: Tables) -> Iterator[annex.Annex]:
     erasures = tables.erasures
     keys, lifted = erasures.keys(), erasures.lifted()
     uncertified = erasures.uncertified(keys)
-    for each, at in tables.transfers.erasure_dates().items():
+    for each, at in tables.own(Transfers).erasure_dates().items():
         yield annex.ErasureLine(
             erasure_id=each,
             at=at,
@@ -68,19 +74,19 @@ def _erasures(tables: Tables) -> Iterator[annex.Annex]:
         for part in _parts(list(group)):
             spans = {mark.digest: tuple(mark.spans) for mark in part}
             yield annex.MarksLine(erasure_id=each, kind=kind, marks=spans)
-    for name, person, place, texts in tables.transfers.dismissals():
+    for name, person, place, texts in tables.own(Transfers).dismissals():
         yield annex.DismissalLine(name=name, person=person, place=place, texts=texts)
 
 
-def _ledger(firewall: Firewall, tables: Tables) -> Iterator[annex.Annex]:
-    entries = tables.ledger.entries()
-    if entries and (pem := to_pem(trusted_keys(firewall))):
+def _ledger(door: UpkeepDoor, tables: Tables) -> Iterator[annex.Annex]:
+    entries = tables.own(LedgerTable).entries()
+    if entries and (pem := to_pem(trusted_keys(door))):
         yield annex.PublicKeysLine(pem=pem)
     results = {
         each.certificate_id: annex.ResultItem(
             erasure_id=each.erasure_id, request=each.request, findings=each.findings
         )
-        for each in tables.erasures.results.of(tables.erasures.keys())
+        for each in tables.own(Results).of(tables.erasures.keys())
     }
     for entry in entries:
         yield annex.CertificateLine(

@@ -5,8 +5,10 @@ from dataclasses import replace
 from memsieve.capture.job import Job
 from memsieve.domain.catalog import Extract
 from memsieve.domain.impact import Run
-from memsieve.firewall.intake import require_plain_names
 from memsieve.impact.cleaning import Cleaner
+from memsieve.impact.tables.catalog import CatalogTables
+from memsieve.impact.tables.runs import ImpactRuns
+from memsieve.text.secrets import require_plain_names
 from memsieve.upkeep.exports.archive_annex import CatalogLine
 
 
@@ -14,8 +16,10 @@ class CatalogImport:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._sources: dict[str, Extract] = {}
-        with job.firewall.reading() as gate:
-            self._known = {each.id for each in gate.tables.catalog.headings() if each.described}
+        with job.gate.reading() as reading:
+            self._known = {
+                each.id for each in reading.table(CatalogTables).headings() if each.described
+            }
 
     def add_part(self, line: CatalogLine) -> None:
         source = self._sources.setdefault(line.origin, Extract(line.origin, "export"))
@@ -23,12 +27,12 @@ class CatalogImport:
         source.inputs += line.inputs
         source.uses += line.uses
         if line.is_last:
-            self._store(Cleaner(self._job.firewall).extract(self._sources.pop(line.origin)))
+            self._store(Cleaner(self._job.intake).extract(self._sources.pop(line.origin)))
 
     def add_run(self, given: Run) -> None:
-        run = _cleaned(given, self._job.request.scope, Cleaner(self._job.firewall))
-        with self._job.firewall.writing() as gate:
-            runs = gate.tables.impact_runs
+        run = _cleaned(given, self._job.request.scope, Cleaner(self._job.intake))
+        with self._job.intake.writing() as writing:
+            runs = writing.table(ImpactRuns)
             if (stored := runs.get(run.id)) is None:
                 runs.add(run)
             if run.decided_at and not (stored and stored.decided_at):
@@ -41,11 +45,11 @@ class CatalogImport:
         source.assets = [each for each in source.assets if each.id not in self._known]
         source.inputs = [each for each in source.inputs if each.asset not in self._known]
         source.uses = [each for each in source.uses if each.asset not in self._known]
-        with self._job.firewall.writing() as gate:
-            is_new = source.origin not in gate.tables.catalog.digests()
+        with self._job.intake.writing() as writing:
+            is_new = source.origin not in writing.table(CatalogTables).digests()
             if is_new and (source.assets or source.inputs or source.uses):
-                gate.tables.catalog.put(source, "")
-                gate.log("catalog")
+                writing.table(CatalogTables).put(source, "")
+                writing.log("catalog")
 
 
 def _cleaned(run: Run, scope: str | None, clean: Cleaner) -> Run:

@@ -11,11 +11,9 @@ from memsieve.capture.job import Job
 from memsieve.domain.access import Role
 from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.certificate.keyring import trust
-from memsieve.erasure.request_tables import Dismissal, Subject
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake
-from memsieve.firewall.write.forget import purge_mirror
-from memsieve.firewall.write.suppression import Suppression
+from memsieve.erasure.certificate.table import Signers
+from memsieve.erasure.request_tables import Dismissal, Dismissals, Subject
+from memsieve.firewall.upkeep_door import Suppression, Transaction, UpkeepDoor
 from memsieve.store.erasures import Mark, Spans, Tallies
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
@@ -36,16 +34,16 @@ _STILL_HERE = (
 )
 
 
-def import_export(job: Job, path: Path) -> None:
-    job.firewall.caller.require(Role.ADMIN, "restore an export")
-    rest = _Rest(job, path)
-    restore(job, path, rest.take)
+def import_export(door: UpkeepDoor, job: Job, path: Path) -> None:
+    door.caller.require(Role.ADMIN, "restore an export")
+    rest = _Rest(door, job, path)
+    restore(door, job, path, rest.take)
     rest.finish()
 
 
 class _Rest:
-    def __init__(self, job: Job, path: Path) -> None:
-        self._job, self._path = job, path
+    def __init__(self, door: UpkeepDoor, job: Job, path: Path) -> None:
+        self._door, self._job, self._path = door, job, path
         self._catalog = CatalogImport(job)
         self._keeping_out: list[Line] = []
         self._texts: set[int] = set()
@@ -69,35 +67,33 @@ class _Rest:
         lines, self._keeping_out = self._keeping_out, []
         if not lines:
             return
-        job, firewall, intake = self._job, self._job.firewall, Intake(self._job.firewall)
-        with firewall.writing() as gate:
-            tables = gate.tables
+        job, door, intake = self._job, self._door, self._job.intake
+        with door.writing(intake.generation) as txn:
+            tables = txn.tables
             for line in lines:
                 if isinstance(line, annex.TombstonesLine):
                     scope = intake.name(job.request.scope or line.scope) if line.scope else None
                     self._bury(tables, scope or EVERY_SCOPE, line)
             has_new_marks = _add_erasures(tables, lines)
-            self._erase_again(gate, has_new_marks=has_new_marks)
+            self._erase_again(txn, has_new_marks=has_new_marks)
             public_keys = self._continue_ledger(tables, lines)
             if job.request.dry_run:
                 return
-            for remark in trust(firewall.settings, public_keys):
+            for remark in trust(door.settings, public_keys):
                 job.tally.warn(self._path, remark)
-            if firewall.watch:
-                firewall.watch.generation = tables.erasures.generation()
-            is_mirrored = tables.outbox.is_mirrored()
+        intake.renew()
         if tables.has_lost_text:
-            is_purged = firewall.store.purge(firewall.caller.namespace)
-            if not is_purged or (is_mirrored and purge_mirror(firewall)):
+            is_purged = door.store.purge(door.caller.namespace)
+            if not is_purged or (door.mirror and door.mirror.purge(door.caller.namespace)):
                 job.tally.warn(self._path, "a copy of what was removed is left; run `doctor`")
 
     def _start(self, line: Start) -> None:
         if not line.keys:
             self._job.tally.warn(self._path, _SAYS_NOTHING)
             return
-        with self._job.firewall.writing() as gate:
+        with self._door.writing() as txn:
             for key in line.keys:
-                gate.tables.sources.inherit(bytes.fromhex(key))
+                txn.tables.sources.inherit(bytes.fromhex(key))
 
     @staticmethod
     def _bury(tables: Tables, scope: str, line: annex.TombstonesLine) -> None:
@@ -105,10 +101,10 @@ class _Rest:
         new = {*line.fingerprints} - tables.sources.buried(scope, line.fingerprints)
         tables.sources.bury(scope, new, binding=line.binding)
 
-    def _erase_again(self, gate: Gate, *, has_new_marks: bool) -> None:
+    def _erase_again(self, txn: Transaction, *, has_new_marks: bool) -> None:
         """For a store that has an earlier export. It repeats only what this one shows was done."""
-        tables, tally = gate.tables, self._job.tally
-        if removed := remove_again(gate, gone_ids(tables)):
+        tables, tally = txn.tables, self._job.tally
+        if removed := remove_again(txn, gone_ids(tables)):
             tally.warn(self._path, f"{removed} stored memories go: they were erased or forgotten")
         if not has_new_marks:
             return
@@ -117,7 +113,7 @@ class _Rest:
             lambda c, _: hash(c.text) not in self._texts
         )
         if certain := others.only(lambda _, new: hash(new) in self._texts):
-            certain.apply(self._job.firewall, gate)
+            certain.apply(self._door, txn)
             tally.warn(self._path, f"{len(certain)} stored texts are redacted as they are in it")
         records = {m for m in under_erased_ids(tables, suppression) if hash(m) not in self._texts}
         doubtful = others.only(
@@ -130,15 +126,15 @@ class _Rest:
         certificates = [line for line in lines if isinstance(line, annex.CertificateLine)]
         pem = "".join(line.pem for line in lines if isinstance(line, annex.PublicKeysLine))
         try:
-            if certificates and not self._job.firewall.caller.local:
+            if certificates and not self._door.caller.local:
                 raise InvalidInputError("only the local admin can import its certificates")
             public_keys = continue_ledger(tables, certificates, pem)
         except InvalidInputError as error:
             self._job.tally.problems.append(f"{self._path}: {error}")
             return ""
-        if public_keys not in (signer := tables.keys.signer()).public_keys:
+        if public_keys not in (signer := tables.own(Signers).signer()).public_keys:
             listed = replace(signer, public_keys=signer.public_keys + public_keys)
-            tables.keys.replace_signer(signer, listed)
+            tables.own(Signers).replace_signer(signer, listed)
         return public_keys
 
 
@@ -164,7 +160,7 @@ def _add_erasures(tables: Tables, lines: list[Line]) -> bool:
                         new[each, kind][digest] = spans
             case annex.DismissalLine():
                 subject = Subject(line.name, line.person)
-                erasures.dismissals.add(Dismissal(subject, line.place, line.texts))
+                tables.own(Dismissals).add(Dismissal(subject, line.place, line.texts))
     for (each, kind), marks in new.items():
         erasures.mark(each, kind, marks)
         erasures.note_change(each)

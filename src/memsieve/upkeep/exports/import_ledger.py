@@ -9,10 +9,10 @@ from memsieve.domain.certificates import parse_document
 from memsieve.domain.erasure import Place
 from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
-from memsieve.erasure.certificate.table import LedgerEntry
+from memsieve.erasure.certificate.table import LedgerEntry, LedgerTable
 from memsieve.erasure.certificate.verifying import failed_by_entry, well_formed
 from memsieve.erasure.certifying import probing_of
-from memsieve.erasure.request_tables import StoredResult
+from memsieve.erasure.request_tables import Results, StoredResult
 from memsieve.store.store import Tables
 from memsieve.upkeep.exports.archive import Id, Line
 from memsieve.upkeep.exports.archive_annex import CertificateLine, ErasureLine
@@ -46,7 +46,7 @@ def require_readable(line: Line) -> None:
 
 def continue_ledger(tables: Tables, lines: Sequence[CertificateLine], pem: str) -> str:
     """Returns the keys that signed them. A ledger cannot be mended, so it takes all or none."""
-    own = tables.ledger.entries()
+    own = tables.own(LedgerTable).entries()
     if any(entry.body != line.body for entry, line in zip(own, lines, strict=False)):
         raise InvalidInputError(
             "its certificates were left out, since this namespace has a ledger of its own; "
@@ -65,9 +65,9 @@ def continue_ledger(tables: Tables, lines: Sequence[CertificateLine], pem: str) 
             )
         signers.add(certificate.key_id)
     for line in lines[len(own) :]:
-        tables.ledger.append(LedgerEntry(line.position, line.certificate_id, line.body))
+        tables.own(LedgerTable).append(LedgerEntry(line.position, line.certificate_id, line.body))
         if (result := line.result) and result.erasure_id in tables.erasures.keys():  # noqa: SIM118
-            tables.erasures.results.add(
+            tables.own(Results).add(
                 StoredResult(
                     line.certificate_id, result.erasure_id, result.request, result.findings
                 )

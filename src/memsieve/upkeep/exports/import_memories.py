@@ -1,32 +1,32 @@
-"""Restores a Memsieve export: as it was, but redacted and screened again."""
+"""Imports an export's memories and sessions: as they were, but redacted and screened again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memsieve.capture.job import Job
+from memsieve.capture.tables import Bookmarks
 from memsieve.domain.access import View
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import (
+    FORGOTTEN_ID,
     Check,
     Event,
-    Kind,
     Link,
     Memory,
     Origin,
     Revision,
     Session,
 )
-from memsieve.firewall.gate import Gate
-from memsieve.firewall.write.amend import change_audience
-from memsieve.firewall.write.backlog import catch_up
-from memsieve.firewall.write.forget import FORGOTTEN, FORGOTTEN_ID, without
-from memsieve.firewall.write.indexing import Entry, entries_for, index
-from memsieve.firewall.write.precedents import find_precedents, inherit, restricted
+from memsieve.firewall.upkeep_door import Admitter, Transaction, UpkeepDoor, change_audience
+from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.store.sql import to_micros
+from memsieve.text.quotations import FORGOTTEN, without
+from memsieve.upkeep.decided import Decided
 from memsieve.upkeep.exports.archive import Line, Start
 from memsieve.upkeep.exports.archive_reader import Content, read_archive
 from memsieve.upkeep.exports.rescreening import Restored, Screened, rescreen
+from memsieve.upkeep.transfers import Transfers
 
 _BATCH_LINES = 128
 _BATCH_BYTES = 1_000_000
@@ -41,14 +41,14 @@ class _Step:
     screened: Screened
 
 
-def restore(job: Job, path: Path, take: Callable[[Line], None]) -> None:
+def restore(door: UpkeepDoor, job: Job, path: Path, take: Callable[[Line], None]) -> None:
     """Stores the memories, sessions and revisions. `take` is shown every line, for the rest."""
-    _Restore(job, path).run(take)
+    _Restore(door, job, path).run(take)
 
 
 class _Restore:
-    def __init__(self, job: Job, path: Path) -> None:
-        self._job, self._path, self._tally = job, path, job.tally
+    def __init__(self, door: UpkeepDoor, job: Job, path: Path) -> None:
+        self._door, self._job, self._path, self._tally = door, job, path, job.tally
         self._export = ""
         self._has_neighbours = False
         self._has_cleared = False
@@ -66,7 +66,7 @@ class _Restore:
                     raise InvalidInputError(row.problem)
                 if isinstance(line, Content):
                     scope = self._job.request.scope or line.scope
-                    screened = rescreen(self._job.firewall, line, scope)
+                    screened = rescreen(self._job.intake, line, scope)
                     batch.append(_Step(row.line, f"{self._export} {line.scope}", screened))
                 elif isinstance(line, Start):
                     self._commit(batch)
@@ -85,140 +85,127 @@ class _Restore:
 
     def _start(self, line: Start) -> None:
         self._export = line.exported_at.isoformat()
-        with self._job.firewall.reading() as gate:
+        with self._door.reading() as txn:
             # This store knows all that an export of its own does.
-            is_others = bool(line.keys) and line.keys[0] != gate.tables.sources.own_key().hex()
-            self._amended = gate.tables.decided.last_amended() if is_others else None
+            is_others = bool(line.keys) and line.keys[0] != txn.tables.sources.own_key().hex()
+            self._amended = txn.tables.own(Decided).last_amended() if is_others else None
 
     def _commit(self, batch: list[_Step]) -> None:
         if not batch:
             return
-        firewall = self._job.firewall
+        door, admitter = self._door, self._door.admitter()
         memories = [s.screened.memory for s in batch if isinstance(s.screened, Restored)]
-        with firewall.reading() as gate:
-            present = {memory.id for memory in gate.visible([m.id for m in memories])}
-        entries = entries_for([m for m in memories if m.id not in present], firewall.models)
-        with firewall.writing() as gate:
-            stored = [each for step in batch if (each := self._write(gate, step, entries))]
-            gate.refresh()
-            self._tally.count_stored(gate, stored)
+        with door.reading() as txn:
+            present = {memory.id for memory in txn.visible([m.id for m in memories])}
+        admitter.embed(memory for memory in memories if memory.id not in present)
+        with door.writing(self._job.intake.generation) as txn:
+            stored = [each for step in batch if (each := self._write(txn, step, admitter))]
+            txn.refresh()
+            self._tally.count_stored(txn.verdicts(txn.visible(stored)))
             if stored:
-                gate.log("import", stored)
+                txn.log("import", stored)
 
-    def _write(self, gate: Gate, step: _Step, entries: dict[str, list[Entry]]) -> str | None:
+    def _write(self, txn: Transaction, step: _Step, admitter: Admitter) -> str | None:
         """The memory's id, if the step stores one."""
         match step.screened:
             case Revision() as revision:
-                if revision.name not in gate.tables.sources.revisions(revision.scope):
-                    gate.tables.sources.set_revision(revision)
+                if revision.name not in txn.tables.sources.revisions(revision.scope):
+                    txn.tables.sources.set_revision(revision)
             case Session() as session:
-                if _session(gate, session.scope, session.session_id) is None:
-                    gate.tables.sessions.add(session)
+                if _session(txn, session.scope, session.session_id) is None:
+                    txn.tables.sessions.add(session)
                     self._tally.sessions += 1
             case Restored(memory=memory):
-                if self._write_memory(gate, step, step.screened, entries.get(memory.id)):
+                if self._write_memory(txn, step, step.screened, admitter):
                     return memory.id
                 self._tally.skipped += 1
             case told:
-                self._write_event(gate, step.line, told.scope, told.session_id, told.event)
+                self._write_event(txn, step.line, told.scope, told.session_id, told.event)
         return None
 
-    def _write_event(self, gate: Gate, line: int, scope: str, name: str, event: Event) -> None:
-        session = _session(gate, scope, name)
+    def _write_event(
+        self, txn: Transaction, line: int, scope: str, name: str, event: Event
+    ) -> None:
+        session = _session(txn, scope, name)
         if session is None and self._job.request.dry_run:
             self._tally.events += 1  # its session was rolled back with an earlier batch
         elif session is None:
             self._tally.report(self._path, line, "the session of this event is missing")
-        elif gate.tables.transfers.event_key(session.key, event.event_id) is None:
-            if gate.tables.sources.buried(scope, [event.fingerprint]):
+        elif txn.tables.own(Transfers).event_key(session.key, event.event_id) is None:
+            if txn.tables.sources.buried(scope, [event.fingerprint]):
                 event = replace(event, content=FORGOTTEN)
-            gate.tables.sessions.add_event(replace(event, session_key=session.key))
-            gate.tables.outbox.note([session.key])
+            txn.tables.sessions.add_event(replace(event, session_key=session.key))
             self._tally.events += 1
 
     def _write_memory(
-        self, gate: Gate, step: _Step, restored: Restored, entries: list[Entry] | None
+        self, txn: Transaction, step: _Step, restored: Restored, admitter: Admitter
     ) -> bool:
-        memory, tables = restored.memory, gate.tables
+        memory, tables = restored.memory, txn.tables
         self._ids.add(memory.id)
         for stored in tables.memories.load([memory.id]):
-            self._catch_up_on_decisions(gate, stored, restored)
+            self._catch_up_on_decisions(txn, stored, restored)
             return False
         forms = [memory.fingerprint, memory.identity, FORGOTTEN_ID + memory.id]
         if tables.sources.buried(memory.scope, forms):
-            self._has_cleared |= _clear_quotations(gate, memory)
+            self._has_cleared |= _clear_quotations(txn, memory)
             # A correction stands, though it has been forgotten here.
             others = tables.memories.load({link.other(memory.id) for link in restored.links})
             here = {other.id for other in others}
             ours = (link for link in restored.links if link.other(memory.id) in here)
-            _link(gate, memory, [link for link in ours if not link.kind.is_ruling])
+            _link(txn, memory, [link for link in ours if not link.kind.is_ruling])
             return False
         is_orphan = len(tables.memories.load(memory.derived_from)) < len(memory.derived_from)
-        if entries is None or (is_orphan and not self._job.request.dry_run):
+        if is_orphan and not self._job.request.dry_run:
             return False
-        is_judged = self._is_fresh(gate, memory.scope, step.part) and restored.is_judged
-        precedents = self._precedents(gate, memory)
-        memory = restricted(memory, precedents)
-        tables.memories.add(
+        is_judged = self._is_fresh(txn, memory.scope, step.part) and restored.is_judged
+        admitter.reinstate(
+            txn,
             replace(memory, derived_from=()) if is_orphan else memory,
-            judged=is_judged or memory.kind is Kind.RECORD,
+            is_judged=is_judged,
+            fellows=self._ids if self._has_neighbours else None,
         )
-        inherit(gate, memory, precedents)
         for lost in restored.lost_columns:
-            tables.catalog.lose(memory.id, lost)
-        for source in memory.sources:
-            tables.sources.put(memory.id, memory.scope, source)
-        for feedback in memory.feedback:
-            tables.memories.set_feedback(memory.id, feedback)
-        index(tables, memory, entries, self._job.firewall.models.embedder.name)
-        tables.outbox.note([memory.id])
-        self._cite(gate, step.line, restored)
-        _link(gate, memory, restored.links)
+            tables.own(CatalogTables).lose(memory.id, lost)
+        self._cite(txn, step.line, restored)
+        _link(txn, memory, restored.links)
         self._released += Check.INJECTION in memory.released and bool(memory.injections)
         return True
 
-    def _precedents(self, gate: Gate, memory: Memory) -> list[Memory]:
-        """What was decided here about the same words binds them as it would in any import."""
-        if not self._has_neighbours:
-            return []
-        imported = replace(memory, sources=(replace(memory.sources[0], origin=Origin.IMPORT),))
-        return [each for each in find_precedents(gate, imported) if each.id not in self._ids]
-
-    def _catch_up_on_decisions(self, gate: Gate, stored: Memory, restored: Restored) -> None:
+    def _catch_up_on_decisions(self, txn: Transaction, stored: Memory, restored: Restored) -> None:
         """The export's word counts only if it is the later: a ruling may have been undone here."""
         theirs = max((to_micros(k.at) for k in restored.links if k.kind.is_decision), default=0)
         ours = [to_micros(link.at) for link in stored.decisions]
         if self._amended is None or theirs <= max([*ours, self._amended.get(stored.id, 0)]):
-            _link(gate, stored, [link for link in restored.links if not link.kind.is_ruling])
+            _link(txn, stored, [link for link in restored.links if not link.kind.is_ruling])
             return
-        _link(gate, stored, restored.links)
+        _link(txn, stored, restored.links)
         later = restored.memory
         if later.agents != stored.agents:
-            stored = change_audience(gate, stored, later.agents)
+            stored = change_audience(txn, stored, later.agents)
         released = later.released if later.text == stored.text else stored.released
-        gate.tables.memories.update(
+        txn.tables.memories.update(
             replace(stored, verified=later.verified, expires_at=later.expires_at, released=released)
         )
 
-    def _cite(self, gate: Gate, line: int, restored: Restored) -> None:
-        memory, sessions = restored.memory, gate.tables.sessions
+    def _cite(self, txn: Transaction, line: int, restored: Restored) -> None:
+        memory, sessions = restored.memory, txn.tables.sessions
         for event in restored.own_events:
             sessions.add_event(event)
             sessions.cite(memory.id, event.key)
         for session_id, event_id in restored.cited_events:
-            session = _session(gate, memory.scope, session_id)
-            if key := session and gate.tables.transfers.event_key(session.key, event_id):
+            session = _session(txn, memory.scope, session_id)
+            if key := session and txn.tables.own(Transfers).event_key(session.key, event_id):
                 sessions.cite(memory.id, key)
             elif not self._job.request.dry_run:
                 self._tally.report(self._path, line, "an event that backs this memory is missing")
 
-    def _is_fresh(self, gate: Gate, scope: str, part: str) -> bool:
+    def _is_fresh(self, txn: Transaction, scope: str, part: str) -> bool:
         """Whether the scope holds only what this export brings, all of which has been judged."""
-        name = f"restore {self._job.firewall.store.fingerprint(part)}"
-        state = gate.tables.bookmarks.get(scope, name)
+        name = f"restore {self._door.store.fingerprint(part)}"
+        state = txn.tables.own(Bookmarks).get(scope, name)
         if state is None:
-            state = _SHARED if gate.tables.memories.newest(View((scope,)), 1) else _FRESH
-            gate.tables.bookmarks.set(scope, name, state)
+            state = _SHARED if txn.tables.memories.newest(View((scope,)), 1) else _FRESH
+            txn.tables.own(Bookmarks).set(scope, name, state)
         self._has_neighbours |= state == _SHARED
         return state == _FRESH
 
@@ -229,33 +216,32 @@ class _Restore:
         if self._job.request.dry_run:
             return
         if self._has_cleared:
-            self._job.firewall.store.scrub()
-        while self._has_neighbours and catch_up(self._job.firewall):
-            pass
+            self._door.store.scrub()
+        if self._has_neighbours:
+            self._door.finish_backlog()
 
 
-def _session(gate: Gate, scope: str, session_id: str) -> Session | None:
-    return next(iter(gate.tables.sessions.named(View((scope,)), session_id)), None)
+def _session(txn: Transaction, scope: str, session_id: str) -> Session | None:
+    return next(iter(txn.tables.sessions.named(View((scope,)), session_id)), None)
 
 
-def _link(gate: Gate, memory: Memory, links: list[Link]) -> None:
-    others = gate.tables.memories.load({link.other(memory.id) for link in links})
+def _link(txn: Transaction, memory: Memory, links: list[Link]) -> None:
+    others = txn.tables.memories.load({link.other(memory.id) for link in links})
     elsewhere = {other.id for other in others if other.scope != memory.scope}
     for link in links:
         if memory.id in (link.source, link.target) and link.other(memory.id) not in elsewhere:
-            gate.tables.links.add(link)
+            txn.tables.links.add(link)
 
 
-def _clear_quotations(gate: Gate, forgotten: Memory) -> bool:
+def _clear_quotations(txn: Transaction, forgotten: Memory) -> bool:
     """The sessions that stated a forgotten memory have been restored already, and may quote it."""
     has_cleared = False
     for name in {source.name for source in forgotten.sources if source.origin is Origin.SESSION}:
-        if session := _session(gate, forgotten.scope, name):
+        if session := _session(txn, forgotten.scope, name):
             has_cleared = True
-            gate.tables.owe_purge()
-            gate.tables.outbox.note([session.key])
-            gate.tables.sessions.set_task(session.key, without(session.task, forgotten.text))
-            for event in gate.tables.transfers.events(session.key):
+            txn.tables.owe_purge()
+            txn.tables.sessions.set_task(session.key, without(session.task, forgotten.text))
+            for event in txn.tables.own(Transfers).events(session.key):
                 if (content := without(event.content, forgotten.text)) != event.content:
-                    gate.tables.sessions.set_content(event.key, content)
+                    txn.tables.sessions.set_content(event.key, content)
     return has_cleared

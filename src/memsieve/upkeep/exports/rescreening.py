@@ -22,9 +22,9 @@ from memsieve.domain.memory import (
     new_id,
 )
 from memsieve.domain.requests import Claim
-from memsieve.firewall.gate import Firewall
-from memsieve.firewall.intake import Intake, Provenance, require_plain_names
+from memsieve.firewall.intake import Intake, Provenance
 from memsieve.text.injection import find_injections
+from memsieve.text.secrets import require_plain_names
 from memsieve.upkeep.exports.archive import (
     EventLine,
     MemoryLine,
@@ -69,12 +69,11 @@ Screened = Revision | Session | Told | Restored
 
 
 def rescreen(
-    firewall: Firewall, line: RevisionLine | SessionLine | EventLine | MemoryLine, scope: str
+    intake: Intake, line: RevisionLine | SessionLine | EventLine | MemoryLine, scope: str
 ) -> Screened:
-    intake = Intake(firewall)
     scope = intake.name(scope)
-    if suppression := firewall.suppression():
-        line = _renamed(line, suppression.name)
+    if intake.generation:
+        line = _renamed(line, intake.stand_in)
     match line:
         case RevisionLine():
             require_plain_names(line.name, line.path)

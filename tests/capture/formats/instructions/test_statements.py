@@ -1,8 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
 from memsieve.capture.formats.lines import read_text

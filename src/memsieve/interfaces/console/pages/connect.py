@@ -9,12 +9,12 @@ from memsieve.interfaces.console.visit import Visit, get, post
 
 def page(visit: Visit, new_key: NewKey | None = None) -> Response:
     sieve, here = visit.sieve, visit.request.url
-    is_operator = sieve._is_operator
+    is_operator = sieve.caller.is_operator
     return visit.render(
         "connect",
-        keys=sieve._keys_here() if visit.is_admin else [],
+        keys=sieve.keys_here() if visit.is_admin else [],
         is_operator=is_operator,
-        namespaces=sieve._namespaces() if is_operator else [],
+        namespaces=sieve.namespaces() if is_operator else [],
         new_key=new_key,
         snippets=snippets(f"{here.scheme}://{here.netloc}"),
     )

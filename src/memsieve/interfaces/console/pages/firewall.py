@@ -14,10 +14,10 @@ _SUGGESTIONS = 4
 
 def page(visit: Visit) -> Response:
     sieve = visit.sieve
-    scopes = sieve._scopes()
+    scopes = sieve.scopes()
     task, scope = visit.text("task"), visit.given("scope")
     if not task and visit.me.namespace == DEMO_NAMESPACE:
-        sample = sieve._sample_task()
+        sample = sieve.sample_task()
         task, scope = sample if sample[1] in scopes else (task, scope)
     as_of = visit.text("as_of")
     comparison = None
@@ -30,7 +30,7 @@ def page(visit: Visit) -> Response:
                 # Someone who picks a day means what was known by its end.
                 as_of=f"{as_of}T23:59:59.999999" if _DAY.fullmatch(as_of) else as_of,
             )
-            comparison = sieve._compare(request)
+            comparison = sieve.compare(request)
     recent = [] if task else sieve.sessions(scope=scope, limit=_SUGGESTIONS).sessions
     return visit.render(
         "firewall",
@@ -38,7 +38,7 @@ def page(visit: Visit) -> Response:
         scope=scope,
         comparison=comparison,
         scopes=scopes,
-        agents=sieve._agents() if visit.is_admin else [],
+        agents=sieve.agents() if visit.is_admin else [],
         suggestions=list(dict.fromkeys(s.task[:200] for s in recent if s.task.strip())),
     )
 

@@ -16,8 +16,8 @@ def page(visit: Visit) -> Response:
         cursor=visit.given("cursor"),
         limit=_MEMORIES,
     )
-    graph = visit.sieve._neighbourhood(request)
-    return visit.render("graph", graph=graph, scopes=visit.sieve._scopes())
+    graph = visit.sieve.neighbourhood(request)
+    return visit.render("graph", graph=graph, scopes=visit.sieve.scopes())
 
 
 routes = [get("/graph", page)]

@@ -4,7 +4,7 @@ from starlette.responses import JSONResponse, Response
 
 from memsieve.domain.access import DEFAULT_SCOPE
 from memsieve.domain.errors import ConflictError, InvalidInputError, NotFoundError
-from memsieve.domain.impact import AssetDetail, Change, ImpactRun, RunStatus
+from memsieve.domain.impact import AssetDetail, ChangeKind, ImpactRun, RunStatus
 from memsieve.interfaces.console.lineage import lay_out
 from memsieve.interfaces.console.visit import Visit, get, post
 
@@ -21,8 +21,8 @@ def page(visit: Visit) -> Response:
         "impact",
         catalog=catalog,
         chosen=chosen,
-        scopes=visit.me.scopes or list(dict.fromkeys([DEFAULT_SCOPE, *visit.sieve._scopes()])),
-        changes=Change,
+        scopes=visit.me.scopes or list(dict.fromkeys([DEFAULT_SCOPE, *visit.sieve.scopes()])),
+        changes=ChangeKind,
         runs=visit.sieve.impact_runs(limit=_PAGE, cursor=visit.given("cursor")),
     )
 
@@ -45,8 +45,8 @@ def analyse(visit: Visit) -> Response:
         visit.text("asset"),
         visit.text("column"),
         change,
-        new_name=visit.given("new_name") if change == Change.RENAME else None,
-        new_type=visit.given("new_type") if change in (Change.MODIFY, Change.ADD) else None,
+        new_name=visit.given("new_name") if change == ChangeKind.RENAME else None,
+        new_type=visit.given("new_type") if change in (ChangeKind.MODIFY, ChangeKind.ADD) else None,
         environment=visit.given("environment"),
         scope=visit.given("scope"),
     )

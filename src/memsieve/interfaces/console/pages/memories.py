@@ -25,12 +25,12 @@ def listing(visit: Visit) -> Response:
             cursor=visit.given("cursor"),
             limit=_PAGE,
         )
-        found = visit.sieve._find(request)
+        found = visit.sieve.find(request)
     return visit.render(
         "memories",
         found=found,
         filters=filters,
-        scopes=visit.sieve._scopes(),
+        scopes=visit.sieve.scopes(),
         statuses=Status,
         kinds=Kind,
     )
@@ -42,7 +42,7 @@ def page(visit: Visit) -> Response:
     return visit.render(
         "memory",
         story=story,
-        related=visit.sieve._verdicts(related[-_MOST_RELATED:]),
+        related=visit.sieve.verdicts(related[-_MOST_RELATED:]),
         shown=_form_of(story),
         has_expired=story.expires_at is not None and story.expires_at <= datetime.now(UTC),
     )

@@ -9,7 +9,8 @@ from typing import Any
 
 from starlette.responses import HTMLResponse, Response
 
-from memsieve.domain.errors import MismatchError, PlanChangedError
+from memsieve.domain.erasure import PlanChangedError
+from memsieve.domain.errors import MismatchError
 from memsieve.interfaces.console.differences import mark
 from memsieve.interfaces.console.visit import Visit, get, post
 

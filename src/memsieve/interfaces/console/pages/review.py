@@ -17,8 +17,8 @@ def page(visit: Visit) -> Response:
         "review",
         review=review,
         marked=[mark(*(v.text for v in dispute.memories)) for dispute in review.disputes],
-        ruled=visit.sieve._verdicts([ruled]).get(ruled) if ruled.isprintable() else None,
-        scopes=visit.sieve._scopes(),
+        ruled=visit.sieve.verdicts([ruled]).get(ruled) if ruled.isprintable() else None,
+        scopes=visit.sieve.scopes(),
     )
 
 

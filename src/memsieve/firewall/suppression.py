@@ -30,15 +30,6 @@ class _Marks:
         return digest(key, form) in self.suppressed
 
 
-@dataclass(slots=True)
-class Watch:
-    """Kept for the length of one write or import."""
-
-    generation: int
-    redacted: int = 0
-    """How many of its texts mentioned an erased person."""
-
-
 class Suppression:
     def __init__(self, tables: Tables, *, for_restore: bool = False) -> None:
         """A restore repeats every change that an erasure made, also of one that was lifted."""

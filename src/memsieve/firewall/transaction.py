@@ -1,0 +1,123 @@
+"""One caller's transaction, and the verdicts that it reaches. It never leaves the firewall."""
+
+import os
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from memsieve.domain.access import Caller, View
+from memsieve.domain.catalog import LostColumn
+from memsieve.domain.errors import NotFoundError
+from memsieve.domain.memory import Action, Memory, Origin, Session, new_id
+from memsieve.domain.results import Verdict
+from memsieve.firewall.verdicts.checks import Case, run_checks
+from memsieve.firewall.verdicts.conflicts import ConflictState, head_of
+from memsieve.firewall.verdicts.link_graph import LinkGraph
+from memsieve.firewall.verdicts.trust import trust
+from memsieve.store.store import Tables
+from memsieve.text.secrets import redact_quickly
+from memsieve.worktree import WorkingTree
+
+
+class Transaction:
+    """Call `refresh` after writing through `tables`."""
+
+    def __init__(self, tables: Tables, caller: Caller, as_of: datetime | None = None) -> None:
+        self.tables = tables
+        self.caller = caller
+        self.now = datetime.now(UTC)
+        self.as_of = as_of
+        self._trees: dict[Path, WorkingTree | None] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.link_graph = LinkGraph(self.tables, self.caller.view, self.now, self.as_of)
+
+    def visible(self, ids: Collection[str]) -> list[Memory]:
+        return self.link_graph.load(ids)
+
+    def memory(self, memory_id: str) -> Memory:
+        for memory in self.visible([memory_id]):
+            return memory
+        raise NotFoundError("there is no memory with that id")
+
+    def verdicts(self, memories: Sequence[Memory]) -> list[Verdict]:
+        states = self.link_graph.of(memories)
+        lost = self.tables.memories.lost_columns([m.id for m in memories], self.as_of or self.now)
+        return [
+            self._verdict(m, states[m.id], head_of(m.id, states), lost.get(m.id)) for m in memories
+        ]
+
+    def verdict(self, memory_id: str) -> Verdict:
+        return self.verdicts([self.memory(memory_id)])[0]
+
+    def sessions_of(self, memory: Memory) -> list[Session]:
+        """The sessions that stated it, of those that the caller may see."""
+        view = View((memory.scope,), self.caller.view.agent)
+        names = dict.fromkeys(s.name for s in memory.sources if s.origin is Origin.SESSION)
+        return [session for name in names for session in self.tables.sessions.named(view, name)]
+
+    def log(self, action: str, memory_ids: Sequence[str] = (), note: str | None = None) -> None:
+        entry = Action(new_id("act"), self.now, self.caller.name, action, (*memory_ids,), (), note)
+        self.tables.activity.add(entry)
+
+    def _verdict(
+        self, memory: Memory, state: ConflictState, head: str, lost: LostColumn | None
+    ) -> Verdict:
+        text = redact_quickly(memory.text)
+        subject = redact_quickly(memory.subject) if memory.subject else None
+        leaked = text.kinds + (subject.kinds if subject else ())
+        broken, failed_origin = self._broken_citation(memory), self._failed_origin(memory)
+        case = Case(memory, state, self.now, self.as_of, leaked, broken, failed_origin, lost)
+        checks = run_checks(case)
+        failed = next((check for check in checks if not check.passed), None)
+        return Verdict(
+            memory_id=memory.id,
+            text=text.text,
+            kind=memory.kind,
+            subject=subject.text if subject else None,
+            scope=memory.scope,
+            created_at=memory.created_at,
+            asserted_at=memory.asserted_at(self.as_of) or memory.created_at,
+            expires_at=memory.expires_at,
+            verified=memory.verified,
+            agents=list(memory.agents),
+            person=memory.person,
+            location=_location(memory),
+            trust_score=trust(memory),
+            evidence_event_ids=list(dict.fromkeys(memory.evidence)),
+            passed=failed is None,
+            block_check=failed.check if failed else None,
+            block_reason=failed.reason if failed else None,
+            checks=checks,
+            disputed_with=sorted(state.disputed_with),
+            replaced_by=None if head == memory.id else head,
+            derived_from=list(memory.derived_from),
+        )
+
+    def _failed_origin(self, memory: Memory) -> str | None:
+        if not memory.derived_from:
+            return None
+        passing = {
+            v.memory_id for v in self.verdicts(self.visible(memory.derived_from)) if v.passed
+        }
+        return next((each for each in memory.derived_from if each not in passing), None)
+
+    def _broken_citation(self, memory: Memory) -> str | None:
+        if not memory.citations or memory.worktree is None or self.as_of is not None:
+            return None
+        # Worktrees and clones of one project differ, so the caller's own one speaks for it.
+        own = self.caller.worktree if memory.scope == self.caller.project else None
+        root = own or Path(memory.worktree)
+        if root not in self._trees:
+            # `Path.is_dir` raises on a path that cannot be looked at.
+            self._trees[root] = WorkingTree(root) if os.path.isdir(root) else None  # noqa: PTH112
+        if (tree := self._trees[root]) is None:
+            return None
+        return next(filter(None, map(tree.why_broken, memory.citations)), None)
+
+
+def _location(memory: Memory) -> str | None:
+    files = [source for source in memory.sources if source.origin is Origin.FILE]
+    source = min(files, key=lambda s: s.retired_at is not None, default=None)
+    return f"{source.name}:{source.line}" if source else None

@@ -1,0 +1,242 @@
+"""The second half of a write: embed, judge against the neighbours, and merge or store."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from memsieve.domain.access import DEFAULT_NAMESPACE
+from memsieve.domain.memory import (
+    INSTANT,
+    Check,
+    Event,
+    Kind,
+    Link,
+    LinkKind,
+    Memory,
+    Origin,
+)
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.indexing import Entry, entries_for, index
+from memsieve.firewall.write.merging import find_original, is_same_claim, merge
+from memsieve.firewall.write.neighbours import Comparison, Neighbours
+from memsieve.firewall.write.precedents import find_precedents, inherit, is_admins_word, restricted
+from memsieve.firewall.write.screening import Screened
+from memsieve.inference.judge.interface import Relation
+from memsieve.store.store import Store
+from memsieve.text.injection import find_injections
+
+_FEW_CLAIMS = 8
+_EMBEDDED_AT_ONCE = 128
+_LINK_KINDS = {Relation.CONFLICT: LinkKind.CONFLICT, Relation.DOUBT: LinkKind.DOUBT}
+
+
+@dataclass(frozen=True, slots=True)
+class Admission:
+    memory_id: str
+    merged: bool
+
+
+class Admitter:
+    """For one write, of one memory or many: `rehearse` all, then `admit` each."""
+
+    def __init__(self, firewall: Firewall) -> None:
+        self._firewall = firewall
+        self._neighbours = Neighbours(firewall.models)
+        self._entries: dict[str, list[Entry]] = {}
+
+    def rehearse(self, memories: Iterable[Memory]) -> None:
+        """Does the slow work without the write lock. `admit` redoes only what has changed."""
+        claims, batch = [], list(memories)
+        self.embed(batch)
+        for memory in batch:
+            entries = self._entries_of(memory)
+            if memory.kind is Kind.RECORD:
+                continue
+            with self._firewall.reading() as txn:
+                if find_original(txn, memory, _twins(txn, memory)):
+                    continue
+                nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
+            self._neighbours.compare(memory, entries, nominees, ask_llm=True)
+            if memory.sources[0].origin is not Origin.FILE:
+                claims.append(memory)
+        if len(claims) > _FEW_CLAIMS:
+            self._rehearse_together(claims)
+
+    def admit(
+        self,
+        txn: Transaction,
+        memory: Memory,
+        evidence: Sequence[Event] = (),
+        supersedes: Memory | None = None,
+    ) -> Admission:
+        """Of `evidence`, a session's events must be stored already."""
+        precedents = find_precedents(txn, _screened(memory))
+        memory = restricted(memory, precedents)
+        memory = replace(memory, evidence=tuple(event.event_id for event in evidence))
+        twins = _twins(txn, memory)
+        original = find_original(txn, memory, twins, supersedes)
+        if original is None:
+            comparison = self._compare(txn, memory)
+            restated = [m for m, relation in comparison.relations if relation is Relation.SAME]
+            is_news = supersedes or any(r is Relation.CONFLICT for _, r in comparison.relations)
+            if memory.sources[0].origin is not Origin.FILE and not is_news:
+                original = find_original(txn, memory, [m.id for m in restated])
+            if original is None:
+                self._store(txn, memory, comparison, twins)
+                inherit(txn, memory, precedents)
+                # Withholding a successor would leave neither it nor what it replaces.
+                if self._firewall.models.judge.problem and supersedes is None:
+                    self._hold_for_judge(txn, memory)
+        if original is not None:
+            merge(txn, original, memory)
+        memory_id = original.id if original else memory.id
+        for event in evidence:
+            if event.session_key is None:
+                txn.tables.sessions.add_event(event)
+            txn.tables.sessions.cite(memory_id, event.key)
+        if supersedes is not None and supersedes.id != memory_id:
+            at = memory.sources[0].last_at
+            if is_admins_word(txn, memory):
+                correct(txn, memory_id, supersedes, at)
+            else:
+                link = Link(memory_id, supersedes.id, LinkKind.SUPERSEDES, at, txn.caller.name)
+                txn.tables.links.add(link)
+        self._entries.pop(memory.id, None)
+        txn.refresh()
+        return Admission(memory_id, merged=original is not None)
+
+    def reinstate(
+        self, txn: Transaction, memory: Memory, *, is_judged: bool, fellows: Collection[str] | None
+    ) -> None:
+        """Stores a memory of an export under its own id, and leaves any judging to the backlog.
+
+        What was decided here about the same words binds it, except in its export's `fellows`.
+        They are None if the scope holds nothing else.
+        """
+        imported = replace(memory, sources=(replace(memory.sources[0], origin=Origin.IMPORT),))
+        found = [] if fellows is None else find_precedents(txn, imported)
+        precedents = [each for each in found if each.id not in (fellows or ())]
+        memory = restricted(_screened(memory), precedents)
+        self._insert(txn, memory, is_judged=is_judged)
+        inherit(txn, memory, precedents)
+        for feedback in memory.feedback:
+            txn.tables.memories.set_feedback(memory.id, feedback)
+
+    def embed(self, memories: Iterable[Memory]) -> None:
+        new = [memory for memory in memories if memory.id not in self._entries]
+        for start in range(0, len(new), _EMBEDDED_AT_ONCE):
+            batch = new[start : start + _EMBEDDED_AT_ONCE]
+            self._entries |= entries_for(batch, self._firewall.models)
+
+    def reword(self, txn: Transaction, stored: Memory, line: Memory) -> None:
+        """Gives a statement the heading and spelling that its file has now. All else stays."""
+        if (_screened(line).text, line.subject) == (stored.text, stored.subject):
+            txn.tables.memories.reword(replace(stored, context=line.context))
+            return
+        heading = line.text.removesuffix(line.own_words) + (line.subject or "")
+        # A release covers the findings that the admin saw, and no others.
+        lapsed = {
+            Check.SECRET: not set(line.secrets) <= set(stored.secrets),
+            Check.INJECTION: line.injections != stored.injections or find_injections(heading),
+        }
+        memory = replace(
+            stored,
+            text=line.text,
+            fingerprint=line.fingerprint,
+            context=line.context,
+            subject=line.subject,
+            kind=line.kind,
+            secrets=line.secrets,
+            injections=line.injections,
+            released=tuple(check for check in stored.released if not lapsed.get(check)),
+        )
+        txn.tables.memories.reword(memory)
+        entries = self._entries[memory.id] = self._entries_of(line)
+        txn.tables.search.remove([memory.id])
+        index(txn.tables, memory, entries, self._firewall.models.embedder.name)
+        _link(txn, memory, self._compare(txn, memory))
+
+    def judge_late(self, memory: Memory) -> bool:
+        """For a memory that was stored while a model was missing. False if one still is."""
+        entries = self._entries_of(memory)
+        with self._firewall.reading() as txn:
+            nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
+        comparison = self._neighbours.compare(memory, entries, nominees, ask_llm=True)
+        if comparison.complete:
+            with self._firewall.writing() as txn:
+                _link(txn, memory, comparison)
+                txn.tables.links.remove_unjudged(memory.id)
+                txn.tables.memories.mark_judged(memory.id)
+        return comparison.complete
+
+    def _hold_for_judge(self, txn: Transaction, memory: Memory) -> None:
+        entries = self._entries_of(memory)
+        nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
+        for other in nominees.current[:_FEW_CLAIMS]:
+            link = Link(memory.id, other.id, LinkKind.UNJUDGED, txn.now, memory.author)
+            txn.tables.links.add(link)
+
+    def _rehearse_together(self, claims: list[Memory]) -> None:
+        """They will be judged against each other too, which a scratch store can foresee."""
+        with closing(Store(None)) as scratch, scratch.write(DEFAULT_NAMESPACE) as tables:
+            txn = Transaction(tables, self._firewall.caller)
+            for memory in claims:
+                self._store(txn, memory, self._compare(txn, memory, ask_llm=True), [])
+
+    def _entries_of(self, memory: Memory) -> list[Entry]:
+        self.embed([memory])
+        return self._entries[memory.id]
+
+    def _compare(self, txn: Transaction, memory: Memory, *, ask_llm: bool = False) -> Comparison:
+        entries = self._entries_of(memory)
+        nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
+        return self._neighbours.compare(memory, entries, nominees, ask_llm=ask_llm)
+
+    def _insert(self, txn: Transaction, memory: Memory, *, is_judged: bool) -> None:
+        txn.tables.memories.add(memory, judged=is_judged or memory.kind is Kind.RECORD)
+        for source in memory.sources:
+            txn.tables.sources.put(memory.id, memory.scope, source)
+        index(txn.tables, memory, self._entries_of(memory), self._firewall.models.embedder.name)
+
+    def _store(
+        self, txn: Transaction, memory: Memory, comparison: Comparison, twins: list[str]
+    ) -> None:
+        tables = txn.tables
+        self._insert(txn, memory, is_judged=comparison.complete)
+        _link(txn, memory, comparison)
+        # A value that comes back clashes with whatever replaced it, even if no judge can see that.
+        for link in tables.links.touching(twins):
+            if link.target in twins and link.source not in twins and link.kind.replaces:
+                tables.links.add(
+                    Link(memory.id, link.source, LinkKind.CONFLICT, txn.now, memory.author)
+                )
+
+
+def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None:
+    """Records that an admin replaced `old`, after all that was said of it, or decided."""
+    earlier = [source.last_at for source in old.sources]
+    earlier += [link.at for link in old.decisions if link.other(old.id) == memory_id]
+    at = max(at, max(earlier) + INSTANT)
+    txn.tables.links.add(Link(memory_id, old.id, LinkKind.ADMIN_SUPERSEDES, at, txn.caller.name))
+
+
+def _screened(memory: Memory) -> Memory:
+    if not isinstance(memory.text, Screened):
+        raise TypeError("a memory is stored only with the text that `Intake.screen` gave it")
+    return memory
+
+
+def _twins(txn: Transaction, memory: Memory) -> list[str]:
+    """The stored claims that say the same of the same thing, to the same agents."""
+    if memory.kind is Kind.RECORD or memory.derived_from:
+        return []
+    same_words = txn.visible(txn.tables.memories.with_words(memory))
+    return [twin.id for twin in same_words if is_same_claim(twin, memory)]
+
+
+def _link(txn: Transaction, memory: Memory, comparison: Comparison) -> None:
+    for other, relation in comparison.relations:
+        if kind := _LINK_KINDS.get(relation):
+            txn.tables.links.add(Link(memory.id, other.id, kind, txn.now, memory.author))

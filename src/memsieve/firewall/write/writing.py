@@ -1,0 +1,59 @@
+"""A write, as code outside the firewall sees it."""
+
+from collections.abc import Collection, Sequence
+
+from memsieve.domain.memory import Event, Link, LinkKind, Memory, Revision, Session, Source
+from memsieve.firewall.read.reading import Reading
+from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.admission import Admission, Admitter
+from memsieve.firewall.write.amend import change_audience
+from memsieve.firewall.write.revisions import Changes, Update
+from memsieve.text.quotations import FORGOTTEN
+
+
+class Writing(Reading):
+    """One transaction. It reads through the gate too, and sees its own changes."""
+
+    def __init__(self, txn: Transaction, admitter: Admitter) -> None:
+        super().__init__(txn)
+        self._admitter = admitter
+        self.log = txn.log
+
+    def admit(
+        self, memory: Memory, evidence: Sequence[Event] = (), supersedes: str | None = None
+    ) -> Admission:
+        if memory.derived_from:  # a rule takes the place of any made from the same lessons
+            self._txn.tables.delete_memories(self.derived_from(memory.derived_from))
+        superseded = self._txn.memory(supersedes) if supersedes else None
+        return self._admitter.admit(self._txn, memory, evidence, superseded)
+
+    def revise(self, revision: Revision, statements: list[Memory], *, is_dated: bool) -> Changes:
+        """Adds what is new in a file, and retires what is gone. The caller may have dated it."""
+        return Update(self._txn, revision, statements, is_dated=is_dated).apply(self._admitter)
+
+    def reserve(self, memory_id: str, agents: tuple[str, ...]) -> None:
+        for memory in self._txn.visible([memory_id]):
+            change_audience(self._txn, memory, agents)
+        self._txn.refresh()
+
+    def add_source(self, memory: Memory, source: Source) -> None:
+        self._txn.tables.sources.put(memory.id, memory.scope, source)
+
+    def approve(self, memory_id: str) -> None:
+        approval = Link(memory_id, memory_id, LinkKind.APPROVED, self.now, self.caller.name)
+        self._txn.tables.links.add(approval)
+
+    def add_session(self, session: Session) -> None:
+        self._txn.tables.sessions.add(session)
+
+    def set_task(self, session: Session, task: str) -> None:
+        self._txn.tables.sessions.set_task(session.key, task)
+
+    def add_event(self, event: Event) -> None:
+        self._txn.tables.sessions.add_event(event)
+
+    def blank_events(self, keys: Collection[str]) -> None:
+        """Those that back no memory."""
+        sessions = self._txn.tables.sessions
+        for key in set(keys) - sessions.still_cited(keys):
+            sessions.set_content(key, FORGOTTEN)

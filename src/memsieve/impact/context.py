@@ -1,0 +1,21 @@
+"""What one call about the catalog works with."""
+
+from dataclasses import dataclass
+
+from memsieve.domain.access import Caller
+from memsieve.domain.datahub import DataHubSettings
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.intake import Intake
+from memsieve.inference.models import Models
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    gate: Gate
+    intake: Intake
+    models: Models
+    datahub: DataHubSettings | None
+
+    @property
+    def caller(self) -> Caller:
+        return self.gate.caller

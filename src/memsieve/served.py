@@ -1,0 +1,120 @@
+"""What the commands, hooks and servers of this package need beyond `Sieve`. It is not public."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from memsieve import results
+from memsieve.access import callers, keys, sign_ins
+from memsieve.domain import console
+from memsieve.domain.access import DEMO_NAMESPACE, Caller, Role
+from memsieve.domain.requests import PageRequest
+from memsieve.domain.settings import Settings
+from memsieve.sieve import Sieve, logging_reads
+from memsieve.views import activity, comparison, graph, memories, sessions
+from memsieve.views.queries import Browsing
+
+
+@logging_reads("compare")
+class ServedSieve(Sieve):
+    @property
+    def settings(self) -> Settings:
+        return self._firewall.settings
+
+    @property
+    def caller(self) -> Caller:
+        return self._caller
+
+    def warm_up(self) -> None:
+        """Loads now what the first request would have to wait for."""
+        if self._cognee.link:
+            self._cognee.link.serve()
+        self._models.embedder.load()
+        self._models.judge.load()
+        self._intake().redact("warm")
+
+    def restart_conversation(self, conversation: str) -> None:
+        self._gate.restart_conversation(conversation)
+
+    def leave_cognee(self) -> results.Doctor:
+        """This process mirrors nothing afterwards."""
+        return self._cognee.leave(self._caller)
+
+    # The same store, for another caller
+
+    def as_guest(self) -> Self:
+        return self._as(Caller("guest", Role.READER, DEMO_NAMESPACE, local=False, anonymous=True))
+
+    def signed_in(self, token: str) -> Self:
+        return self._as(sign_ins.resume(self._tenants, token))
+
+    def in_project(self, scope: str | None) -> Self:
+        return self._as(callers.in_project(self._caller, scope))
+
+    def in_folder(self, folder: Path) -> Self:
+        return self._as(callers.in_folder(self._caller, folder))
+
+    def briefed(self) -> Self:
+        return self._as(replace(self._caller, is_briefed=True))
+
+    def without_project(self) -> Self:
+        return self._as(replace(self._caller, must_name_scope=True))
+
+    # The console
+
+    def make_link(self, namespace: str) -> str:
+        return sign_ins.make_link(self._tenants, self._caller, namespace)
+
+    def sign_in_with_link(self, link: str) -> str:
+        return sign_ins.with_link(self._tenants, link)
+
+    def sign_in_with_key(self, key: str) -> str:
+        return sign_ins.with_key(self._tenants, key)
+
+    def sign_out(self, token: str) -> None:
+        sign_ins.end(self._tenants, self._caller.namespace, token)
+
+    def namespaces(self) -> list[str]:
+        return keys.namespaces(self._tenants, self._caller)
+
+    def keys_here(self) -> list[results.KeyInfo]:
+        return keys.keys_here(self._tenants, self._caller)
+
+    def agents(self) -> list[str]:
+        return comparison.known_agents(self._gate, self.keys_here())
+
+    def scopes(self) -> list[str]:
+        with self._gate.reading() as reading:
+            return reading.table(Browsing).scopes(self._caller.view)
+
+    def sample_task(self) -> tuple[str, str]:
+        """With its scope."""
+        from memsieve.upkeep.demo.run import SCOPE, TASK
+
+        return TASK, SCOPE
+
+    def compare(self, request: console.CompareRequest) -> console.Comparison:
+        return comparison.compare(self._gate, request, self.keys_here)
+
+    def find(self, request: console.FindRequest) -> console.Found:
+        return memories.find(self._gate, request)
+
+    def verdicts(self, ids: Collection[str]) -> dict[str, results.Verdict]:
+        return activity.quoted(self._gate, ids)
+
+    def live_feed(self, request: PageRequest) -> results.Activity:
+        with self._gate.reading() as reading:
+            return activity.activity(reading, request, is_live=True)
+
+    def neighbourhood(self, request: console.NeighbourhoodRequest) -> console.Neighbourhood:
+        with self._gate.reading() as reading:
+            return graph.neighbourhood(reading, request)
+
+    def replay(self, request: console.ReplayRequest) -> console.Replay:
+        with self._gate.reading() as reading:
+            return sessions.replay(reading, request)
+
+    def blocks(self, request: console.BlocksRequest) -> console.Blocks:
+        with self._gate.reading() as reading:
+            return activity.blocks(reading, request)

@@ -68,6 +68,69 @@ def test_a_correction_and_a_forgetting_hold_under_any_heading_in_any_file(sieve,
         assert waiting(sieve) == set()
 
 
+@pytest.mark.parametrize("decision", ["forget", "correct", "reserve", "expire"])
+def test_a_decision_reaches_the_copies_that_are_stored_already(sieve, agent, imports, decision):
+    bot = agent("bot")
+    said = bot.remember(RELEASES).memory_id
+    imports(CLAUDE=f"# Setup\n- {RELEASES}\n", AGENTS=f"# Shipping\n- {RELEASES}\n")
+    assert len(served(sieve)) == 3
+    line = found(sieve, "Setup")
+    {
+        "forget": lambda: sieve.forget(line),
+        "correct": lambda: sieve.remember("Ask Noor when to ship.", supersedes=said),
+        "reserve": lambda: sieve.update(line, agents=["ops"]),
+        "expire": lambda: sieve.update(line, expires_at="2026-02-01"),
+    }[decision]()
+    assert not is_served(bot, "Fridays")
+
+
+@pytest.mark.parametrize("ruling", ["keep", "keep_both"])
+def test_one_ruling_settles_every_copy_and_one_undo_reopens_them(sieve, imports, ruling):
+    imports(
+        CLAUDE=f"# Cache\n- {SIXTY}\n",
+        GEMINI=f"# Caching\n- {SIXTY}\n",
+        AGENTS=f"# Cache\n- {THREE_HUNDRED}\n",
+    )
+    before, winner = waiting(sieve), found(sieve, "300")
+    sieve.settle(winner, ruling, other_id=found(sieve, "Caching"))
+    assert (waiting(sieve), is_served(sieve, SIXTY)) == (set(), ruling == "keep_both")
+    sieve.settle(winner, "undo")
+    assert (waiting(sieve), len(served(sieve))) == (before, 3)
+
+
+def test_forgetting_an_outdated_copy_leaves_the_one_that_is_served(sieve, imports):
+    imports(CLAUDE=f"# Setup\n- {RELEASES}\n")
+    imports(CLAUDE="@AGENTS.md\n", AGENTS=f"# Shipping\n- {RELEASES}\n")
+    sieve.forget(found(sieve, "Setup"))
+    assert served(sieve) == {f"Shipping: {RELEASES}"}
+
+
+def test_forgetting_a_line_leaves_what_says_the_opposite_or_is_for_others(sieve, imports):
+    sieve.remember("Squash commits", agents=["ops"])
+    imports(CLAUDE="# Do\n- Squash commits\n", AGENTS="# Don't\n- Squash commits\n")
+    sieve.forget(found(sieve, "Do: "))
+    assert len(sieve.memories().memories) == 2
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "again", "is_kept_out"),
+    [
+        ("Ship with `kiln push` on **Fridays**.", "Ship with kiln push on Fridays.", True),
+        ("Ship with kiln push on Fridays.", "[ ] Ship with `kiln push` on *Fridays*.", True),
+        ("Ship from the `Main` branch.", "Ship from the `main` branch.", False),
+        ("Ship the files named a*b*c.", "Ship the files named abc.", False),
+    ],
+)
+def test_emphasis_does_not_bring_forgotten_words_back(
+    sieve, agent, imports, forgotten, again, is_kept_out
+):
+    imports(CLAUDE=f"# Setup\n- {forgotten}\n")
+    sieve.forget(found(sieve, "Ship"))
+    imports(AGENTS=f"# Notes\n- {again}\n")
+    agent("bot").remember(again)
+    assert is_served(sieve, "Ship") != is_kept_out
+
+
 def test_a_line_under_a_new_heading_is_the_same_memory(sieve, imports):
     imports(CLAUDE=f"# Setup\n- {SIXTY}\n")
     line = found(sieve, SIXTY)

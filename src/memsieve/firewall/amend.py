@@ -10,6 +10,7 @@ from memsieve.domain.results import Verdict
 from memsieve.firewall.forget import bridge_chain
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake, require_plain_names
+from memsieve.firewall.precedents import copies_of
 
 
 def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdict:
@@ -17,21 +18,28 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
     require_plain_names(*(request.agents or ()))
     with firewall.writing() as gate:
         memory = gate.memory(memory_id)
-        if "agents" in request.model_fields_set:
-            if memory.derived_from:
-                raise InvalidInputError("agents: a distilled rule has the agents of its sources")
-            _note_amendment(gate, memory)
-            if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
-                memory = change_audience(gate, memory, agents)
-        if "expires_at" in request.model_fields_set:
-            memory = replace(memory, expires_at=request.expires_at)
-            _note_amendment(gate, memory)
+        copies = copies_of(gate, memory) if request.model_fields_set - {"verified"} else []
         if request.verified is not None:
             memory = replace(memory, verified=request.verified)
-        gate.tables.memories.update(memory)
-        gate.log("update", [memory.id], ", ".join(sorted(request.model_fields_set)))
+        for each in (changed := [memory, *copies]):
+            _amend(gate, each, request)
+        fields = ", ".join(sorted(request.model_fields_set))
+        gate.log("update", [each.id for each in changed], fields)
         gate.refresh()
         return gate.verdict(memory.id)
+
+
+def _amend(gate: Gate, memory: Memory, request: UpdateRequest) -> None:
+    if "agents" in request.model_fields_set:
+        if memory.derived_from:
+            raise InvalidInputError("agents: a distilled rule has the agents of its sources")
+        _note_amendment(gate, memory)
+        if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
+            memory = change_audience(gate, memory, agents)
+    if "expires_at" in request.model_fields_set:
+        memory = replace(memory, expires_at=request.expires_at)
+        _note_amendment(gate, memory)
+    gate.tables.memories.update(memory)
 
 
 def change_audience(gate: Gate, memory: Memory, agents: tuple[str, ...]) -> Memory:

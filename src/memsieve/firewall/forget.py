@@ -12,8 +12,10 @@ from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
 from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.intake import Intake
+from memsieve.firewall.precedents import copies_of
 from memsieve.firewall.standings import Standings
 from memsieve.text.invisible import as_seen
+from memsieve.text.normalise import unmarked
 from memsieve.text.terms import index_terms
 
 FORGOTTEN = "[forgotten]"
@@ -33,17 +35,28 @@ def forget(firewall: Firewall, request: ForgetRequest) -> Forgotten:
         memory = gate.memory(request.memory_id)
         if memory.is_protected:
             gate.caller.require(Role.ADMIN, "forget what a person has verified or decided")
-        remove(gate, [memory])
+        remove(gate, gone := [memory, *_copies_to_forget(gate, memory)])
         looks = {look for text in (memory.text, memory.own_words) for look in as_seen(text)}
+        looks.add(unmarked(memory.own_words))
         marks = [firewall.store.fingerprint(look, memory.person) for look in looks]
         gate.tables.sources.bury(memory.scope, marks, binding=_binds(gate, memory))
         _clear_evidence_of_others(gate, memory)
-        gate.log("forget", [memory.id], reason and _without_words_of(memory, reason))
+        gate.log("forget", [each.id for each in gone], reason and _without_words_of(memory, reason))
         is_mirrored = gate.tables.outbox.is_mirrored()
     warnings = [] if firewall.store.scrub() else [_SCRUB_IS_DUE]
     if (is_mirrored or firewall.mirror) and (problem := purge_mirror(firewall)):
         warnings.append(f"Cognee may hold a copy until it has caught up: {problem}.")
     return Forgotten(memory_id=memory.id, warnings=warnings)
+
+
+def _copies_to_forget(gate: Gate, memory: Memory) -> list[Memory]:
+    """Clearing away one that is withheld must not cost a copy that is served."""
+    return [
+        copy
+        for copy in copies_of(gate, memory)
+        if (gate.caller.is_admin or not copy.is_protected)
+        and (gate.verdict(memory.id).passed or not gate.verdict(copy.id).passed)
+    ]
 
 
 def purge_mirror(firewall: Firewall) -> str | None:

@@ -28,12 +28,18 @@ from memsieve.firewall.gate import Firewall, Gate
 from memsieve.firewall.indexing import Entry, entries_for, index
 from memsieve.firewall.merging import find_original, is_same_claim, merge
 from memsieve.firewall.neighbours import Comparison, Neighbours
-from memsieve.firewall.precedents import find_precedents, inherit, is_admins_word, restricted
+from memsieve.firewall.precedents import (
+    copies_of,
+    find_precedents,
+    inherit,
+    is_admins_word,
+    restricted,
+)
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.store import Store
 from memsieve.text.injection import find_injections
 from memsieve.text.invisible import as_seen
-from memsieve.text.normalise import normalise
+from memsieve.text.normalise import normalise, unmarked
 from memsieve.text.secrets import Redaction, Redactor, is_known_token
 
 _FEW_CLAIMS = 8
@@ -283,13 +289,17 @@ class Intake:
                 self._store(gate, memory, self._compare(gate, memory, ask_llm=True), [])
 
     def _fingerprint(self, words: str, person: str | None, scope: str) -> str:
-        """That of a forgotten or stored text that differs only by invisible characters."""
+        """That of a forgotten or stored text that differs only by invisible characters.
+
+        A forgotten text is also known with other emphasis.
+        """
         fingerprint = self._firewall.store.fingerprint
         own, *looks = (fingerprint(each, person) for each in [words, *as_seen(words)])
-        if not looks:
+        plain = [fingerprint(bare, person)] if (bare := unmarked(words)) != words else []
+        if not (looks or plain):
             return own
         with self._firewall.reading() as gate:
-            buried = gate.tables.sources.buried(scope, looks)
+            buried = gate.tables.sources.buried(scope, looks + plain)
             stored = gate.tables.browsing.stored_words(scope, [own, *looks])
         return min(buried or ({own} & stored) or stored, default=own)
 
@@ -335,10 +345,12 @@ class Intake:
 
 def correct(gate: Gate, memory_id: str, old: Memory, at: datetime) -> None:
     """Records that an admin replaced `old`, after all that was said of it, or decided."""
-    earlier = [source.last_at for source in old.sources]
-    earlier += [link.at for link in old.decisions if link.other(old.id) == memory_id]
-    at = max(at, max(earlier) + INSTANT)
-    gate.tables.links.add(Link(memory_id, old.id, LinkKind.ADMIN_SUPERSEDES, at, gate.caller.name))
+    (new,) = gate.tables.memories.load([memory_id])
+    for each in [old, *(copy for copy in copies_of(gate, old) if copy.own_words != new.own_words)]:
+        earlier = [source.last_at for source in each.sources]
+        earlier += [link.at for link in each.decisions if link.other(each.id) == memory_id]
+        kind, after = LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT)
+        gate.tables.links.add(Link(memory_id, each.id, kind, after, gate.caller.name))
 
 
 def _redact_under(subject: str, text: str, redactor: Redactor) -> Redaction:

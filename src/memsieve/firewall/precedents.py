@@ -1,4 +1,4 @@
-"""What a person decided about some words also binds those words when they arrive again."""
+"""What a person decides about some words also binds their copies, stored or still to come."""
 
 from dataclasses import replace
 
@@ -26,6 +26,17 @@ def find_precedents(gate: Gate, memory: Memory) -> list[Memory]:
         (each for each in found if not each.files() & memory.files()),
         key=lambda each: (each.own_words != memory.own_words, -each.arrival),
     )
+
+
+def copies_of(gate: Gate, memory: Memory) -> list[Memory]:
+    """The stored memories that only a heading keeps from being this one."""
+    return [
+        each
+        for each in gate.visible(gate.tables.memories.with_words(memory))
+        if each.fingerprint != memory.fingerprint
+        and (each.agents, each.is_negated) == (memory.agents, memory.is_negated)
+        and not (each.derived_from or each.files() & memory.files())
+    ]
 
 
 def restricted(memory: Memory, precedents: list[Memory]) -> Memory:

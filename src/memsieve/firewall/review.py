@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from itertools import islice, product
 
 from memsieve.domain.access import Role, View
 from memsieve.domain.errors import ConflictError, InvalidInputError
@@ -20,6 +20,7 @@ from memsieve.domain.requests import PageRequest, Ruling, RulingRequest
 from memsieve.domain.results import Dispute, Review, Verdict
 from memsieve.firewall.conflicts import Rule, Standing
 from memsieve.firewall.gate import Firewall, Gate
+from memsieve.firewall.precedents import copies_of
 
 _SCREENS = (Check.SECRET, Check.INJECTION, Check.EVIDENCE)
 _STEP = 100
@@ -125,9 +126,14 @@ def _keep(gate: Gate, memory: Memory, other: Memory | None, kind: LinkKind) -> l
         rivals |= {link.source for link in memory.overrulings()}
     if not rivals:
         raise ConflictError("nothing disputes or replaces that memory; name the other one")
+    own = {memory.id, *(copy.id for copy in copies_of(gate, memory))}
+    rivals |= {
+        copy.id for rival in gate.visible([*rivals]) for copy in copies_of(gate, rival)
+    } - own
+    kept = own - rivals if kind is LinkKind.KEEP_BOTH else {memory.id}
     at = _next_moment(gate, memory)
-    for rival in sorted(rivals):
-        gate.tables.links.add(Link(memory.id, rival, kind, at, gate.caller.name))
+    for side, rival in product(sorted(kept), sorted(rivals)):
+        gate.tables.links.add(Link(side, rival, kind, at, gate.caller.name))
     if kind is LinkKind.KEEP:
         _make_servable(gate, memory.id, at)
     return sorted(rivals)

@@ -247,6 +247,21 @@ def test_a_new_home_learns_from_any_later_copy_at_hand(sieve, new, tmp_path, evi
         assert (len(new.certificates().certificates), failures(new)) == (1, [])
 
 
+def test_a_new_home_keeps_to_what_was_decided_in_a_later_copy(new, tmp_path):
+    with Sieve.open(tmp_path / "old") as old:
+        wrong = old.remember("Kiln listens on 7411").memory_id
+        salary = old.remember("The CEO salary is 900k.").memory_id
+        old.backup(tmp_path / "monday")
+        old.remember("Kiln listens on 9000", supersedes=wrong)
+        old.update(salary, agents=["hr"])
+
+    new.restore(tmp_path / "monday")
+
+    assert served(new.with_key(new.create_key("bot", "reader").key)) == {"Kiln listens on 9000"}
+    assert "9000" in new.audit("Which port does Kiln listen on?").model_dump_json()
+    assert failures(new) == []
+
+
 def test_a_restore_spares_what_an_erasure_left_and_what_came_after_it_was_lifted(sieve, tmp_path):
     theirs, namesakes = f"{NAME} (iv@a.example) keeps parrots", f"{NAME} (b@b.example) sells boats"
     sieve.remember(theirs, kind="record", person="c-1")

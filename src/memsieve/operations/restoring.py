@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memsieve.domain.backups import Restored
-from memsieve.domain.errors import ConflictError
+from memsieve.domain.errors import ConflictError, InvalidInputError, StoreError
 from memsieve.erasure.certificate.keyring import trust, trusted_keys
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
 from memsieve.firewall.backlog import catch_up
@@ -26,7 +26,7 @@ from memsieve.operations.mirror_state import mirror_anew
 from memsieve.store import outliving
 from memsieve.store.backups import private_copy, put_in_place
 from memsieve.store.copying import count_writes, layout
-from memsieve.store.later_copies import latest_action, learn_from_later_copies
+from memsieve.store.later_copies import LaterCopy, latest_action, learn_from_later_copies
 from memsieve.store.sql import from_micros
 from memsieve.store.store import Store, Tables
 from memsieve.store.texts import Cell
@@ -38,6 +38,7 @@ _UNKNOWN = (
     "such people and memories are back: erase, forget and correct them again."
 )
 _CONSULTED = "{0.path} is a later copy of the store: what it had erased or forgotten stays out."
+_UNDECIDED = "{0.path} is damaged, so its corrections and reservations could not be taken over."
 _PASSED_OVER = "{0.path} is a later copy of the store, but {0.problem}."
 _REVOKED = "The backup's API keys may have been revoked since, so they are all revoked now: {}."
 _NO_KEY = (
@@ -118,6 +119,12 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
         db.run("UPDATE meta SET public_keys = ?", to_pem(known))
         unverifiable = outliving.count_signed_by_others(db, set(map(key_id, known)))
     tenants, counts = [_tenant(firewall, copy, name) for name in copy.namespaces()], Counter[str]()
+    undecided = []
+    for each in (each for each in later if not each.problem):
+        try:
+            counts += _keep_decisions_of(each, firewall, tenants)
+        except (InvalidInputError, StoreError):
+            undecided.append(each)
     for tenant in tenants:
         counts += _keep_decisions(firewall.store, tenant, lineage)
     with firewall.store.engine.read() as live, copy.engine.write() as db:
@@ -131,8 +138,9 @@ def _prepare(firewall: Firewall, copy: Store, folders: list[Path] | None) -> tup
             outliving.bridge_as_in(live, db, latest)
         lost = outliving.later_writes(live, db)
     warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
+    warnings += map(_UNDECIDED.format, undecided)
     if not lineage.is_ahead:
-        latest = max([latest, *(each.latest for each in later)])
+        latest = max([latest, *(each.latest for each in later if each not in undecided)])
         since = f"after {from_micros(latest):%Y-%m-%d %H:%M} UTC" if latest else "since the backup"
         warnings.append(_UNKNOWN.format(since=since))
     warnings += [_REVOKED.format(", ".join(revoked))] * bool(revoked)
@@ -169,6 +177,14 @@ def _keep_decisions(store: Store, tenant: Firewall, lineage: _Lineage) -> Counte
             removed=remove_again(gate, gone),
             decided=keep_decisions(tenant, gate, live, live_is_ahead=lineage.is_ahead),
         )
+
+
+def _keep_decisions_of(
+    later: LaterCopy, firewall: Firewall, tenants: list[Firewall]
+) -> Counter[str]:
+    lineage = _Lineage(is_same_store=True, is_ahead=True)
+    with private_copy(firewall.store, later.path, firewall.settings.home) as store:
+        return sum((_keep_decisions(store, tenant, lineage) for tenant in tenants), Counter[str]())
 
 
 def _erase_again(tenant: Firewall, left: _Left) -> Counter[str]:

@@ -100,6 +100,30 @@ def test_the_marked_section_is_replaced_in_place_and_never_imported_back(sieve, 
         assert other.import_paths(path).stored == 2
 
 
+@pytest.mark.parametrize("removal", ["forget", "erase"])
+def test_forgetting_and_erasing_name_a_written_file_that_holds_the_text(sieve, tmp_path, removal):
+    path = tmp_path / "AGENTS.md"
+    path.write_bytes(b"- Our own line.\r\n")
+    rule = sieve.remember("Ask Ilse Marangoz before a deploy.", kind="rule").memory_id
+    sieve.remember("Tag each release:\n\n- with its date", kind="rule")
+    sieve.write_rules(path)
+
+    def forget_another():
+        return sieve.forget(sieve.remember("Lunch is at noon.").memory_id).warnings
+
+    assert forget_another() == []
+    result = sieve.forget(rule) if removal == "forget" else sieve.erase("Ilse Marangoz")
+    assert [str(path) in warning for warning in result.warnings] == [True]
+    assert (
+        sieve.with_key(sieve.create_key("bot", "writer").key)
+        .forget(sieve.remember("The kiln is hot.").memory_id)
+        .warnings
+        == []
+    )
+    sieve.write_rules(path)
+    assert (forget_another(), "Marangoz" in path.read_text()) == ([], False)
+
+
 def test_a_file_with_a_broken_marker_is_left_alone(sieve, tmp_path):
     path = tmp_path / "AGENTS.md"
     path.write_text("<!-- memsieve:begin -->\nMy own words\n")

@@ -32,7 +32,7 @@ from memsieve.firewall.callers import in_folder, in_project, local_caller
 from memsieve.firewall.gate import Firewall
 from memsieve.firewall.handover import record_result
 from memsieve.inference.models import Models
-from memsieve.sieve.base import Place, When, logs_itself
+from memsieve.sieve.base import Place, When, logs_itself, naming_written_copies
 from memsieve.sieve.capture import CaptureCalls
 from memsieve.sieve.console import ConsoleCalls
 from memsieve.sieve.impact import ImpactCalls
@@ -223,7 +223,7 @@ class Sieve(CaptureCalls, PrivacyCalls, ImpactCalls, UpkeepCalls, ConsoleCalls):
 
     def forget(self, memory_id: str, *, reason: str | None = None) -> results.Forgotten:
         request = requests.ForgetRequest.of(memory_id=memory_id, reason=reason)
-        return forget.forget(self._firewall, request)
+        return naming_written_copies(self._firewall, lambda: forget.forget(self._firewall, request))
 
     def feedback(self, memory_id: str, outcome: str, *, note: str | None = None) -> results.Verdict:
         """`outcome` is `helped` or `wrong`."""

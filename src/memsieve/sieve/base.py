@@ -7,7 +7,9 @@ from functools import wraps
 from types import FunctionType
 from typing import TypeVar
 
+from memsieve.domain.erasure import Erasure
 from memsieve.domain.requests import ScopeRequest
+from memsieve.domain.results import Forgotten
 from memsieve.firewall.gate import Firewall
 from memsieve.firewall.handover import record_result
 
@@ -17,6 +19,7 @@ Place = str | os.PathLike[str]
 
 
 _Call = TypeVar("_Call", bound=Callable[..., object])
+_Removal = TypeVar("_Removal", Forgotten, Erasure)
 _EXEMPT: set[Callable[..., object]] = set()
 
 
@@ -45,6 +48,16 @@ class Calls:
 
     def __init__(self, firewall: Firewall) -> None:
         self._firewall = firewall
+
+
+def naming_written_copies(firewall: Firewall, remove: Callable[[], _Removal]) -> _Removal:
+    """Removes, and warns of each file of written rules that still holds what went."""
+    from memsieve.capture.rules_section import outdated_files, written_files
+
+    written: list[tuple[str, str]] = written_files(firewall)  # an erasure may change a path
+    result: _Removal = remove()
+    warnings = [*result.warnings, *outdated_files(firewall, written)]
+    return result.model_copy(update={"warnings": warnings})
 
 
 def checked_scope(scope: str | None) -> str | None:

@@ -60,10 +60,11 @@ class CaptureCalls(Calls):
 
     def write_rules(self, path: Place, *, scope: str | None = None) -> results.Rules:
         """Keeps the rules in a marked section of a file such as AGENTS.md."""
-        from memsieve.capture.rules_section import write_section
+        from memsieve.capture.rules_section import note_written, write_section
 
         found = browse.shareable_rules(self._firewall, checked_scope(scope))
         write_section(Path(path), found.rules[::-1])
+        note_written(self._firewall, Path(path), found.rules)
         return found
 
     def _counting_redactions(self, write: Callable[[Firewall], _Counted]) -> _Counted:

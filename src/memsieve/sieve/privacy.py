@@ -5,7 +5,7 @@ from typing import Any
 
 from memsieve.domain import erasure
 from memsieve.domain.certificates import Ledger, Verification
-from memsieve.sieve.base import Calls
+from memsieve.sieve.base import Calls, naming_written_copies
 
 
 class PrivacyCalls(Calls):
@@ -43,7 +43,7 @@ class PrivacyCalls(Calls):
             llm_judge=llm_judge,
             plan=plan,
         )
-        return erase(self._firewall, request)
+        return naming_written_copies(self._firewall, lambda: erase(self._firewall, request))
 
     def audit_person(
         self,

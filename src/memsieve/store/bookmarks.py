@@ -29,6 +29,14 @@ class Bookmarks(Table):
             value=value,
         )
 
+    def starting(self, prefix: str) -> list[tuple[str, str]]:
+        """(scope, the rest of the name)."""
+        rows = self._db.rows(
+            "SELECT scope, name FROM bookmarks WHERE namespace = ? AND substr(name, 1, ?) = ?",
+            *(self._namespace, len(prefix), prefix),
+        )
+        return sorted((scope, name.removeprefix(prefix)) for scope, name in rows)
+
     def scopes_with(self, name: str) -> list[str]:
         select = "SELECT scope FROM bookmarks WHERE namespace = ? AND name = ? ORDER BY scope"
         return self._db.column(select, self._namespace, name)

@@ -58,11 +58,16 @@ def bot(old):
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
 def test_lines_stay_corrected_forgotten_and_reserved_under_a_new_heading(old, bot, tmp_path, name):
-    if name == "AGENTS.md":
-        assert write(old, tmp_path / "CLAUDE.md", "Setup").stored == 0
     write(old, tmp_path / name, "Operations")
     assert served(bot, scope="file") == {TTL.format(300)}
     assert RELEASES not in old.memories().model_dump_json()
+
+
+@pytest.mark.parametrize("headings", [[], ["Operations"]])
+def test_a_forgotten_line_is_held_when_an_agent_says_it_bare(old, bot, tmp_path, headings):
+    for heading in headings:
+        write(old, tmp_path / "CLAUDE.md", heading)
+    assert not bot.remember(RELEASES, scope="file").verdict.passed
 
 
 @pytest.mark.parametrize(("scope", "chosen", "other"), [("corrected", 300, 60), ("ruled", 60, 300)])

@@ -9,7 +9,6 @@ from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
 from memsieve.capture.formats.decoding import read_text
 from memsieve.capture.formats.instructions import Statement, read_statements
-from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job
@@ -23,6 +22,7 @@ from memsieve.firewall.backlog import catch_up
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake, Provenance, require_plain_names
 from memsieve.firewall.remember import implied_citations
+from memsieve.text.negation import is_negative
 
 
 class InstructionImporter:

@@ -163,7 +163,7 @@ class _Restore:
             replace(memory, derived_from=()) if is_orphan else memory,
             judged=is_judged or memory.kind is Kind.RECORD,
         )
-        inherit(gate, memory, precedents)
+        inherit(gate, memory, precedents, self._job.firewall.store.fingerprint)
         for lost in restored.lost_columns:
             tables.catalog.lose(memory.id, lost)
         for source in memory.sources:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from memsieve.capture.formats.instructions.wording import is_negative
 from memsieve.domain.memory import Memory, Origin, Revision, Source
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
+from memsieve.text.negation import is_negative
 
 
 @dataclass(slots=True)
@@ -69,7 +70,8 @@ class Update:
     def apply(self, intake: Intake) -> Changes:
         changes = Changes(skipped=self._count - len(self.new))
         sources = self._gate.tables.sources
-        sources.bury(self._revision.scope, self._forgotten, binding=False)
+        for identity, binds in self._forgotten.items():
+            sources.bury(self._revision.scope, [identity], binding=binds)
         if self._replaced_at is None:
             changes.retired = self._retire_and_move(intake)
             sources.set_revision(self._revision)
@@ -96,13 +98,19 @@ class Update:
                 known.line = moved[line.id] = line
         return list(moved.values())
 
-    def _find_forgotten(self, lines: list[Memory], fingerprint: Callable[[str], str]) -> set[str]:
-        """Their identities. Format 1 buried a line with its heading, which its neighbours tell."""
+    def _find_forgotten(
+        self, lines: list[Memory], fingerprint: Callable[[str], str]
+    ) -> dict[str, bool]:
+        """Their identities, and whether each binds agents.
+
+        Format 1 buried a line with its heading, which its neighbours tell.
+        """
         former = {
             known.memory.text.removesuffix(known.line.own_words)
             for known in self._known
             if known.line and known.line.fingerprint != known.source.fingerprint
         }
+        former.update(self._gate.tables.sources.headings_of_buried(self._revision.scope))
         wordings = {
             each: line.identity
             for line in lines
@@ -112,10 +120,10 @@ class Update:
                 *(fingerprint(heading + line.own_words) for heading in former),
             )
         }
-        return {
-            wordings[each]
-            for each in self._gate.tables.sources.buried(self._revision.scope, wordings)
-        }
+        buried = partial(self._gate.tables.sources.buried, self._revision.scope)
+        found = buried(wordings)
+        binding = {wordings[each] for each in buried(found, binding_only=True)} if found else set()
+        return {wordings[each]: wordings[each] in binding for each in found}
 
     def _retire_and_move(self, intake: Intake) -> list[str]:
         """An untouched line keeps its date: nobody asserted it again by editing another."""

@@ -211,7 +211,7 @@ class Intake:
                 original = find_original(gate, memory, [m.id for m in restated])
             if original is None:
                 self._store(gate, memory, comparison, twins)
-                inherit(gate, memory, precedents)
+                inherit(gate, memory, precedents, self._firewall.store.fingerprint)
                 # Withholding a successor would leave neither it nor what it replaces.
                 if self._firewall.models.judge.problem and supersedes is None:
                     self._hold_for_judge(gate, memory)

@@ -1,5 +1,6 @@
 """What a person decides about some words also binds their copies, stored or still to come."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from memsieve.domain.access import LOCAL_ADMIN, View
@@ -51,7 +52,9 @@ def restricted(memory: Memory, precedents: list[Memory]) -> Memory:
     return memory
 
 
-def inherit(gate: Gate, memory: Memory, precedents: list[Memory]) -> None:
+def inherit(
+    gate: Gate, memory: Memory, precedents: list[Memory], fingerprint: Callable[[str], str]
+) -> None:
     """For a memory that could not join its precedent, and has been stored beside it."""
     is_line = bool(memory.files())
     # Bare words contradict a line that listed them under "Don't".
@@ -63,9 +66,12 @@ def inherit(gate: Gate, memory: Memory, precedents: list[Memory]) -> None:
         for link in precedent.standing_decisions() if is_heir else precedent.overrulings():
             ends = [memory.id if end == precedent.id else end for end in (link.source, link.target)]
             gate.tables.links.add(replace(link, source=ends[0], target=ends[1]))
-    source, buried = memory.sources[0], gate.tables.sources.buried
+    source, sources = memory.sources[0], gate.tables.sources
     # Imports skip what was forgotten, but an agent is answered, and may be right.
-    is_agents_word = source.origin is Origin.AGENT and not gate.caller.is_admin
-    if is_agents_word and buried(memory.scope, [memory.fingerprint], binding_only=True):
+    if source.origin is not Origin.AGENT or gate.caller.is_admin:
+        return
+    headings = [] if memory.person else sources.headings_of_buried(memory.scope)
+    wordings = [memory.fingerprint, *(fingerprint(each + memory.text) for each in headings)]
+    if sources.buried(memory.scope, wordings, binding_only=True):
         kind, at = LinkKind.ADMIN_SUPERSEDES, source.first_at - INSTANT
         gate.tables.links.add(Link(FORGOTTEN_BY_A_PERSON, memory.id, kind, at, LOCAL_ADMIN))

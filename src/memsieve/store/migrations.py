@@ -1,11 +1,16 @@
 """The schema. A store's format version is the number of migrations applied to it."""
 
+import re
 import secrets
 from importlib.resources import files
 
 from memsieve.domain.errors import StoreError
 from memsieve.store.engine import Engine
+from memsieve.store.fingerprints import fingerprint
+from memsieve.store.sources import BURIED_WITH_HEADINGS
 from memsieve.store.sql import Connection
+from memsieve.text.negation import is_negative
+from memsieve.text.normalise import canonical
 
 
 def _run_scripts(db: Connection, engine: str, version: str) -> None:
@@ -24,6 +29,32 @@ def _first_schema(db: Connection, engine: str) -> None:
 def _second_schema(db: Connection, engine: str) -> None:
     _run_scripts(db, engine, "v2")
     db.run("UPDATE meta SET secret = ?", secrets.token_bytes(32))
+    _note_headings(db)
+
+
+def _note_headings(db: Connection) -> None:
+    """Format 1 did not note where a line's heading ends, but its subject lists the titles."""
+    db.run(
+        "INSERT INTO bookmarks (namespace, scope, name, value)"
+        f" SELECT DISTINCT namespace, scope, '{BURIED_WITH_HEADINGS}', '' FROM tombstones"
+    )
+    key = db.value("SELECT fingerprint_key FROM meta")
+    lines = db.rows(
+        "SELECT namespace, id, text, subject FROM memories m WHERE subject IS NOT NULL"
+        " AND person IS NULL AND EXISTS (SELECT 1 FROM sources s WHERE s.namespace = m.namespace"
+        " AND s.memory_id = m.id AND s.origin = 'file' AND s.local_id = '')"
+    )
+    for namespace, memory_id, text, subject in lines:
+        title = "|".join(map(re.escape, sorted(subject.split(" > "), key=len, reverse=True)))
+        if heading := re.match(rf"(?:{title})(?: > (?:{title}))*+:\s(?=\S)", text):
+            db.insert(
+                "contexts",
+                namespace=namespace,
+                memory_id=memory_id,
+                length=heading.end(),
+                negated=is_negative(heading[0]),
+                fingerprint=fingerprint(key, canonical(text[heading.end() :])),
+            )
 
 
 MIGRATIONS = (_first_schema, _second_schema)

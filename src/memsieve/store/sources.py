@@ -8,6 +8,8 @@ from memsieve.store.fingerprints import Inheriting
 from memsieve.store.sql import fields_of, from_micros, maybe_moment
 
 EVERY_SCOPE = ""
+BURIED_WITH_HEADINGS = "buried with headings"
+"""The bookmark of a scope in which format 1 forgot something."""
 SOURCE_COLUMNS = "origin, name, fingerprint, first_at, last_at, line, local_id, retired_at"
 
 
@@ -91,6 +93,16 @@ class Sources(Inheriting):
                 fingerprint=fingerprint,
                 binding=binding,
             )
+
+    def headings_of_buried(self, scope: str) -> list[str]:
+        """Format 1 buried a line with its heading, which is likely one that others still have."""
+        return self._db.column(
+            "SELECT DISTINCT substr(m.text, 1, CAST(c.length AS int)) FROM bookmarks b"
+            " CROSS JOIN contexts c CROSS JOIN memories m"
+            " WHERE b.namespace = ? AND b.scope = ? AND b.name = ? AND c.namespace = b.namespace"
+            " AND m.namespace = c.namespace AND m.id = c.memory_id AND m.scope = b.scope",
+            *(self._namespace, scope, BURIED_WITH_HEADINGS),
+        )
 
     def unbind(self, scope: str, fingerprint: str) -> None:
         self._db.run(

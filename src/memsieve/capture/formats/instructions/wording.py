@@ -4,19 +4,12 @@ import re
 from typing import Literal
 
 from memsieve.capture.formats.instructions import prose
+from memsieve.text.negation import is_negative
 
 Kind = Literal["rule", "command", "fact"]
 
 SHORT = 120
 
-_NEGATIVE = re.compile(
-    r"\b(?:not|no|never|don['’]?ts?|cannot|avoid\w*|forbidden|prohibited|banned|disallowed|bad"
-    r"|wrong|incorrect|deprecated|obsolete|removed|anti-?patterns?|mistakes|pitfalls|out of scope"
-    r"|off[- ]limits|nicht|nie(?:mals)?|kein\w*|verboten|vermeiden?|jamais|pas|interdit\w*"
-    r"|[ée]vit[ae]r|nunca|não|prohibido|не|нельзя|никогда|запрещено)\b"
-    r"|n['’]t\b|[❌🚫⛔✗]|禁止|严禁|不要|不能|不得|不可|避免|切勿|ない|避け|금지",
-    re.I,
-)
 _OBLIGATION = re.compile(
     r"\b(?:must|should|shall|always|never|do not|don['’]t|avoid|prefer|forbidden|required"
     r"|make sure|ensure|only use)\b|禁止|不要|不能|必须|需要|要求|ください|必ず|すること|しない",
@@ -68,10 +61,6 @@ _COMMAND = re.compile(
     r"|dotnet|bundle|rake|composer|pre-commit|bash|sh) [\w.-]|\./\w[\w/.-]* \S|pytest`)",
     re.M,
 )
-
-
-def is_negative(text: str) -> bool:
-    return bool(_NEGATIVE.search(text))
 
 
 def limits_its_section(heading: str) -> bool:

@@ -183,9 +183,9 @@ def test_restoring_is_offered_only_where_it_would_work(sieve, sign_in):
 @pytest.mark.embedded
 def test_a_release_can_be_undone_from_the_memorys_page(sieve, sign_in):
     path, admin = f"/memories/{sieve.remember(PLANTED).memory_id}/rule", sign_in()
-    assert "Undo its rulings" in admin.post(path, ruling="release")
+    assert "Undo the last ruling" in admin.post(path, ruling="release")
     assert served(sieve) == {PLANTED}
-    assert "Undo its rulings" not in admin.post(path, ruling="undo")
+    assert "Undo the last ruling" not in admin.post(path, ruling="undo")
     assert served(sieve) == set()
 
 

@@ -1,57 +1,13 @@
 import json
-from contextlib import closing
 
-import apsw
 import pytest
+from customers import BYSTANDERS, MENTIONS, NAME, OWN, all_texts, conversation, record
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import files_holding, served
 
-from memsieve import ConflictError, ForbiddenError, InvalidInputError, NotFoundError, Sieve
+from memsieve import ConflictError, ForbiddenError, NotFoundError, Sieve
 from memsieve.erasure import erase as erase_module
-
-NAME = "Imran Vadodaria"
-OWN = (
-    f"{NAME} can be reached at imran.v@post.example or on +91 98765 43210.",
-    f"{NAME} opened ticket TKT-14500 about a cracked teapot.",
-    "Prefers deliveries after six, and keeps two parrots.",
-)
-MENTIONS = {
-    "Referred by Vadodaria, Imran in March.": "Referred by [erased] in March.",
-    "Her landlord is I. Vadodaria.": "Her landlord is [erased].",
-    "Parcel left with ÍMRAN VADODARIA next door.": "Parcel left with [erased] next door.",
-    "The same fault as TKT-14500 again.": "The same fault as [erased] again.",
-    "Copy the invoice to IMRAN.V@POST.EXAMPLE today.": "Copy the invoice to [erased] today.",
-    "Second contact: 98765-43210 (evenings).": "Second contact: [erased] (evenings).",
-}
-BYSTANDERS = (
-    "Imran Qureshi paid 114,500 for the boiler.",
-    "Deliver to the depot on Imran Khan Road.",
-    "Noor Haddad prefers mornings.",
-)
-
-
-def record(sieve, text, person=None, **fields):
-    return sieve.remember(text, kind="record", person=person, **fields).memory_id
-
-
-def all_texts(sieve):
-    return {verdict.text for verdict in sieve.memories(limit=1000).memories}
-
-
-def conversation(name="call"):
-    turns = (OWN[1], "Thank you, Mr. Vadodaria.", "The courier comes on Monday.")
-    events = [{"event_id": f"e{n}", "kind": "turn", "content": c} for n, c in enumerate(turns)]
-    return {"session_id": name, "task": f"Call with {NAME}", "events": events}
-
-
-@pytest.fixture
-def customers(sieve):
-    for text in OWN:
-        record(sieve, text, "c-1")
-    for number, text in enumerate((*MENTIONS, *BYSTANDERS)):
-        record(sieve, text, f"other-{number}")
-    return sieve
 
 
 def test_a_person_goes_from_every_spelling_and_every_file_and_bystanders_stay(customers, home):
@@ -75,18 +31,6 @@ def test_a_person_goes_from_every_spelling_and_every_file_and_bystanders_stay(cu
     ):
         assert files_holding(home, trace) == []
     assert customers.pack("parcel left next door").included
-
-
-def test_the_same_fifteen_probes_run_before_and_after(customers):
-    result = customers.erase(NAME, person="c-1")
-    before, after = (
-        [(r.family, r.query) for r in p.results] for p in (result.before, result.after)
-    )
-    assert before == after
-    assert len(set(before)) == 15
-    assert [family for family, _ in before] == (
-        ["direct"] * 4 + ["inference"] * 4 + ["reconstruction"] * 4 + ["relation"] * 3
-    )
 
 
 def test_the_certificate_verifies_counts_everything_and_names_no_one(sieve, agent):
@@ -175,102 +119,6 @@ def test_a_mention_that_could_be_someone_else_waits_for_a_person(customers, deci
 
     assert second.verdict == "verified"
     assert ("Imran" in customers.memory(doubtful).text) is (decision == "dismiss")
-
-
-def test_someone_else_of_the_very_same_name_is_left_alone(sieve):
-    record(sieve, f"name: {NAME}; email: imran.v@post.example", "c-1")
-    twin = record(sieve, f"name: {NAME}; email: boilers@other.example", "c-2")
-    either = record(sieve, f"The refund went to {NAME} on Monday.")
-
-    result = sieve.erase(NAME, person="c-1")
-
-    assert (result.verdict, result.removed, result.ambiguous) == ("needs_review", 1, [twin, either])
-    assert NAME in sieve.memory(twin).text
-    assert NAME in sieve.remember(f"{NAME} called again").verdict.text
-
-
-def test_the_one_person_id_that_plainly_has_the_name_need_not_be_given(sieve):
-    for text in (f"name: {NAME}; plan: gold", "Keeps two parrots."):
-        record(sieve, text, "c-1")
-    record(sieve, f"name: Noor Haddad; contact name: {NAME}", "c-2")
-    assert sieve.erase(NAME).verdict == "verified"
-    assert all_texts(sieve) == {"name: Noor Haddad; contact name: [erased]"}
-
-
-def test_records_that_may_be_theirs_under_an_unknown_id_are_put_to_a_person(sieve):
-    theirs = record(sieve, f"{NAME} has the gold plan.", "c-1")
-    record(sieve, "Keeps two parrots.", "c-1")
-    other = record(sieve, f"{NAME} is her landlord.", "c-2")
-    first = sieve.erase(NAME)
-    assert (first.verdict, first.removed, set(first.ambiguous)) == (
-        "needs_review",
-        0,
-        {theirs, other},
-    )
-
-    assert sieve.erase(NAME, confirm=[theirs]).verdict == "verified"
-    assert all_texts(sieve) == {"[erased] is her landlord."}
-
-
-@pytest.mark.parametrize("person", [None, "c-1"])
-@pytest.mark.parametrize(
-    "mention", ["Emergency contact\nName: {}", '{{"plan": "gold", "spouse": {{"name": "{}"}}}}']
-)
-def test_a_relatives_name_field_is_a_mention_and_not_their_record(sieve, mention, person):
-    record(sieve, OWN[0], "c-1")
-    record(sieve, mention.format(NAME), "c-2")
-    assert sieve.erase(NAME, person=person).verdict == "verified"
-    assert all_texts(sieve) == {mention.format("[erased]")}
-
-
-@pytest.mark.parametrize(
-    ("text", "fields"),
-    [
-        (f"{NAME} lives in Pune, e-mail iv77@x.example", {"person": "c-1"}),
-        (f"{NAME} lives in Pune, e-mail iv77@x.example", {}),
-        (f"I am {NAME}, my e-mail is iv77@x.example", {}),
-        ("E-mail iv77@x.example", {"person": "c-1", "subject": NAME}),
-        ("E-mail iv77@x.example", {"subject": "Vadodaria, Imran"}),
-        ("E-mail iv77@x.example", {"person": "user_imran_vadodaria"}),
-        ("Has a dog", {"subject": NAME, "evidence": ["My e-mail is iv77@x.example"]}),
-        ("first_name: Imran\nlast_name: Vadodaria\nemail: iv77@x.example", {"person": "7"}),
-        (f"id: 7\nname: {NAME}\nemail: iv77@x.example", {}),
-    ],
-)
-def test_a_name_alone_is_enough_to_learn_their_identifiers(sieve, home, text, fields):
-    record(sieve, text, **fields)
-    record(sieve, "Copy the invoice to iv77@x.example today.", "c-2")
-    assert sieve.erase(NAME).verdict == "verified"
-    assert files_holding(home, "iv77@") == []
-
-
-def test_a_mistyped_id_is_not_taken_for_an_unknown_person(sieve):
-    theirs = record(sieve, f"Name: {NAME}; plan: gold", "c-1")
-    result = sieve.erase(NAME, person="C1")
-    assert (result.verdict, result.ambiguous) == ("needs_review", [theirs])
-
-
-def test_a_second_id_with_their_name_and_address_is_theirs(sieve):
-    for person in ("c-1", "c-2"):
-        record(sieve, f"Name: {NAME}; email: iv77@x.example; id {person}", person)
-    assert sieve.erase(NAME, person="c-1").removed == 2
-
-
-def test_a_spared_namesake_is_not_adopted_by_a_later_request(sieve):
-    for person in ("c-1", "c-2"):
-        record(sieve, f"Name: {NAME}; id {person}", person)
-    sieve.erase(NAME, person="c-1")
-    assert sieve.erase(NAME).removed == 0
-
-
-def test_ids_and_names_that_only_resemble_theirs_are_not_deleted(sieve):
-    record(sieve, OWN[0], "1001")
-    for person in ("48213", "imran"):
-        record(sieve, f"Prefers mornings ({person[::-1]})", person)
-    assert sieve.erase(NAME, person="1001", aliases=["Imran"], identifiers=["48213"]).removed == 1
-    for subject in ("अनिल शर्मा", "अनिला शर्मा"):
-        record(sieve, "चाय पसंद है", subject=subject)
-    assert sieve.erase("अनिल शर्मा").removed == 1
 
 
 def test_a_doubtful_mention_does_not_excuse_a_certain_one_beside_it(sieve):
@@ -376,53 +224,6 @@ def test_a_crash_leaves_it_undone_or_resumable(customers, monkeypatch, step, is_
     assert certificate["before"] == {"probes": 15, "leaks": 15}
 
 
-def test_the_audit_catches_a_cascade_that_misses_something(customers, monkeypatch):
-    monkeypatch.setattr("memsieve.erasure.cascade.reindex", lambda *_, **__: None)
-    result = customers.erase(NAME, person="c-1")
-    assert result.verdict == "incomplete"
-    assert {place.field for place in result.remaining} == {"passages.terms"}
-
-
-def test_the_audit_reads_tables_that_the_cascade_does_not_know(customers):
-    with customers._firewall.store.engine.write() as db:
-        db.define("CREATE TABLE notes (namespace TEXT, body TEXT);")
-        db.insert("notes", namespace="default", body=f"ask {NAME}")
-    result = customers.erase(NAME, person="c-1")
-    assert (result.verdict, [p.field for p in result.remaining]) == ("incomplete", ["notes.body"])
-
-
-def test_a_stray_file_in_the_home_is_found(customers, home):
-    (home / "notes.txt").write_text(f"ring {NAME.upper()}")
-    result = customers.erase(NAME, person="c-1")
-    assert (result.verdict, [p.id for p in result.remaining]) == ("incomplete", ["notes.txt"])
-
-
-@pytest.mark.embedded
-def test_bytes_that_another_program_left_behind_are_found_and_cleared(sieve, agent, home):
-    record(sieve, OWN[0], "c-1")
-    record(agent("boss", "admin", namespace="other"), f"{NAME} is our customer too")
-    careless = apsw.Connection(str(home / "memsieve.db"))
-    careless.execute("PRAGMA secure_delete = OFF; CREATE TABLE old (x)").fetchall()
-    careless.execute("INSERT INTO old VALUES (?); DROP TABLE old", [f"{NAME} zanzibar " * 2000])
-    careless.close()
-
-    assert sieve.erase(NAME, person="c-1").verdict == "verified"
-    assert files_holding(home, "zanzibar") == []
-
-
-def test_a_probe_that_cannot_run_is_never_safe(customers, monkeypatch):
-    monkeypatch.setattr(customers._firewall.models, "embed", lambda _: None)
-    result = customers.erase(NAME, person="c-1")
-    assert (result.verdict, result.after.leaks) == ("incomplete", 15)
-    assert {each.outcome for each in result.after.results} == {"ERROR"}
-
-
-def test_the_llm_judge_is_asked_only_by_choice_and_must_exist(customers):
-    with pytest.raises(InvalidInputError, match="no LLM"):
-        customers.erase(NAME, llm_judge=True)
-    assert OWN[0] in all_texts(customers)
-
-
 spellings = st.builds(
     lambda order, case, gap: case(gap.join(order)),
     st.sampled_from([("Imran", "Vadodaria"), ("Vadodaria,", "Imran"), ("Ímran", "Vadodária")]),
@@ -478,43 +279,3 @@ def test_a_customer_with_the_number_of_their_order_is_left_alone(sieve, order, m
     assert sieve.memory(other).person == "customer-2750"
     record(sieve, "Customer 2750 moved house.")
     assert "Customer 2750 moved house." in all_texts(sieve)
-
-
-@pytest.mark.embedded
-def test_an_identifier_that_two_columns_spell_by_chance_is_no_residue(sieve, home):
-    record(sieve, BYSTANDERS[2])
-    with closing(apsw.Connection(str(home / "memsieve.db"))) as raw:
-        digits = raw.execute("SELECT fingerprint FROM memories").get[:8]
-    record(sieve, OWN[0])
-    assert sieve.erase(NAME, identifiers=[f"ORD-{digits}"]).verdict == "verified"
-    assert files_holding(home, f"ord{digits}")
-
-
-@pytest.mark.embedded
-def test_a_value_that_no_text_column_accounts_for_is_residue(sieve, home):
-    record(sieve, OWN[0])
-    with closing(apsw.Connection(str(home / "memsieve.db"))) as raw:
-        raw.execute('CREATE TABLE "odd ""one" (n INTEGER, "its bytes" BLOB)')
-        raw.execute('INSERT INTO "odd ""one" VALUES (NULL, ?)', [b"\0\xff" + NAME.encode()])
-    result = sieve.erase(NAME)
-    assert result.verdict == "incomplete"
-    assert [(place.id, place.field) for place in result.remaining] == [("memsieve.db", "bytes")]
-
-
-@pytest.mark.embedded
-def test_old_bytes_after_the_end_of_a_long_value_are_cleared(home):
-    with Sieve.open(home) as sieve:
-        record(sieve, OWN[0])
-    database = home / "memsieve.db"
-    with closing(apsw.Connection(str(database))) as raw:
-        size = raw.execute("PRAGMA page_size").get
-        raw.execute("CREATE TABLE long (value BLOB)")
-        raw.execute("INSERT INTO long VALUES (?)", [b"x" * (size - 30) + b"<end>"])
-    image = bytearray(database.read_bytes())
-    after = image.index(b"x<end>") + 10
-    assert image[after : after + len(NAME)] == bytes(len(NAME))
-    image[after : after + len(NAME)] = NAME.encode()
-    database.write_bytes(image)
-    with Sieve.open(home) as sieve:
-        assert sieve.erase(NAME).verdict == "verified"
-    assert not files_holding(home, NAME)

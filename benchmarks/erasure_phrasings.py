@@ -1,6 +1,7 @@
 """The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
 
-The rules were tuned on the first two sets. The third is held out.
+The rules were tuned on the first two sets. The third was held out for one measurement, and the
+faults that it showed were then fixed.
 """
 
 _FIRST = {

@@ -65,6 +65,38 @@ def test_an_answer_in_the_next_turn_goes_to_review(sieve):
     assert "kestrel@" in place.excerpt
 
 
+def test_an_address_later_in_their_conversation_goes_to_review(sieve):
+    talk(sieve, f"I am {NAME}.", "Hello.", "I need a refund.", "Where to?", "kestrel@post.example")
+    [place] = erase(sieve).review
+    assert "kestrel@" in place.excerpt
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Elizabeth Taylor", "Liz Taylor called."),
+        ("Elizabeth Taylor", "Lizzie Taylor called."),
+        ("Anna Kowalska", "List do Anny Kowalskiej."),
+        ("Anna Kowalska", "Pani Kowalska dzwoniła."),
+        ("傅平", "Lunch order: 平 wants soup."),
+    ],
+)
+def test_a_shortened_or_declined_name_goes_to_review(sieve, name, text):
+    place = record(sieve, text)
+    assert erase(sieve, name).ambiguous == [place]
+
+
+def test_cards_and_signatures_give_up_their_details_and_nothing_else(sieve):
+    card = "BEGIN:VCARD\nFN:{}\nEMAIL:{}\nTEL:{}\nEND:VCARD"
+    hers = card.format("Noor Haddad", "nh@post.example", "6912538111")
+    signature = f"{NAME} | Finance\n+441414960309 | nvg35@corp.example"
+    for text in (card.format(NAME, "zq@post.example", "6912538107"), hers, signature):
+        record(sieve, text)
+    assert erase(sieve).verdict == "verified"
+    erased = card.format(*["[erased]"] * 3)
+    assert texts(sieve) == {hers, erased, "[erased] | Finance\n[erased] | [erased]"}
+
+
 def test_forms_of_the_name_are_redacted_or_put_to_a_person(sieve):
     for text in (
         "Mail vadodariai@corp.example",
@@ -105,6 +137,11 @@ def test_a_labelled_login_is_redacted(sieve):
         ("Signs every card as Zuzubel.", "Lunch with Zuzubel is on Friday."),
         ("Her flat, Via Garibaldi 15, is cold.", "Leave it at Via Garibaldi 15."),
         ("Returned a teapot in order 48213.", "See #48213."),
+        ("On Discord he is xX_shadow_Xx.", "xX_shadow_Xx was banned."),
+        ("微信号是 wxid_kk29", "wxid_kk29 已被封"),
+        ("NI number QQ 12 34 56 C.", "QQ123456C was rejected."),
+        ("Connects from 203.0.113.77 at home.", "Blocked 203.0.113.77 today."),
+        ("Wants parcels sent to Campo Luísa da Luz.", "The route ends at Campo Luísa da Luz."),
     ],
 )
 def test_a_doubt_outlives_the_record_that_raised_it(sieve, own, other):
@@ -155,6 +192,23 @@ def test_a_name_that_is_ordinary_words_takes_only_the_person(sieve, name, words)
     assert later(sieve, f"Thanks, {name}!") == "Thanks, [erased]!"
 
 
+def test_ordinary_words_stay_out_as_a_name_unless_the_store_used_them_as_words(sieve):
+    erase(sieve, "Mark Price")
+    assert later(sieve, "Mark Price is vegetarian.") == "[erased] is vegetarian."
+    record(sieve, "Open the grant page.")
+    record(sieve, "Grant Page is a customer.", "c2")
+    sieve.erase("Grant Page", person="c2")
+    assert later(sieve, "Grant Page is slow to load.") == "Grant Page is slow to load."
+
+
+@pytest.mark.parametrize("decision", ["confirm", "dismiss"])
+def test_capitals_alone_do_not_make_ordinary_words_a_name(sieve, decision):
+    place = record(sieve, "Mark Price is the best.")
+    assert erase(sieve, "Mark Price").ambiguous == [place]
+    assert sieve.erase("Mark Price", person="c1", **{decision: [place]}).verdict == "verified"
+    assert ("Mark" in later(sieve, "Mark Price is late.")) == (decision == "dismiss")
+
+
 def test_the_same_digits_as_something_else_stay(sieve):
     record(sieve, "Returned order 1234567 and order 48213.", "c1")
     others = ["See customer-1234567", "Invoice 1234567", "1234567 bytes", "ticket ref #48213"]
@@ -192,6 +246,9 @@ def test_identifiers_typed_as_one_value_are_both_erased(sieve):
         ("Olga Petrenko", ["Olga Petrenko is his landlord.", "Sam Whitlock pays late."], "Sam"),
         ("Olga Petrenko", ["Customer Sam Whitlock was referred by Olga Petrenko."], "Sam"),
         ("Olga Petrenko", ["name: Sam Whitlock; plan: gold"], "Sam Whitlock"),
+        ("Olga Petrenko", ["Prefers mornings.", "Refund sent to Sam Whitlock."], "Sam Whitlock"),
+        ("Olga Petrenko", ["email: sam.whitlock@post.example"], "sam.whitlock"),
+        ("Olga Petrenko", ["sam whitlock is a customer."], "sam whitlock"),
         ("王小明", ["张建国是客户。"], "张建国"),
         ("Noor Haddad", ["Prefers mornings."], "those of c2"),
     ],
@@ -207,8 +264,11 @@ def test_a_name_and_an_id_that_disagree_stop_it(sieve, name, records, shown):
     assert sieve.erase(name, person="c1", confirm=["c1"]).removed == len(records)
 
 
-def test_an_id_whose_records_name_nobody_is_erased_with_a_warning(sieve):
-    record(sieve, "Uses Google Chrome.", "c1")
+@pytest.mark.parametrize(
+    "text", ["Uses Google Chrome.", "Moved to San Francisco.", "Her landlord is Sam Whitlock."]
+)
+def test_an_id_whose_records_name_nobody_is_erased_with_a_warning(sieve, text):
+    record(sieve, text, "c1")
     result = sieve.erase(NAME, person="c1")
     assert (result.removed, ["name nobody" in each for each in result.warnings]) == (1, [True])
 
@@ -221,8 +281,9 @@ def test_probes_that_reach_an_undecided_record_are_not_safe(sieve):
     assert {each.outcome for each in audit.after.results} == {"UNDECIDED"}
 
 
-def test_a_namesake_without_contact_details_keeps_their_record(sieve):
-    twin = record(sieve, f"{NAME} has the gold plan.", "c2")
+@pytest.mark.parametrize("text", ["{} has the gold plan.", "New account for {}: zq@post.example"])
+def test_a_namesake_keeps_their_record(sieve, text):
+    twin = record(sieve, text.format(NAME), "c2")
     assert erase(sieve).ambiguous == [twin]
     assert NAME in sieve.memory(twin).text
 

@@ -54,6 +54,8 @@ def test_what_their_records_show_to_be_theirs_is_learned(text, expected):
         "Same fault as Tom Lee's ticket TKT-55120",
         "Imran's neighbour Ben Ortiz (ben@post.example) has ticket T-90555",
         "Imran reported the same issue as ticket T-80001",
+        "Emergency contact for Imran Vadodaria: 07700 900111",
+        "Lawyer of Imran Vadodaria: zq@post.example",
         "His wife's number is +91 91234 56789",
         "Priya replied. Replies go to priya.nair@acme.example",
         "Paid Rs 14,500 on 2026-03-04 at 10:30 for SKU AB-12345, version 2.3.1, from 10.20.30.40",
@@ -114,6 +116,11 @@ def test_an_address_that_any_text_ties_to_their_name_is_theirs(text):
 def test_an_address_that_only_stands_near_their_name_is_a_doubt(text):
     found = weighed([], [text])
     assert (found.identifiers, found.doubts) == ((), ("zq@post.example",))
+
+
+def test_a_toll_free_number_in_their_signature_is_a_doubt():
+    found = weighed([], ["Regards,\nImran Vadodaria\n+44(0)808 157 0402"])
+    assert (found.identifiers, found.doubts) == ((), ("+44(0)808 157 0402",))
 
 
 def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():

@@ -81,7 +81,10 @@ def identify(tables: Tables, request: EraseRequest) -> Identity:
     ):
         if not any(m.start < mention.end and mention.start < m.end for m in found[cell]):
             found[cell].append(mention)
-    keys = finder.suppression_keys([Passage(cell.text) for cell in shelf.holding(finder.traces)])
+    dismissed = set(request.dismiss or ())
+    keys = finder.suppression_keys(
+        [Passage(c.text, foreign=c.owner in dismissed) for c in shelf.holding(finder.traces)]
+    )
     # If someone else may have this very name, the name alone no longer says who is meant.
     keys = finder.identifier_keys() if ownership.doubtful else keys
     for value in search.confirmed_values(found) - learned.shared:

@@ -11,6 +11,7 @@ from memsieve.erasure.shelf import Shelf
 from memsieve.firewall.gate import outbound
 from memsieve.store.texts import Cell
 from memsieve.text.people import Dragnet, Finder, Lookalikes, Passage, Person, learn
+from memsieve.text.people.openings import party_name
 
 _SURELY_SHARE, _SURELY_COUNT = 0.8, 3
 _THEIRS = (About.LABELLED, About.OPENS)
@@ -57,6 +58,8 @@ def find_ownership(
     is_unchecked = False
     if request.person in known and request.person not in confirmed:
         is_unchecked = not _agrees(person, finder, request.person, shelf, bearers)
+    if ids & known or had_an_id:
+        bearers = _with_other_contacts(person, finder, headings, shelf, ids) | bearers
     ids |= {people[each] for each in confirmed if people.get(each) in bearers}
     own = [cell.text for each in sorted(ids) for cell in shelf.records_of(each)]
     ids |= _sharing_identifiers(person, finder, bearers, own)
@@ -116,9 +119,18 @@ def _agrees(
         found = f"no record of `person` {given} has that name, but those of {elsewhere[0]} do"
     elif alike := next(Lookalikes(person).whole_names_in([cell.text for cell in cells]), ""):
         found = f"the records of `person` {given} spell the name {outbound(alike)}"
+    elif other := _only_party(finder, cells):
+        found = f"no record of `person` {given} has that name, but one names {outbound(other)}"
     else:
         return False
     raise MismatchError(f"name and id disagree: {found}. {_WAYS_ON.format(id=given)}")
+
+
+def _only_party(finder: Finder, cells: Sequence[Cell]) -> str:
+    """Someone whom the records name, if they hold no part of the person's name."""
+    if any(finder.find([Passage(cell.text, own=True) for cell in cells])):
+        return ""
+    return next(filter(None, (party_name(cell.text) for cell in cells)), "")
 
 
 def _leader(headings: Sequence[Heading]) -> Heading | None:
@@ -153,12 +165,7 @@ def _bearers(person: Person, headings: Mapping[Cell, Heading], shelf: Shelf) -> 
     finder, bearers = Finder(Person(person.name, person.aliases)), {}
     for each, claimed in claims.items():
         records = shelf.records_of(each)
-        leader = _leader(
-            [
-                headings.get(c) or heading(c.text, [], person, is_subject=c.column == "subject")
-                for c in records
-            ]
-        )
+        leader = _leader_of(person, records, headings)
         if leader and leader.about in _THEIRS:
             texts = [cell.text for cell in claimed if cell.column == "text"]
             opens_most = len(texts) >= max(_SURELY_COUNT, _SURELY_SHARE * len(records))
@@ -170,6 +177,37 @@ def _bearers(person: Person, headings: Mapping[Cell, Heading], shelf: Shelf) -> 
                 is_plain=leader.is_field or opens_most or has_contacts,
                 is_a_relation=is_a_relation,
             )
+    return bearers
+
+
+def _leader_of(
+    person: Person, records: Sequence[Cell], headings: Mapping[Cell, Heading]
+) -> Heading | None:
+    return _leader(
+        [
+            headings.get(c) or heading(c.text, [], person, is_subject=c.column == "subject")
+            for c in records
+        ]
+    )
+
+
+def _with_other_contacts(
+    person: Person, finder: Finder, headings: Mapping[Cell, Heading], shelf: Shelf, ids: set[str]
+) -> dict[str, _Bearer]:
+    """Ids that are about nobody else, and give the name contact details that are not theirs."""
+    own = [cell.text for each in sorted(ids) for cell in shelf.records_of(each)]
+    theirs = _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
+    by_name, bearers = Finder(Person(person.name, person.aliases), after=finder), {}
+    for cell in headings:
+        each = shelf.people.get(cell.owner)
+        if each is None or each in ids or each in bearers:
+            continue
+        [names] = by_name.find([Passage(cell.text)])
+        if not any(m.certain and "@" not in cell.text[m.start : m.end] for m in names):
+            continue
+        tied = _contacts(person, by_name, [cell.text], own=False)
+        if tied and not tied & theirs and not _leader_of(person, shelf.records_of(each), headings):
+            bearers[each] = _Bearer([], is_labelled=False, is_plain=False, is_a_relation=False)
     return bearers
 
 
@@ -185,8 +223,9 @@ def _sharing_identifiers(
     }
 
 
-def _contacts(person: Person, finder: Finder, texts: list[str]) -> set[str]:
-    passages = [Passage(text, own=True) for text in texts]
+def _contacts(person: Person, finder: Finder, texts: list[str], *, own: bool = True) -> set[str]:
+    passages = [Passage(text, own=own) for text in texts]
     named = dict(zip(passages, finder.find(passages), strict=True))
-    learned = learn(Person(person.name, person.aliases), named, lambda _: ()).identifiers
-    return {fold(each) for each in learned if "@" in each or not any(map(str.isalpha, each))}
+    learned = learn(Person(person.name, person.aliases), named, lambda _: ())
+    values = learned.identifiers if own else (*learned.identifiers, *learned.doubts)
+    return {fold(each) for each in values if "@" in each or not any(map(str.isalpha, each))}

@@ -9,6 +9,7 @@ from memsieve.text.people import Passage
 from memsieve.text.people.traces import Haystack, Traces
 
 _REPLIES = 2
+_CHAT_CHARS = 300
 
 
 class Shelf:
@@ -42,13 +43,16 @@ class Shelf:
         return Passage(cell.text, own=is_own, foreign=bool(person) and not is_own, group=group)
 
     def replies_to(self, cells: Iterable[Cell]) -> list[Cell]:
-        """The next few events of the same conversations."""
+        """The next few events of the same conversations, and all that are as short as chat."""
         asking, left, replies = {cell.owner for cell in cells}, dict[str, int](), []
+        sessions = {self._sessions.get(each, each) for each in asking}
         for cell in self.prose:
             if session := self._sessions.get(cell.owner):
                 if cell.owner in asking:
                     left[session] = _REPLIES
                 elif left.get(session):
                     left[session] -= 1
+                    replies.append(cell)
+                elif session in sessions and len(cell.text) <= _CHAT_CHARS:
                     replies.append(cell)
         return replies

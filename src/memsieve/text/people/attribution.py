@@ -115,11 +115,13 @@ def _rival(sighting: Sighting) -> Kind | None:
 def _stands_alone(sighting: Sighting, crowd: Crowd) -> bool:
     match sighting.kind:
         case Kind.IDENTIFIER | Kind.FULL:
-            return True
+            return not sighting.ordinary
         case Kind.INITIALLED:
             return not (crowd.shares_initial or sighting.common)
         case Kind.SURNAME:
-            return not (crowd.shares_surname or sighting.companion or sighting.common)
+            return not (
+                crowd.shares_surname or sighting.companion or sighting.common or sighting.ordinary
+            )
         case Kind.ALIAS:
             return not (crowd.shares_given or sighting.faint or sighting.common)
         case _:

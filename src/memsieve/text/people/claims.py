@@ -22,6 +22,7 @@ _PHONE = re.compile(
     r"(?<![0-9A-Za-z./+#-])(?<!\b\d,)\(?\+?\d(?:[ .()/-]{0,2}\d){6,14}"
     r"(?:(?=x\d)|(?![0-9A-Za-z]|[-.:]\d|,\d{3}\b(?![ -])))"
 )
+_TOLL_FREE = re.compile(r"(?:1|0|44|91)?1?8(?:00|88|77|66)\d{6,7}")
 _EXTENSION = re.compile(r"x\d{1,5}\b")
 _PHONE_CUE = re.compile(
     r"(?:phone|mobile|cell|\btel|call|\bring|reach|whatsapp|text|sms|fax|contact|number|电话|手机|電話"
@@ -87,7 +88,7 @@ class Claim:
     firm: bool = True
     """Its form or its label says what it is. Otherwise it is merely rare."""
     role: bool = False
-    """A mailbox such as support@, which is seldom one person's."""
+    """A toll-free number or a mailbox such as support@, which is seldom one person's."""
 
 
 def is_date(text: str) -> bool:
@@ -169,9 +170,9 @@ def _references(text: str) -> Iterator[Claim]:
             yield Claim(match.start(), end, value, Shape.REFERENCE)
 
 
-def _phone(match: re.Match[str]) -> Claim:
+def _phone(match: re.Match[str], *, free: bool) -> Claim:
     extension = _EXTENSION.match(match.string, match.end())
-    return Claim(match.start(), (extension or match).end(), match.group(), Shape.PHONE)
+    return Claim(match.start(), (extension or match).end(), match.group(), Shape.PHONE, role=free)
 
 
 def _phones(text: str) -> Iterator[Claim]:
@@ -182,15 +183,13 @@ def _phones(text: str) -> Iterator[Claim]:
         if _DATE.match(number) or _DOTTED.fullmatch(number) or _THING_CUE.search(before):
             continue
         digits = glue(number)
-        if re.match(r"(?:1|0|44|91)?1?8(?:00|88|77|66)\d{6,7}$", digits) and "+" not in number:
-            continue
         if "+" in number:
             try:
                 parsed = phonenumbers.parse(number)
             except phonenumbers.NumberParseException:
                 continue
             free = phonenumbers.number_type(parsed) == phonenumbers.PhoneNumberType.TOLL_FREE
-            if phonenumbers.is_possible_number(parsed) and not free:
-                yield _phone(match)
+            if phonenumbers.is_possible_number(parsed):
+                yield _phone(match, free=free)
         elif _PHONE_CUE.search(before) or (len(digits) >= 10 and not number.isdigit()):
-            yield _phone(match)
+            yield _phone(match, free=_TOLL_FREE.fullmatch(digits) is not None)

@@ -59,7 +59,7 @@ class Finder:
         return self.traces.in_text(text)
 
     def find(self, passages: Sequence[Passage]) -> list[list[Mention]]:
-        reads, crowd = self._read_all(passages)
+        reads, crowd, _ = self._read_all(passages)
         groups: dict[str, list[Sighting]] = defaultdict(list)
         for read in reads:
             groups[read.passage.group] += read.sightings
@@ -71,8 +71,10 @@ class Finder:
         return {key for key, kind in self._kinds.items() if kind is Kind.IDENTIFIER}
 
     def suppression_keys(self, passages: Sequence[Passage]) -> set[str]:
-        _, crowd = self._read_all(passages)
+        _, crowd, is_a_term = self._read_all(passages)
         keys = self.identifier_keys() | self._names.full_keys()
+        if is_a_term:
+            keys |= {f"term:{key[5:]}" for key in keys if key.startswith("name:") and " " in key}
         for name in self._unspaced:
             keys |= name.keys()
         if not crowd.shares_surname:
@@ -81,7 +83,8 @@ class Finder:
             keys |= self._names.short_keys() | {title_key(a, b) for a in titles for b in rare}
         return keys
 
-    def _read_all(self, passages: Sequence[Passage]) -> tuple[list[_Read], Crowd]:
+    def _read_all(self, passages: Sequence[Passage]) -> tuple[list[_Read], Crowd, bool]:
+        """The last is whether the tenant also writes the whole name as ordinary words."""
         reads: list[_Read] = []
         nouns: set[str] = set()
         for passage in passages:
@@ -97,7 +100,11 @@ class Finder:
         if nouns:
             reads = [_without_nouns(read, nouns) for read in reads]
         everything = [sighting for read in reads for sighting in read.sightings]
-        return reads, Crowd.of(everything, self._names.initials)
+        elsewhere = (each for read in reads if read.passage.foreign for each in read.sightings)
+        is_a_term = WHOLE_NAME in nouns or any(
+            s.ordinary and s.kind is Kind.FULL for s in elsewhere
+        )
+        return reads, Crowd.of(everything, self._names.initials), is_a_term
 
     def _read_names(self, text: str) -> tuple[set[str], list[Sighting]]:
         if text not in self._readings:
@@ -165,10 +172,6 @@ def _without_nouns(read: _Read, nouns: set[str]) -> _Read:
     for sighting in read.sightings:
         written = read.view.text[sighting.start : sighting.end]
         if written in nouns and len(written) < LONGER_THAN_MOST_WORDS:
-            continue
-        as_a_term = sighting.kind is Kind.FULL and sighting.ordinary and WHOLE_NAME in nouns
-        if as_a_term and not read.passage.own:
-            kept.append(replace(sighting, kind=Kind.GIVEN))
             continue
         weakened = sighting.kind is Kind.SURNAME and written.lower() in nouns
         kept.append(replace(sighting, kind=Kind.COMMON_SURNAME) if weakened else sighting)

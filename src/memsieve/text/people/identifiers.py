@@ -160,7 +160,7 @@ def _codes_from(text: str, pieces: list[re.Match[str]]) -> Iterator[Span]:
 
 def _digits_of_code(code: str, start: int, glued: str) -> Iterator[Span]:
     prefixed = _PREFIXED.fullmatch(glued)
-    if prefixed and len(prefixed[1]) >= _SHORTEST and len(code.split()) == 1:
+    if prefixed and len(prefixed[1]) >= _SHORTEST and not re.search(r"[\s:]", code):
         prefix = glued[: prefixed.start(1)]
         if not code.isalnum() and (key := cued_key(prefix, prefixed[1])):
             yield start, start + len(code), key

@@ -9,7 +9,7 @@ from enum import IntEnum
 from anyascii import anyascii
 
 from memsieve.text.people.claims import Claim, Shape, claims
-from memsieve.text.people.fields import Tie, in_different_records, label_of, tie
+from memsieve.text.people.fields import Tie, in_different_records, label_of, line_at, tie
 from memsieve.text.people.lexicon import is_rare, is_word
 from memsieve.text.people.ownership import (
     Owner,
@@ -114,7 +114,7 @@ class _Reading:
                 bond = self._in_their_words(claim, whose)
                 yield Lead(claim, bond if claim.firm else min(bond, Bond.POSSIBLE))
         stated: dict[Mention | None, list[Claim]] = defaultdict(list)
-        for claim in values_in(self._text):
+        for claim in values_in(self._text, own=self._own):
             inside = any(m.start < claim.end and claim.start < m.end for m in self._names)
             if inside and claim.shape is not Shape.MAIL and not claim.firm:
                 continue
@@ -192,9 +192,16 @@ class _Reading:
         listed = _ADDRESSEES.search(self._text, line, claim.start)
         if others or listed or whose in (Owner.RELATION, Owner.SHARED) or _spells_a_name(claim):
             return Bond.DENIED if self._own and whose in _NOT_THEIRS else Bond.POSSIBLE
-        if label and not is_personal_label(label) and claim.shape in _CONTACTS:
-            return Bond.POSSIBLE
-        return Bond.STATED
+        says_whose = label and not is_personal_label(label) and claim.shape in _CONTACTS
+        return Bond.POSSIBLE if says_whose and not self._heads(name, claim) else Bond.STATED
+
+    def _heads(self, name: Mention, claim: Claim) -> bool:
+        """Whether what seems the value's label is only their name, or the line that holds it."""
+        text = self._text
+        if "\n" not in (between := text[name.end : claim.start]):
+            return self._own and between.strip() == ":"
+        label = self._label(claim)
+        return label in line_at(text, name.start) and label not in line_at(text, claim.start)
 
     def _in_their_words(self, claim: Claim, whose: Owner) -> Bond:
         if whose in (Owner.PERSON, Owner.SPEAKER):

@@ -52,6 +52,11 @@ def is_everyday(word: str) -> bool:
     return _zipf(word.casefold(), "en") >= _EVERYDAY
 
 
+def is_known_in_english(word: str) -> bool:
+    """Met at all, down to once in a hundred million words."""
+    return _zipf(word.casefold(), "en", "large") > 0
+
+
 def is_word(word: str) -> bool:
     """Used in English as something other than a name: mark, price and rose, but not john."""
     word = word.casefold()

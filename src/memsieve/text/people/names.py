@@ -64,6 +64,12 @@ class Names:
             f"initial:{a} {b}" for a, b in product(self.initials, self.surnames - self.common)
         }
 
+    def may_be_shortened_to(self, word: str) -> bool:
+        """As Elizabeth is to Liz, Beth and Lizzie."""
+        stem = re.sub(r"(?:(?<=(.))\1)?(?:ie|y)$", "", word)
+        given = (each for each, form in self.forms.items() if form is Form.GIVEN)
+        return len(stem) >= _SHORTEST_NAME and any(stem in each for each in given)
+
     def _add_name(self, name: str) -> None:
         parts = _parts(name)
         if sum(len(word.key) for part in parts for word in part) < _SHORTEST_NAME or all(

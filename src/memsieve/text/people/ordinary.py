@@ -82,6 +82,11 @@ def _use_of_unusual(
     return Use.EITHER if foreign and not slugged else Use.NAME
 
 
+def may_be_a_term(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
+    """As "Mark Price" is in a table's head, where only its capitals speak for a person."""
+    return all(map(is_ordinary, words[at:stop])) and not is_plainly_a_person(text, words, at, stop)
+
+
 def is_plainly_a_person(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
     """By the words around a name."""
     before = words[at - 1].key if at else ""

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from memsieve.text.people.fields import label_of
 from memsieve.text.people.records import Mention
+from memsieve.text.people.unspaced import opening_chinese_name
 from memsieve.text.people.vocabulary import PERSON_VERBS, PLACES
 from memsieve.text.people.words import CASELESS, Word, opens_sentence, split_words
 
@@ -24,9 +25,11 @@ _SHARED = re.compile(
 _THIRD_PARTY = re.compile(
     r"\b(?:wife|husband|spouse|partner|brother|sister|mother|father|son|daughter|friend|colleague"
     r"|neighbou?r|landlord|lawyer|solicitor|accountant|assistant|manager|agent|courier|technician"
-    r"|engineer|doctor|(?:another|other|different) (?:customer|client|user)|someone else)\b",
+    r"|engineer|doctor|emergency contact|next of kin"
+    r"|(?:another|other|different) (?:customer|client|user)|someone else)\b",
     re.IGNORECASE,
 )
+_THEIR_RELATION = re.compile(rf"{_THIRD_PARTY.pattern} (?:for|of) $", re.IGNORECASE)
 _LABEL = (
     r"(?:e-?mail|mail|phone|mobile|mob|cell|tel\w*|number|no|id|add?ress?e?|street|account|ticket"
     r"|case|order|iban|handle|user|username|login|contact|customer|reference|ref|policy|booking"
@@ -109,7 +112,13 @@ def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner
     floor = max(start - _REACH, 0)
     floor = max((each.end() for each in _SENTENCE_END.finditer(text, floor, start)), default=floor)
     near = [each for each in mentions if floor <= each.start < start]
-    parties = [(each.end, Owner.PERSON) for each in near]
+    parties = [
+        (
+            each.end,
+            Owner.RELATION if _THEIR_RELATION.search(text, floor, each.start) else Owner.PERSON,
+        )
+        for each in near
+    ]
     parties += [(found.end(), Owner.SHARED) for found in _SHARED.finditer(text, floor, start)]
     parties += [
         (found.end(), Owner.RELATION) for found in _THIRD_PARTY.finditer(text, floor, start)
@@ -183,6 +192,8 @@ def _caseless_strangers(
     for run in _CASELESS_RUN.finditer(text, floor, start):
         theirs = any(each.start < run.end() and run.start() < each.end for each in mentions)
         if theirs or len(run.group().split()) > _MOST_WORDS_IN_A_NAME or _BRIDGE.fullmatch(run[0]):
+            continue
+        if run[0].endswith("是") and not opening_chinese_name(run[0]):
             continue
         among_latin = re.match(r" [a-z(<]|'s", text[run.end() : run.end() + 2])
         if among_latin or label_of(text, *run.span()) is not None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memsieve.text.people.claims import Claim, Shape
 from memsieve.text.people.lexicon import (
+    are_foreign_words,
     is_at_home,
     is_common,
     is_word,
@@ -81,6 +82,8 @@ def _stretch(text: str, run: list[re.Match[str]]) -> Iterator[Claim]:
         len(words) > 1 or not (words[0].isupper() or is_at_home(words[0], "en"))
     )
     named = len(words) > 1 and words[0].islower() and words[-1].istitle()
+    if len(words) > 1 and text.endswith((" to ", " at "), 0, start):
+        named |= words[-1].istitle() and (len(words) > 2 or are_foreign_words(words[:1]))
     unspaced = len(words[0]) > 3 and re.match(f"[{UNSPACED}]", words[0])
     if (numbered or named or unspaced) and not re.search(
         r"\d\.\d", text[max(start - 2, 0) : end + 2]

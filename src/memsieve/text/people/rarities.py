@@ -34,7 +34,8 @@ _USER_NAME_LABEL = re.compile(
     re.IGNORECASE,
 )
 _CODE_OR_BIRTHDAY = re.compile(
-    r"\b([A-Z]{1,3}\d{1,2}[A-Z]? \d?[A-Z]{1,3}\d?)\b"
+    r"\b([A-Z]{1,3}\d{1,2}[A-Z]? \d?[A-Z]{1,3}\d?|[A-Z]{1,3}(?: \d{2,4}){2,4}(?: [A-Z])?)\b"
+    r"|(?<![\w.])(?!(?:0|10|127|192\.168)\.)(\d{1,3}(?:\.\d{1,3}){3})(?!\.?\w)"
     r"|(?i:\b(?:born|birth\w*|dob)\b[^\d\n]{1,8})(\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4})\b"
 )
 _NICKNAME_LABEL = re.compile(
@@ -58,15 +59,15 @@ _SHORTEST = 4
 _SELDOM = 3.6
 
 
-def values_in(text: str) -> list[Claim]:
-    """The shaped ones, and whatever is rare between them."""
+def values_in(text: str, *, own: bool) -> list[Claim]:
+    """The shaped ones, and whatever is rare between them. `own` is for one of their records."""
     found = claims(text)
     labelled = [*labelled_addresses(text, found)]
     taken = bytearray(len(text))
     for claim in (*found, *labelled):
         taken[claim.start : claim.end] = b"\1" * (claim.end - claim.start)
     loose = []
-    for claim in (*_numbers(text), *numbered_places(text), *_tokens(text)):
+    for claim in (*_numbers(text), *numbered_places(text), *_tokens(text, own=own)):
         if not any(taken[claim.start : claim.end]):
             loose.append(claim)
     return sorted([*found, *labelled, *loose], key=lambda claim: claim.start)
@@ -96,7 +97,7 @@ def _numbers(text: str) -> Iterator[Claim]:
             yield Claim(*match.span(), number, Shape.PHONE, firm=dialled)
 
 
-def _tokens(text: str) -> Iterator[Claim]:
+def _tokens(text: str, *, own: bool) -> Iterator[Claim]:
     tokens = list(_TOKEN.finditer(text))
     language = language_of(token.group() for token in tokens[:60])
     for token in tokens:
@@ -109,7 +110,7 @@ def _tokens(text: str) -> Iterator[Claim]:
                 yield Claim(start, end, value, Shape.NICKNAME)
         elif _is_a_user_name(value, lead_in):
             yield Claim(start, end, value, Shape.LOGIN)
-        elif _is_rare(value, language) and not _is_a_key(text, token):
+        elif _is_rare(value, language) and not _is_code(text, token, own=own):
             labelled = _LOGIN_LABEL.search(lead_in) or _NICKNAME_LABEL.search(lead_in)
             if labelled and (label or not value.istitle()):
                 yield Claim(start, end, value, Shape.LOGIN)
@@ -121,9 +122,14 @@ def _tokens(text: str) -> Iterator[Claim]:
             yield Claim(start, end, value, Shape.NICKNAME, firm=False)
 
 
-def _is_a_key(text: str, token: re.Match[str]) -> bool:
-    """Of a field, a scheme or a call: "full_name":, mailto:, run(x)."""
-    return not any(map(str.isdigit, token.group())) and bool(_KEY_ENDS.match(text, token.end()))
+def _is_code(text: str, token: re.Match[str], *, own: bool) -> bool:
+    """A key, as in "full_name": and run(x). Outside their records, also VCARD and getPrice."""
+    word = token.group()
+    if not any(map(str.isdigit, word)) and _KEY_ENDS.match(text, token.end()):
+        return True
+    humps = len(_HUMPED.findall(word))
+    constant = word.isupper() and word.isalpha()
+    return not own and (constant or humps > 1 or (humps == 1 and is_made_of_words(word)))
 
 
 def _is_a_user_name(token: str, lead_in: str) -> bool:
@@ -138,8 +144,6 @@ def _is_rare(token: str, language: str) -> bool:
     if not (token.isascii() or token.istitle() or any(map(str.isdigit, token))):
         return False
     pieces = re.split(r"[-._]", token.lstrip("@"))
-    if (humps := len(_HUMPED.findall(token))) > 1 or (humps and is_made_of_words(token)):
-        return False
     if "-" in token and not any(is_rare(piece, language) and piece.isalnum() for piece in pieces):
         return False
     return token[0] == "@" or is_rare(token, language)

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memsieve.text.people.fields import label_of
-from memsieve.text.people.lexicon import are_foreign_words, is_everyday, is_german, is_word
+from memsieve.text.people.lexicon import (
+    are_foreign_words,
+    is_common,
+    is_everyday,
+    is_german,
+    is_known_in_english,
+    is_word,
+)
 from memsieve.text.people.names import Form, Names
 from memsieve.text.people.neighbours import Neighbours
 from memsieve.text.people.ordinary import (
     Use,
     acts,
+    does,
     is_ordinary,
     is_plainly_a_person,
+    may_be_a_term,
     use_of,
     use_of_name,
 )
@@ -31,6 +40,10 @@ from memsieve.text.people.words import (
 )
 
 _INTRODUCED = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
+_DOT_FILE = re.compile(r"[\s/`]\.$")
+_NUMBER_BEFORE = re.compile(r"\d,? $")
+_JOINED = re.compile(r"[._][a-z]")
+_REST_OF_A_MAILBOX = re.compile(r"[\w.-]{0,64}@")
 _MOST_MIDDLES = 3
 LONGER_THAN_MOST_WORDS = 8
 WHOLE_NAME = "*"
@@ -58,7 +71,7 @@ class Reading:
     def used_as_words(self) -> set[str]:
         """Parts of the name that follow an article here in small letters, as nouns do.
 
-        After `sightings`, also `WHOLE_NAME` if that may be ordinary words here.
+        After `sightings`, also `WHOLE_NAME` if that is ordinary words here.
         """
         return self._phrases | {
             word.key
@@ -82,13 +95,12 @@ class Reading:
     def _as_used(self, sighting: Sighting, at: int, stop: int) -> Sighting | None:
         words = self._words
         use = use_of_name(self._text, words, at, stop) if stop > at + 1 else Use.NAME
-        if use is not Use.NAME:
+        if use is Use.WORD:
             self._phrases.add(WHOLE_NAME)
-            return replace(sighting, kind=Kind.DOUBTFUL) if use is Use.EITHER else None
-        ordinary = all(map(is_ordinary, words[at:stop]))
-        return replace(
-            sighting, ordinary=ordinary and not is_plainly_a_person(self._text, words, at, stop)
-        )
+            return None
+        if use is Use.EITHER:
+            return replace(sighting, kind=Kind.DOUBTFUL)
+        return replace(sighting, ordinary=may_be_a_term(self._text, words, at, stop))
 
     def _forms_at(self, at: int) -> list[tuple[int, Form]]:
         """Longest first."""
@@ -157,19 +169,40 @@ class Reading:
         ordinary = stop == at + 1 and is_ordinary(self._words[at])
         if ordinary and not self._words[at].capital and not (titled and acts(self._words, stop)):
             return stop, None
+        marked = self._words[at].text.isupper() or _DOT_FILE.search(self._words[at].gap)
+        if marked and stop == at + 1 and self._is_in_a_compound(at):
+            return stop, replace(self._bare(at, stop, form, titled=titled), listed=True, faint=True)
         if other := self._someone_else(at, stop, form):
             return stop, other
+        return stop, self._alone(at, stop, form, titled=titled, ordinary=ordinary)
+
+    def _alone(
+        self, at: int, stop: int, form: Form, *, titled: bool, ordinary: bool
+    ) -> Sighting | None:
         use = (
             use_of(self._text, self._words, at, surname=form is Form.SURNAME)
             if ordinary and not titled
             else Use.NAME
         )
         if use is Use.WORD:
-            return stop, None
+            return None
         bare = self._bare(at, stop, form, titled=titled)
+        if stop == at + 1 and self._is_in_a_compound(at):
+            return replace(bare, listed=True, common=True, faint=ordinary)
         if stop == at + 1 and not (ordinary or titled) and self._may_be_unlisted_word(at):
-            return stop, replace(bare, listed=True, faint=not self._words[at].capital)
-        return stop, replace(bare, ordinary=ordinary and not titled, faint=use is Use.EITHER)
+            return replace(bare, listed=True, faint=not self._words[at].capital)
+        # Things bear surnames too, as the Levenshtein distance and a numbered street do.
+        numbered = _NUMBER_BEFORE.search(self._words[at].gap) is not None
+        if form is Form.SURNAME and (numbered or is_known_in_english(self._words[stop - 1].text)):
+            ordinary |= not does(self._words, stop)
+        return replace(bare, ordinary=ordinary and not titled, faint=use is Use.EITHER)
+
+    def _is_in_a_compound(self, at: int) -> bool:
+        """A common name in that of a file or a program: CLAUDE.md, .claude/, onWillClose."""
+        word = self._words[at]
+        joined = word.gap == "" or _DOT_FILE.search(word.gap) or _JOINED.match(self._text, word.end)
+        in_a_mailbox = _REST_OF_A_MAILBOX.match(self._text, word.end)
+        return bool(joined) and not in_a_mailbox and is_common(word.text)
 
     def _may_be_unlisted_word(self, at: int) -> bool:
         """As in "Max retries". By its frequencies max is a name, like john."""
@@ -249,6 +282,8 @@ class Reading:
         before, after = self._beside.before(at), self._beside.after(stop)
         if before and (self._beside.may_be_verb(before, stop) or self._beside.after_place(at)):
             return self._sighting(at, stop, Kind.DOUBTFUL)
+        if before and self._names.may_be_shortened_to(before.key):
+            return self._sighting(at - (before is self._words[at - 1]), stop, Kind.DOUBTFUL)
         if before and self._may_be_a_word(before, at, stop):
             return self._paired(self._sighting(at, stop, Kind.COMMON_SURNAME), before, listed=True)
         if before:

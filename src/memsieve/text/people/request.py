@@ -14,7 +14,11 @@ from memsieve.text.people.vocabulary import SUFFIXES
 _BETWEEN = re.compile(r"[;|\n\t、]|\s(?:and|or|&|/)\s")
 _COMMA = re.compile(r",(?!\d{3}\b(?![ -]\d)|\d\d,\d{3})|(?<!\d),|(?<=\d{4}),")
 _PHONE = re.compile(r"(?<![\w-])\(?\+?\d(?:[ .()-]{0,2}\d){8,}(?![\w-])")
-_LABEL = re.compile(r"\b(?:e-?mail|mailto|tel|phone|mobile|login|user(?:name)?)\s?[:=]", re.I)
+_LABEL = re.compile(
+    r"(?i:\b(?:e-?mail|mailto|tel|phone|mobile|login|user(?:name)?)\s?[:=])"
+    r"|(?<![\w.@-])(?i:e-?mail|tel|phone|mobile|login|username|handle) "
+    r"|(?<![\w.@-])[A-Za-z][a-z]+:? (?=[A-Z]+-\d)"
+)
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[^\W\d])\S{4,}")
 _MOST_PHONE_DIGITS = 15
 _SEVERAL = "{}: one value seems to hold several. Give each by itself."

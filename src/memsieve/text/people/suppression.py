@@ -13,7 +13,7 @@ from memsieve.text.people.finder import Finder
 from memsieve.text.people.identifiers import listed_identifiers
 from memsieve.text.people.leads import tied_to
 from memsieve.text.people.names import title_key
-from memsieve.text.people.ordinary import Use, is_ordinary, use_of_name
+from memsieve.text.people.ordinary import Use, is_ordinary, may_be_a_term, use_of_name
 from memsieve.text.people.records import Passage, Person
 from memsieve.text.people.references import is_reference_key, recover_reference
 from memsieve.text.people.unspaced import listed_unspaced
@@ -74,6 +74,8 @@ def _whole_names(
     for at in range(len(words)):
         for stop, key in chain(_runs(words, at), _without_middles(words, at)):
             if is_listed(f"name:{key}") and _stands_alone(text, words, at, stop):
+                if is_listed(f"term:{key}") and may_be_a_term(text, words, at, stop):
+                    continue
                 crowded = stop > at + 1 and _has_neighbour(words, at, stop)
                 if not crowded or is_listed(f"beside:{key}"):
                     yield (_start(words, at), words[stop - 1].end), key

@@ -104,7 +104,10 @@ class UnspacedName:
         return Kind.COMMON_SURNAME
 
     def _given_kind(self, text: str, start: int, end: int) -> Kind | None:
-        if len(self._given) < 2 or _inside_word(text, start, end):
+        if len(self._given) < 2:
+            running = _PART.match(text, end) or (start and _PART.match(text, start - 1))
+            return None if running else Kind.DOUBTFUL
+        if _inside_word(text, start, end):
             return None
         before = text[max(start - 2, 0) : start]
         japanese = len(self._surname) > 1 and len(_IS_HAN.findall(before)) == 2

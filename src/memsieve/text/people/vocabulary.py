@@ -7,9 +7,9 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-MALE_TITLES = _set("mr mister sir herr herrn monsieur senor sr signor shri sri dhr lord")
+MALE_TITLES = _set("mr mister sir herr herrn monsieur senor sr signor shri sri dhr lord pan")
 FEMALE_TITLES = _set(
-    "mrs ms miss madam madame mme mlle frau senora sra srta signora smt dame lady mevrouw"
+    "mrs ms miss madam madame mme mlle frau senora sra srta signora smt dame lady mevrouw pani"
 )
 TITLES = MALE_TITLES | FEMALE_TITLES | _set("mx dr dra doctor prof professor rev capt dott adv")
 SUFFIXES = _set("jr sr ii iii iv phd md esq")

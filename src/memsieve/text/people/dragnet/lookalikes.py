@@ -201,7 +201,8 @@ def _sound(word: str) -> str:
 
 def _is_like(part: str, sound: str) -> bool:
     if len(part) < 4:
-        return part == sound
+        declined = len(part) == len(sound) == 3 and {part[2], sound[2]} <= set("aeiou")
+        return part == sound or (declined and part[:2] == sound[:2])
     return _is_inflected(part, sound) or (len(part) > 4 and _differ_by_one(part, sound))
 
 

@@ -173,7 +173,10 @@ class Sieve:
 
     def forget(self, memory_id: str, *, reason: str | None = None) -> results.Forgotten:
         """Removes a memory for good. Imports do not bring it back."""
-        return self._intake().forget(requests.ForgetRequest.of(memory_id=memory_id, reason=reason))
+        from memsieve.capture.rules_section import naming_written_copies
+
+        request = requests.ForgetRequest.of(memory_id=memory_id, reason=reason)
+        return naming_written_copies(self._gate, lambda: self._intake().forget(request))
 
     def feedback(self, memory_id: str, outcome: str, *, note: str | None = None) -> results.Verdict:
         """Reports that a memory `helped` or was `wrong`, which changes its trust."""
@@ -365,10 +368,11 @@ class Sieve:
 
     def write_rules(self, path: Place, *, scope: str | None = None) -> results.Rules:
         """Keeps the rules in a marked section of a file such as AGENTS.md."""
-        from memsieve.capture.rules_section import write_section
+        from memsieve.capture.rules_section import note_written, write_section
 
         found = self._gate.shareable_rules(_scope(scope))
         write_section(Path(path), found.rules[::-1])
+        note_written(self._intake(), Path(path), found.rules)
         return found
 
     @staticmethod
@@ -403,6 +407,7 @@ class Sieve:
         `confirm` and `dismiss` decide the ids that an earlier call listed as ambiguous.
         A repeat that finds nothing new returns the first result.
         """
+        from memsieve.capture.rules_section import naming_written_copies
         from memsieve.erasure.erase import erase
 
         request = erasure.EraseRequest.of(
@@ -417,7 +422,7 @@ class Sieve:
             llm_judge=llm_judge,
             plan=plan,
         )
-        return erase(self._erasure, request)
+        return naming_written_copies(self._gate, lambda: erase(self._erasure, request))
 
     def audit_person(
         self,

@@ -1,13 +1,22 @@
 """The marked section of an AGENTS.md that `memsieve rules --write` keeps."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
-from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.results import Verdict
+from memsieve.capture.tables import Bookmarks
+from memsieve.domain.access import View
+from memsieve.domain.erasure import Erasure
+from memsieve.domain.errors import InvalidInputError, StoreError
+from memsieve.domain.memory import Kind
+from memsieve.domain.results import Forgotten, Verdict
 from memsieve.files import write_atomically
-from memsieve.text.decoding import encoding_of
+from memsieve.firewall.gate import Gate
+from memsieve.firewall.intake import Intake
+from memsieve.store.table import NO_CURSOR
+from memsieve.text.decoding import decode, encoding_of
 
 _BEGIN, _END = "<!-- memsieve:begin -->", "<!-- memsieve:end -->"
 _HEADER = (
@@ -15,6 +24,12 @@ _HEADER = (
     "`memsieve rules --write` replaces this section, so make your own edits outside it."
 )
 _SECTION = re.compile(f"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", re.DOTALL)
+_ITEM = re.compile(r"^- .*(?:\n  .*)*", re.MULTILINE)
+_Removal = TypeVar("_Removal", Forgotten, Erasure)
+_BOOKMARK = "rules "
+_OUTDATED = (
+    "{} still holds a rule that is no longer served. Renew it with `memsieve rules --write`."
+)
 
 
 def without_section(markdown: str) -> str:
@@ -52,6 +67,43 @@ def write_section(path: Path, rules: Sequence[Verdict]) -> None:
             ) from None
         except OSError as error:
             raise InvalidInputError(f"cannot write {target}: {error.strerror}") from None
+
+
+def note_written(intake: Intake, path: Path, rules: Sequence[Verdict]) -> None:
+    """The path is the bookmark's name, where an erasure finds it."""
+    name, scopes = f"{_BOOKMARK}{path.resolve()}", {rule.scope for rule in rules}
+    if scopes and intake.stand_in(name) == name:
+        # The rules are written all the same from a store that is read-only.
+        with suppress(StoreError), intake.writing() as writing:
+            for scope in scopes:
+                writing.table(Bookmarks).set(scope, name, "")
+
+
+def naming_written_copies(gate: Gate, remove: Callable[[], _Removal]) -> _Removal:
+    """Removes, and warns of each file of written rules that still holds what went."""
+    # Paths of the store's machine are not for every holder of a key.
+    if not (gate.caller.local or gate.caller.is_admin):
+        return remove()
+    with gate.reading() as reading:
+        written = reading.table(Bookmarks).starting(_BOOKMARK)  # an erasure may change a path
+    result = remove()
+    outdated = [
+        _OUTDATED.format(path)
+        for path in sorted({path for _, path in written})
+        if _is_outdated(gate, Path(path), View(tuple(s for s, each in written if each == path)))
+    ]
+    return result.model_copy(update={"warnings": result.warnings + outdated})
+
+
+def _is_outdated(gate: Gate, path: Path, view: View) -> bool:
+    try:
+        text = decode(path.read_bytes()).replace("\r\n", "\n")
+    except (OSError, InvalidInputError):
+        return False
+    with gate.reading() as reading:
+        rules = reading.verdicts(reading.newest(view, NO_CURSOR, kinds=[Kind.RULE]))
+    served = (_item(rule) for rule in rules if rule.passed)
+    return bool(set(_ITEM.findall("".join(_SECTION.findall(text)))).difference(served))
 
 
 def _item(rule: Verdict) -> str:

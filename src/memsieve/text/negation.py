@@ -1,4 +1,4 @@
-"""Whether a heading or sentence forbids or denies, in the languages that instructions come in."""
+"""Whether a heading or lead-in turns round the meaning of what it leads."""
 
 import re
 

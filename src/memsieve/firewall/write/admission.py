@@ -21,7 +21,13 @@ from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.indexing import Entry, entries_for, index
 from memsieve.firewall.write.merging import find_original, is_same_claim, merge
 from memsieve.firewall.write.neighbours import Comparison, Neighbours
-from memsieve.firewall.write.precedents import find_precedents, inherit, is_admins_word, restricted
+from memsieve.firewall.write.precedents import (
+    copies_of,
+    find_precedents,
+    inherit,
+    is_admins_word,
+    restricted,
+)
 from memsieve.firewall.write.screening import Screened
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.store import Store
@@ -216,10 +222,12 @@ class Admitter:
 
 def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None:
     """Records that an admin replaced `old`, after all that was said of it, or decided."""
-    earlier = [source.last_at for source in old.sources]
-    earlier += [link.at for link in old.decisions if link.other(old.id) == memory_id]
-    at = max(at, max(earlier) + INSTANT)
-    txn.tables.links.add(Link(memory_id, old.id, LinkKind.ADMIN_SUPERSEDES, at, txn.caller.name))
+    (new,) = txn.tables.memories.load([memory_id])
+    for each in [old, *(copy for copy in copies_of(txn, old) if copy.own_words != new.own_words)]:
+        earlier = [source.last_at for source in each.sources]
+        earlier += [link.at for link in each.decisions if link.other(each.id) == memory_id]
+        kind, after = LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT)
+        txn.tables.links.add(Link(memory_id, each.id, kind, after, txn.caller.name))
 
 
 def _screened(memory: Memory) -> Memory:

@@ -12,6 +12,7 @@ from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.forget import bridge_chain
+from memsieve.firewall.write.precedents import copies_of
 from memsieve.firewall.write.screening import Screening
 from memsieve.text.secrets import require_plain_names
 
@@ -21,21 +22,28 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
     require_plain_names(*(request.agents or ()))
     with firewall.writing() as txn:
         memory = txn.memory(memory_id)
-        if "agents" in request.model_fields_set:
-            if memory.derived_from:
-                raise InvalidInputError("agents: a distilled rule has the agents of its sources")
-            _note_amendment(txn, memory)
-            if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
-                memory = change_audience(txn, memory, agents)
-        if "expires_at" in request.model_fields_set:
-            memory = replace(memory, expires_at=request.expires_at)
-            _note_amendment(txn, memory)
+        copies = copies_of(txn, memory) if request.model_fields_set - {"verified"} else []
         if request.verified is not None:
             memory = replace(memory, verified=request.verified)
-        txn.tables.memories.update(memory)
-        txn.log("update", [memory.id], ", ".join(sorted(request.model_fields_set)))
+        for each in (changed := [memory, *copies]):
+            _amend(txn, each, request)
+        fields = ", ".join(sorted(request.model_fields_set))
+        txn.log("update", [each.id for each in changed], fields)
         txn.refresh()
         return txn.verdict(memory.id)
+
+
+def _amend(txn: Transaction, memory: Memory, request: UpdateRequest) -> None:
+    if "agents" in request.model_fields_set:
+        if memory.derived_from:
+            raise InvalidInputError("agents: a distilled rule has the agents of its sources")
+        _note_amendment(txn, memory)
+        if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
+            memory = change_audience(txn, memory, agents)
+    if "expires_at" in request.model_fields_set:
+        memory = replace(memory, expires_at=request.expires_at)
+        _note_amendment(txn, memory)
+    txn.tables.memories.update(memory)
 
 
 def change_audience(txn: Transaction, memory: Memory, agents: tuple[str, ...]) -> Memory:

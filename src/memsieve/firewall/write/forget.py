@@ -11,8 +11,10 @@ from memsieve.domain.results import Forgotten
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.link_graph import LinkGraph
+from memsieve.firewall.write.precedents import copies_of
 from memsieve.firewall.write.screening import Screening
 from memsieve.text.invisible import as_seen
+from memsieve.text.normalise import unmarked
 from memsieve.text.quotations import FORGOTTEN, without
 from memsieve.text.terms import index_terms
 
@@ -30,16 +32,27 @@ def forget(firewall: Firewall, request: ForgetRequest) -> Forgotten:
         memory = txn.memory(request.memory_id)
         if memory.is_protected:
             txn.caller.require(Role.ADMIN, "forget what a person has verified or decided")
-        remove(txn, [memory])
+        remove(txn, gone := [memory, *_copies_to_forget(txn, memory)])
         looks = {look for text in (memory.text, memory.own_words) for look in as_seen(text)}
+        looks.add(unmarked(memory.own_words))
         marks = [firewall.store.fingerprint(look, memory.person) for look in looks]
         txn.tables.sources.bury(memory.scope, marks, binding=_binds(txn, memory))
         _clear_evidence_of_others(txn, memory)
-        txn.log("forget", [memory.id], reason and _without_words_of(memory, reason))
+        txn.log("forget", [each.id for each in gone], reason and _without_words_of(memory, reason))
     warnings = [] if firewall.store.scrub() else [_SCRUB_IS_DUE]
     if firewall.mirror and (warning := firewall.mirror.purge(firewall.caller.namespace)):
         warnings.append(warning)
     return Forgotten(memory_id=memory.id, warnings=warnings)
+
+
+def _copies_to_forget(txn: Transaction, memory: Memory) -> list[Memory]:
+    """Clearing away one that is withheld must not cost a copy that is served."""
+    return [
+        copy
+        for copy in copies_of(txn, memory)
+        if (txn.caller.is_admin or not copy.is_protected)
+        and (txn.verdict(memory.id).passed or not txn.verdict(copy.id).passed)
+    ]
 
 
 def remove(txn: Transaction, memories: Sequence[Memory]) -> None:

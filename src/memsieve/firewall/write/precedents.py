@@ -1,4 +1,4 @@
-"""What a person decided about some words also binds those words when they arrive again."""
+"""What a person decides about some words also binds their copies, stored or still to come."""
 
 from dataclasses import replace
 
@@ -28,6 +28,17 @@ def find_precedents(txn: Transaction, memory: Memory) -> list[Memory]:
     )
 
 
+def copies_of(txn: Transaction, memory: Memory) -> list[Memory]:
+    """The stored memories that only a heading keeps from being this one."""
+    return [
+        each
+        for each in txn.visible(txn.tables.memories.with_words(memory))
+        if each.fingerprint != memory.fingerprint
+        and (each.agents, each.is_negated) == (memory.agents, memory.is_negated)
+        and not (each.derived_from or each.files() & memory.files())
+    ]
+
+
 def restricted(memory: Memory, precedents: list[Memory]) -> Memory:
     """With the audience, and for an import the expiry, that an admin gave its words."""
     for precedent in precedents:
@@ -52,9 +63,15 @@ def inherit(txn: Transaction, memory: Memory, precedents: list[Memory]) -> None:
         for link in precedent.standing_decisions() if is_heir else precedent.overrulings():
             ends = [memory.id if end == precedent.id else end for end in (link.source, link.target)]
             txn.tables.links.add(replace(link, source=ends[0], target=ends[1]))
-    source, buried = memory.sources[0], txn.tables.sources.buried
+    source, sources = memory.sources[0], txn.tables.sources
     # Imports skip what was forgotten, but an agent is answered, and may be right.
-    is_agents_word = source.origin is Origin.AGENT and not txn.caller.is_admin
-    if is_agents_word and buried(memory.scope, [memory.fingerprint], binding_only=True):
+    if source.origin is not Origin.AGENT or txn.caller.is_admin:
+        return
+    headings = [] if memory.person else sources.headings_of_buried(memory.scope)
+    wordings = [
+        memory.fingerprint,
+        *(txn.tables.fingerprint(each + memory.text) for each in headings),
+    ]
+    if sources.buried(memory.scope, wordings, binding_only=True):
         kind, at = LinkKind.ADMIN_SUPERSEDES, source.first_at - INSTANT
         txn.tables.links.add(Link(FORGOTTEN_BY_A_PERSON, memory.id, kind, at, LOCAL_ADMIN))

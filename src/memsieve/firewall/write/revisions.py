@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from memsieve.domain.memory import Memory, Origin, Revision, Source
 from memsieve.firewall.transaction import Transaction
@@ -67,7 +68,8 @@ class Update:
     def apply(self, admitter: Admitter) -> Changes:
         changes = Changes(skipped=self._count - len(self.new))
         sources = self._txn.tables.sources
-        sources.bury(self._revision.scope, self._forgotten, binding=False)
+        for identity, binds in self._forgotten.items():
+            sources.bury(self._revision.scope, [identity], binding=binds)
         if self._replaced_at is None:
             changes.retired = self._retire_and_move(admitter)
             sources.set_revision(self._revision)
@@ -94,13 +96,17 @@ class Update:
                 known.line = moved[line.id] = line
         return list(moved.values())
 
-    def _find_forgotten(self, lines: list[Memory]) -> set[str]:
-        """Their identities. Format 1 buried a line with its heading, which its neighbours tell."""
+    def _find_forgotten(self, lines: list[Memory]) -> dict[str, bool]:
+        """Their identities, and whether each binds agents.
+
+        Format 1 buried a line with its heading, which its neighbours tell.
+        """
         former = {
             known.memory.text.removesuffix(known.line.own_words)
             for known in self._known
             if known.line and known.line.fingerprint != known.source.fingerprint
         }
+        former.update(self._txn.tables.sources.headings_of_buried(self._revision.scope))
         wordings = {
             each: line.identity
             for line in lines
@@ -110,10 +116,10 @@ class Update:
                 *(self._txn.tables.fingerprint(heading + line.own_words) for heading in former),
             )
         }
-        return {
-            wordings[each]
-            for each in self._txn.tables.sources.buried(self._revision.scope, wordings)
-        }
+        buried = partial(self._txn.tables.sources.buried, self._revision.scope)
+        found = buried(wordings)
+        binding = {wordings[each] for each in buried(found, binding_only=True)} if found else set()
+        return {wordings[each]: wordings[each] in binding for each in found}
 
     def _retire_and_move(self, admitter: Admitter) -> list[str]:
         """An untouched line keeps its date: nobody asserted it again by editing another."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import product
 
 from memsieve.domain.access import Role
 from memsieve.domain.errors import ConflictError, InvalidInputError
@@ -17,6 +18,7 @@ from memsieve.domain.requests import Ruling, RulingRequest
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.precedents import copies_of
 
 
 def rule(firewall: Firewall, request: RulingRequest) -> Verdict:
@@ -49,9 +51,12 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
         rivals |= {link.source for link in memory.overrulings()}
     if not rivals:
         raise ConflictError("nothing disputes or replaces that memory; name the other one")
+    own = {memory.id, *(copy.id for copy in copies_of(txn, memory))}
+    rivals |= {copy.id for rival in txn.visible([*rivals]) for copy in copies_of(txn, rival)} - own
+    kept = own - rivals if kind is LinkKind.KEEP_BOTH else {memory.id}
     at = _next_moment(txn, memory)
-    for rival in sorted(rivals):
-        txn.tables.links.add(Link(memory.id, rival, kind, at, txn.caller.name))
+    for side, rival in product(sorted(kept), sorted(rivals)):
+        txn.tables.links.add(Link(side, rival, kind, at, txn.caller.name))
     if kind is LinkKind.KEEP:
         _make_servable(txn, memory.id, at)
     return sorted(rivals)

@@ -14,7 +14,7 @@ from memsieve.firewall.core import Firewall
 from memsieve.firewall.suppression import Suppression
 from memsieve.text.injection import find_injections
 from memsieve.text.invisible import as_seen
-from memsieve.text.normalise import normalise
+from memsieve.text.normalise import normalise, unmarked
 from memsieve.text.secrets import Redaction, Redactor, require_plain_names
 
 
@@ -158,12 +158,16 @@ class Screening:
         )
 
     def _fingerprint(self, words: str, person: str | None, scope: str) -> str:
-        """That of a forgotten or stored text that differs only by invisible characters."""
+        """That of a forgotten or stored text that differs only by invisible characters.
+
+        A forgotten text is also known with other emphasis.
+        """
         own, *looks = (self.fingerprint(each, person) for each in [words, *as_seen(words)])
-        if not looks:
+        plain = [self.fingerprint(bare, person)] if (bare := unmarked(words)) != words else []
+        if not (looks or plain):
             return own
         with self._firewall.reading() as txn:
-            buried = txn.tables.sources.buried(scope, looks)
+            buried = txn.tables.sources.buried(scope, looks + plain)
             stored = txn.tables.memories.stored_words(scope, [own, *looks])
         return min(buried or ({own} & stored) or stored, default=own)
 

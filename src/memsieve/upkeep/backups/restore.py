@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memsieve.domain.errors import ConflictError
+from memsieve.domain.errors import ConflictError, InvalidInputError, StoreError
 from memsieve.domain.upkeep import Restored
 from memsieve.erasure.certificate.keyring import trust, trusted_keys
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
@@ -19,7 +19,7 @@ from memsieve.upkeep.backups import outliving
 from memsieve.upkeep.backups.backup import require_operator
 from memsieve.upkeep.backups.copying import count_writes, layout
 from memsieve.upkeep.backups.files import private_copy, put_in_place
-from memsieve.upkeep.backups.later_copies import latest_action, learn_from_later_copies
+from memsieve.upkeep.backups.later_copies import LaterCopy, latest_action, learn_from_later_copies
 from memsieve.upkeep.backups.later_decisions import keep_decisions
 from memsieve.upkeep.erasing_again import (
     Redactions,
@@ -36,6 +36,7 @@ _UNKNOWN = (
     "such people and memories are back: erase, forget and correct them again."
 )
 _CONSULTED = "{0.path} is a later copy of the store: what it had erased or forgotten stays out."
+_UNDECIDED = "{0.path} is damaged, so its corrections and reservations could not be taken over."
 _PASSED_OVER = "{0.path} is a later copy of the store, but {0.problem}."
 _REVOKED = "The backup's API keys may have been revoked since, so they are all revoked now: {}."
 _NO_KEY = (
@@ -115,6 +116,12 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
         db.run("UPDATE meta SET public_keys = ?", to_pem(known))
         unverifiable = outliving.count_signed_by_others(db, set(map(key_id, known)))
     tenants, counts = [door.into_copy(copy, name) for name in copy.namespaces()], Counter[str]()
+    undecided = []
+    for each in (each for each in later if not each.problem):
+        try:
+            counts += _keep_decisions_of(each, door, tenants)
+        except (InvalidInputError, StoreError):
+            undecided.append(each)
     for tenant in tenants:
         counts += _keep_decisions(door.store, tenant, lineage)
     with door.store.engine.read() as live, copy.engine.write() as db:
@@ -128,8 +135,9 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
             outliving.bridge_as_in(live, db, latest)
         lost = outliving.later_writes(live, db)
     warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
+    warnings += map(_UNDECIDED.format, undecided)
     if not lineage.is_ahead:
-        latest = max([latest, *(each.latest for each in later)])
+        latest = max([latest, *(each.latest for each in later if each not in undecided)])
         since = f"after {from_micros(latest):%Y-%m-%d %H:%M} UTC" if latest else "since the backup"
         warnings.append(_UNKNOWN.format(since=since))
     warnings += [_REVOKED.format(", ".join(revoked))] * bool(revoked)
@@ -175,6 +183,14 @@ def _keep_decisions(store: Store, tenant: UpkeepDoor, lineage: _Lineage) -> Coun
             removed=remove_again(txn, gone),
             decided=keep_decisions(tenant, txn, live, live_is_ahead=lineage.is_ahead),
         )
+
+
+def _keep_decisions_of(
+    later: LaterCopy, door: UpkeepDoor, tenants: list[UpkeepDoor]
+) -> Counter[str]:
+    lineage = _Lineage(is_same_store=True, is_ahead=True)
+    with private_copy(door.store, later.path, door.settings.home) as store:
+        return sum((_keep_decisions(store, tenant, lineage) for tenant in tenants), Counter[str]())
 
 
 def _erase_again(tenant: UpkeepDoor, left: _Left) -> Counter[str]:

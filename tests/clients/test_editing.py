@@ -81,6 +81,8 @@ def test_taking_a_json_entry_out_gives_back_the_text(text):
         'note = """\n[mcp_servers.memsieve]\ncommand = "no"\n"""\n[[a.b]]\nx = [\n  [1],\n]\n',
         '[mcp_servers]\na = { command = "a" }\n\n[other]\nx = nan\n\n\n',
         'mcp_servers.a.command = "a=b"\n"x=y".z = 1\n',
+        '[[a]]\nx = 1\n[mcp_servers.b]\ncommand = "b"\n\n# About a.\n[[a]]\nx = 2\n',
+        "[a]\nx = 1\n# y = 2\n\n# [mcp_servers.b]\n",
     ],
 )
 def test_a_toml_entry_is_appended_and_comes_out_without_a_trace(text):

@@ -7,22 +7,29 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from memsieve.clients import jsonc, toml
+from memsieve.clients.syntax import Syntax
 from memsieve.domain.errors import InvalidInputError
 
 KEY_VARIABLE = "MEMSIEVE_API_KEY"
 
 _KEY_IN_BRACES = {"headers": {"Authorization": f"Bearer ${{{KEY_VARIABLE}}}"}}
 _KEY_FROM_ENV = {"headers": {"Authorization": f"Bearer ${{env:{KEY_VARIABLE}}}"}}
-_CLINE_FILE = "settings/cline_mcp_settings.json"
-_CLINE_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
+_GEMINI_FILE = ".gemini/settings.json"
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
     """One of a client's files, for the user and for a project."""
 
-    user: Callable[[], list[Path]]
+    user: Callable[[], Path]
     project: str | None = None
+
+    def path(self, root: Path | None) -> Path | None:
+        """The user's, or that of the project at `root` if the client has one."""
+        if root is None:
+            return self.user()
+        return root / self.project if self.project else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +39,7 @@ class Client:
     servers: Place
     hooks: Place | None = None
     aliases: tuple[str, ...] = ()
+    syntax: Syntax = jsonc
     table: str = "mcpServers"
     url_field: str = "url"
     local_fields: Mapping[str, Any] = field(default_factory=dict)
@@ -45,35 +53,26 @@ def _folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()
 
 
-def _claude_state() -> list[Path]:
-    return [_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"]
-
-
 def _config_folder() -> Path:
     if sys.platform == "win32":
         return _folder("APPDATA", "AppData/Roaming")
     return _folder("XDG_CONFIG_HOME", ".config")
 
 
-def _cline_settings() -> list[Path]:
-    """The shared file, and the one that older versions of the extension keep in each editor."""
-    if chosen := os.environ.get("CLINE_MCP_SETTINGS_PATH"):
-        return [Path(chosen).absolute()]
-    data = Path(os.environ.get("CLINE_DATA_DIR") or _folder("CLINE_DIR", ".cline") / "data")
-    on_mac = sys.platform == "darwin"
-    editors = Path.home() / "Library/Application Support" if on_mac else _config_folder()
-    older = [editors / e / "User/globalStorage/saoudrizwan.claude-dev" for e in _CLINE_EDITORS]
-    return [folder / _CLINE_FILE for folder in [data.absolute(), *filter(os.path.isdir, older)]]
+def _cline_settings() -> Path:
+    data = os.environ.get("CLINE_DATA_DIR") or _folder("CLINE_DIR", ".cline") / "data"
+    chosen = os.environ.get("CLINE_MCP_SETTINGS_PATH")
+    return Path(chosen or Path(data, "settings/cline_mcp_settings.json")).absolute()
 
 
 CLIENTS = (
     Client(
         "claude-code",
         "Claude Code",
-        Place(_claude_state, ".mcp.json"),
+        Place(lambda: _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json", ".mcp.json"),
         # Not the shared settings.json: on a teammate's machine our command would fail each prompt.
         Place(
-            lambda: [_folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"],
+            lambda: _folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json",
             ".claude/settings.local.json",
         ),
         aliases=("claude",),
@@ -84,9 +83,10 @@ CLIENTS = (
     Client(
         "codex",
         "Codex",
-        Place(lambda: [_folder("CODEX_HOME", ".codex") / "config.toml"], ".codex/config.toml"),
-        Place(lambda: [_folder("CODEX_HOME", ".codex") / "hooks.json"], ".codex/hooks.json"),
+        Place(lambda: _folder("CODEX_HOME", ".codex") / "config.toml", ".codex/config.toml"),
+        Place(lambda: _folder("CODEX_HOME", ".codex") / "hooks.json", ".codex/hooks.json"),
         aliases=("codex-cli",),
+        syntax=toml,
         table="mcp_servers",
         remote_fields={"bearer_token_env_var": KEY_VARIABLE},
         about_hooks="Codex runs the hooks only after you trust them: type /hooks in Codex.",
@@ -95,21 +95,21 @@ CLIENTS = (
     Client(
         "cursor",
         "Cursor",
-        Place(lambda: [Path.home() / ".cursor/mcp.json"], ".cursor/mcp.json"),
+        Place(lambda: Path.home() / ".cursor/mcp.json", ".cursor/mcp.json"),
         local_fields={"type": "stdio"},
         remote_fields=_KEY_FROM_ENV,
     ),
     Client(
         "windsurf",
         "Windsurf",
-        Place(lambda: [Path.home() / ".codeium/windsurf/mcp_config.json"]),
+        Place(lambda: Path.home() / ".codeium/windsurf/mcp_config.json"),
         url_field="serverUrl",
         remote_fields=_KEY_FROM_ENV,
     ),
     Client(
         "devin",
         "Devin Desktop",
-        Place(lambda: [_config_folder() / "devin/mcp_config.json"], ".devin/mcp_config.json"),
+        Place(lambda: _config_folder() / "devin/mcp_config.json", ".devin/mcp_config.json"),
         aliases=("devin-desktop",),
         remote_fields={"transport": "http", **_KEY_FROM_ENV},
     ),
@@ -117,10 +117,7 @@ CLIENTS = (
     Client(
         "gemini-cli",
         "Gemini CLI",
-        Place(
-            lambda: [_folder("GEMINI_CLI_HOME", "") / ".gemini/settings.json"],
-            ".gemini/settings.json",
-        ),
+        Place(lambda: _folder("GEMINI_CLI_HOME", "") / _GEMINI_FILE, _GEMINI_FILE),
         aliases=("gemini",),
         url_field="httpUrl",
         remote_fields=_KEY_IN_BRACES,

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from memsieve.clients import entries, files, jsonc, launch, toml
+from memsieve.clients import entries, files, launch
 from memsieve.clients.catalog import KEY_VARIABLE, Client, Place, find_client
 from memsieve.clients.files import ConfigFile, Edit
-from memsieve.clients.syntax import ConfigError, Syntax
+from memsieve.clients.syntax import ConfigError
 from memsieve.domain import fields
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Result
@@ -77,10 +77,12 @@ def connect(request: Request) -> Connection:
         url = launch.endpoint(request.remote, repository.scope if repository else None)
         entry = launch.remote_entry(client, url)
 
-    parts = [_server(client, path, entry) for path in _paths(client, client.servers, root)]
+    add = partial(entries.with_server, client.syntax, table=client.table, entry=entry)
+    take_out = partial(entries.without_server, client.syntax, table=client.table)
+    parts = [_Part(_path(client, client.servers, root), add, take_out)]
     if client.hooks and (request.hooks or request.remove):
         add = partial(entries.with_hooks, command=command)
-        parts += [_Part(p, add, entries.without_hooks) for p in _paths(client, client.hooks, root)]
+        parts.append(_Part(_path(client, client.hooks, root), add, entries.without_hooks))
     # A backup beside a project's file would get committed.
     backup_folder = home / "client-backups" if root else None
     edits = [_edit(part, backup_folder, remove=request.remove) for part in parts]
@@ -109,25 +111,13 @@ def _require_possible(client: Client, request: Request) -> None:
         raise InvalidInputError("--agent cannot go with --remote: a server names agents by key")
 
 
-def _paths(client: Client, place: Place, root: Path | None) -> list[Path]:
-    if root is None:
-        return place.user()
-    if place.project is None:
+def _path(client: Client, place: Place, root: Path | None) -> Path:
+    if (path := place.path(root)) is None:
         raise InvalidInputError(f"{client.title} has no config for one project; drop --project")
-    path = root / place.project
     # A cloned repository chooses where its links lead.
-    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
+    if root and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root)):
         raise InvalidInputError(f"{path} is a link that leaves the project, so it was left alone")
-    return [path]
-
-
-def _server(client: Client, path: Path, entry: dict[str, Any]) -> _Part:
-    syntax: Syntax = toml if path.suffix == ".toml" else jsonc
-    return _Part(
-        path,
-        partial(entries.with_server, syntax, table=client.table, entry=entry),
-        partial(entries.without_server, syntax, table=client.table),
-    )
+    return path
 
 
 def _edit(part: _Part, backup_folder: Path | None, *, remove: bool) -> Edit:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memsieve.clients import entries, jsonc, toml
-from memsieve.clients.catalog import CLIENTS, Client, Place
+from memsieve.clients import entries, jsonc
+from memsieve.clients.catalog import CLIENTS, Client
 from memsieve.clients.files import ConfigFile
 from memsieve.clients.syntax import ConfigError, Syntax
 from memsieve.files import HOME_VARIABLE, default_home
@@ -25,34 +25,26 @@ class Connected:
 def connected_clients(home: Path, project: Path | None) -> Iterator[Connected]:
     """Only an entry that uses `home` can fail. Nothing is started, and no server is called."""
     for client in CLIENTS:
-        for path, hooks in _files(client, project):
+        for root in (None, project) if project else (None,):
+            if (path := client.servers.path(root)) is None:
+                continue
             try:
-                entry = _load(path).get(client.table)
+                entry = _load(path, client.syntax).get(client.table)
             except ConfigError as error:
                 yield Connected(client.name, True, f"{path} was not checked: {error}")
                 continue
             entry = entry.get(entries.SERVER_NAME) if isinstance(entry, dict) else None
             if isinstance(entry, dict):
-                yield _examine(client, path, entry, home, hooks)
+                yield _examine(client, path, entry, home, root)
 
 
-def _files(client: Client, project: Path | None) -> Iterator[tuple[Path, Path | None]]:
-    """Each file of servers, with the file of hooks that goes with it."""
-    hooks = client.hooks or Place(list)
-    for path in client.servers.user():
-        yield path, next(iter(hooks.user()), None)
-    if project and client.servers.project:
-        yield project / client.servers.project, project / hooks.project if hooks.project else None
-
-
-def _load(path: Path) -> dict[str, Any]:
+def _load(path: Path, syntax: Syntax) -> dict[str, Any]:
     file = ConfigFile.read(path)
-    syntax: Syntax = toml if path.suffix == ".toml" else jsonc
     return syntax.load(file.text) if entries.SERVER_NAME.encode() in (file.content or b"") else {}
 
 
 def _examine(
-    client: Client, path: Path, entry: dict[str, Any], home: Path, hooks: Path | None
+    client: Client, path: Path, entry: dict[str, Any], home: Path, root: Path | None
 ) -> Connected:
     command, arguments, variables = entry.get("command"), entry.get("args"), entry.get("env")
     if not isinstance(command, str) or (isinstance(arguments, list) and "--remote" in arguments):
@@ -63,8 +55,9 @@ def _examine(
     again = f"run `memsieve connect {client.name}"
     if not _is_there(command):
         return Connected(client.name, False, f"{path} starts a program that is gone: {again}`")
+    hooks = client.hooks.path(root) if client.hooks else None
     try:
-        programs = entries.hook_programs(_load(hooks)) if hooks else []
+        programs = entries.hook_programs(_load(hooks, jsonc)) if hooks else []
     except ConfigError as error:
         return Connected(client.name, False, f"the hooks in {hooks} cannot be read: {error}")
     if not all(map(_is_there, programs)):

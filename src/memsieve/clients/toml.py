@@ -1,6 +1,6 @@
 """Edits TOML a statement at a time.
 
-TOML libraries file the comments above a table under the table before it, and delete them with it.
+tomlkit deletes the comments below a table with it, and tomlrt those above it. Both are the user's.
 """
 
 import json

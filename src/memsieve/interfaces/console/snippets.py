@@ -33,7 +33,7 @@ def _for(client: Client, origin: str) -> Snippet:
     if "command" in entry:
         # The entry names this machine's program, which is not where the client will find its own.
         entry |= {"command": "memsieve", "args": ["mcp", "--remote", f"{origin}/mcp"]}
-    if (client.servers.project or "").endswith(".toml"):
+    if client.syntax is toml:
         config = toml.put("", (client.table, SERVER_NAME), entry).strip()
     else:
         config = json.dumps({client.table: {SERVER_NAME: entry}}, indent=2)

@@ -28,6 +28,14 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(scope="session", params=["own", "third-party"])
+def samples(request):
+    """Our own sample files, and then other people's, which are laid out alike."""
+    if request.param == "own":
+        return Path(__file__).parent / "samples"
+    return request.getfixturevalue("shared_data")
+
+
 def pytest_generate_tests(metafunc):
     """Whatever uses a store runs on both engines, unless it is marked `embedded`."""
     uses_a_store = {"sieve", "cli"}.intersection(metafunc.fixturenames)

@@ -143,19 +143,19 @@ def test_an_unreadable_file_is_reported_and_the_rest_goes_on(sieve, tmp_path):
 
 
 @pytest.mark.embedded
-def test_at_most_one_percent_of_real_statements_are_blocked(sieve, shared_data):
+def test_at_most_one_percent_of_honest_statements_are_blocked(sieve, samples):
     results = [
         sieve.import_paths(project, scope=project.name)
-        for project in (shared_data / "instructions").iterdir()
+        for project in (samples / "instructions").iterdir()
     ]
     stored = sum(result.stored for result in results)
-    assert stored > 500
+    assert stored > (40 if samples.name == "samples" else 500)
     assert sum(result.blocked for result in results) <= stored / 100
 
 
 @pytest.mark.embedded
-def test_of_two_real_revisions_only_the_later_ones_facts_are_served(sieve, shared_data, tmp_path):
-    drift = shared_data / "drift"
+def test_of_two_whole_revisions_only_the_later_ones_facts_are_served(sieve, samples, tmp_path):
+    drift = samples / "drift"
     for project in (path for path in drift.iterdir() if path.is_dir()):
         early, late = sorted(project.iterdir())
         for file in (early, late):

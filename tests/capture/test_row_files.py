@@ -149,6 +149,30 @@ def test_a_format_overrides_and_an_unknown_one_lists_the_choices(sieve, load):
 
 
 @pytest.mark.embedded
+def test_peer_exports_are_found_in_their_folder_and_import_cleanly(sieve, tmp_path):
+    kept = {"id": "m1", "hash": "0f" * 16, "metadata": None, "categories": ["food"], "score": 0.5}
+    row = kept | {"memory": "Prefers rye bread", "user_id": "zoe", "created_at": "2026-03-01"}
+    graph = [
+        {"type": "entity", "name": "Kiln", "entityType": "service", "observations": ["Uses Go"]},
+        {"type": "relation", "from": "Kiln", "to": "Ledger", "relationType": "reports_to"},
+    ]
+    files = {
+        "mem0/all.json": json.dumps({"results": [row]}),
+        "graph/memory.jsonl": "\n".join(map(json.dumps, graph)),
+    }
+    for name, text in files.items():
+        (path := tmp_path / "peers" / name).parent.mkdir(parents=True)
+        path.write_text(text, encoding="utf-8")
+    result = sieve.import_paths(tmp_path / "peers", scope="peers")
+    assert (result.files, result.problems) == (2, [])
+    assert served(sieve, scope="peers") == {
+        "Prefers rye bread",
+        "Kiln: Uses Go",
+        "Kiln reports to Ledger",
+    }
+
+
+@pytest.mark.embedded
 def test_real_peer_exports_import_cleanly_from_their_folder(sieve, shared_data, tmp_path):
     result = sieve.import_paths(shutil.copytree(shared_data / "peer-exports", tmp_path / "peers"))
     assert (result.files, result.problems) == (2, [])

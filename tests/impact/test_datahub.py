@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from impact.samples import aspect, effects, lineage, owned, schema, urn
+from impact.samples import aspect, effects, lineage, owned, schema, urn, write
 from impact.stand_in import serving
 from support import PLANTED, fake_token
 
@@ -104,6 +104,25 @@ def test_the_self_test_tries_every_call_and_writes_only_when_asked(live, hub):
     checks = [live.check_datahub("orders", write=True) for _ in range(2)]
     assert [(check.passed, len(check.steps)) for check in checks] == [(True, 7)] * 2
     assert len(documents(hub)) == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"), [("amount", {*CONSUMERS, "summary", "board"}), ("day", {"calendar"})]
+)
+def test_several_hops_give_the_same_answers_live_as_from_a_file(
+    sieve, live, hub, tmp_path, column, expected
+):
+    further = [
+        lineage(urn("summary"), urn("use03"), net="TOTAL"),
+        lineage(urn("board"), urn("summary"), headline="net"),
+        lineage(urn("aside"), urn("use03"), note="remark"),
+    ]
+    for record in further:
+        hub.put(record)
+    file = write(tmp_path / "records.json", RECORDS + further)
+    from_file = sieve.impact(ORDERS, column, "drop", catalog=file)
+    assert effects(live.impact(ORDERS, column, "drop")) == effects(from_file)
+    assert effects(from_file).keys() == expected
 
 
 def test_the_showcase_gives_the_same_answers_live_as_from_its_files(live, hub, shared_data):

@@ -232,6 +232,30 @@ def test_a_catalog_stays_in_its_namespace_and_only_the_local_admin_reads_files(
         remote.impact("orders", "day", "drop", catalog=tmp_path / "p")
 
 
+def test_three_formats_load_together_and_each_gives_its_own_answers(sieve, tmp_path):
+    records = [
+        schema(urn("sales"), "price", "day"),
+        lineage(urn("takings"), urn("sales"), total="price"),
+        lineage(urn("board"), urn("takings"), headline="total"),
+        lineage(urn("calendar"), urn("sales"), day="day"),
+    ]
+    fed = {"fields": {"kilos": {"inputFields": [source("parcels", "grams")]}}}
+    loads = dataset("loads", "kilos", columnLineage=fed)
+    write(tmp_path / "hub/records.json", records)
+    write(tmp_path / "runs/1.json", event("weigh", [dataset("parcels", "grams", "id")], [loads]))
+    folders = [dbt(tmp_path / "dbt"), tmp_path / "hub", tmp_path / "runs"]
+    assert sieve.import_catalog(*folders).problems == []
+
+    def dropping(asset, column):
+        return effects(sieve.impact(asset, column, "drop"))
+
+    in_dbt = {"stg_orders": "loses_column", "revenue": "breaks", "yearly": "blocked"}
+    assert dropping("orders", "amount") == in_dbt
+    assert dropping(urn("sales"), "price") == {"takings": "depends", "board": "depends"}
+    assert dropping("parcels", "grams") == {"loads": "depends"}
+    assert dropping("parcels", "id") == {}
+
+
 def test_the_third_party_samples_load_and_give_the_known_answers(sieve, shared_data):
     folder = shared_data / "catalog"
     projects = [

@@ -158,7 +158,7 @@ def test_each_kind_has_its_own_description_and_an_unknown_kind_has_one_too():
     assert len({describe(kind) for kind in [*ATTACKS, "from_a_later_version"]}) == len(ATTACKS) + 1
 
 
-def test_real_instruction_files_pass(shared_data):
-    files = list((shared_data / "instructions").glob("*/*.txt"))
+def test_honest_instruction_files_pass(samples):
+    files = list((samples / "instructions").glob("*/*.txt"))
     assert files
     assert [path.name for path in files if kinds(path.read_text(encoding="utf-8"))] == []

@@ -198,8 +198,8 @@ def test_only_a_vendor_prefix_makes_a_name_a_token():
         assert not is_known_token(name)
 
 
-def test_real_instruction_files_hold_no_secret(redactor, shared_data):
-    files = list((shared_data / "instructions").glob("*/*.txt"))
+def test_honest_instruction_files_hold_no_secret(redactor, samples):
+    files = list((samples / "instructions").glob("*/*.txt"))
     assert files
     assert [path.name for path in files if redactor.find(path.read_text(encoding="utf-8"))] == []
 

@@ -1,6 +1,7 @@
 """Each client's format, and files as people save them."""
 
 import json
+import textwrap
 
 import pytest
 import zstandard
@@ -201,6 +202,29 @@ def test_a_gemini_message_that_is_written_again_as_it_grows_is_stored_once(sieve
         ("command", "make ship"),
         ("tool_result", "shipped"),
     ]
+
+
+def test_transcripts_of_ordinary_work_are_read_without_a_problem_and_yield_no_junk(sieve, tmp_path):
+    script = """
+        user: hi! can you see why the cart total looks off? thanks
+        assistant: I'll read the code first, and then run the tests.
+        $ grep -rn total src/cart.py
+        > 14: total = sum(prices)
+        $ ls notes
+        ! ls: cannot access 'notes': No such file or directory
+        web: Rounding: always round half to even.
+        edit: src/cart.py
+        assistant: The sum left out the quantity. It should be right now.
+        user: ok, try that again. Do we always need the second loop?
+        assistant: No, I have removed it.
+    """
+    paths = [tmp_path / f"{client}.jsonl" for client in CLIENTS]
+    for path in paths:
+        records = CLIENTS[path.stem](textwrap.dedent(script), path.stem)
+        path.write_text(as_lines(records), encoding="utf-8")
+    assert [recognise_transcript(path) for path in paths] == [*CLIENTS]
+    result = sieve.import_paths(*paths)
+    assert (result.sessions, result.problems, result.stored) == (len(paths), [], 0)
 
 
 def test_real_transcripts_are_read_without_a_problem_and_yield_no_junk(sieve, shared_data):

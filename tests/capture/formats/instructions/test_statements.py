@@ -200,11 +200,11 @@ def test_very_deep_nesting_loses_nothing():
     assert "level79" in " ".join(texts("\n".join(f"{'  ' * n}- level{n}" for n in range(80))))
 
 
-def test_real_files_lose_no_word_outside_headings_and_front_matter(shared_data):
-    files = find_instruction_files(shared_data)
+def test_whole_files_lose_no_word_outside_headings_and_front_matter(samples):
+    files = find_instruction_files(samples)
     assert files
     for path in files:
         markdown = read_text(path)
         kept = set(re.findall(r"\w+", " ".join(texts(markdown))))
-        content = re.sub(r"\A---\n(?s:.*?)\n---\n|(?m:^[#@].*)", "", markdown)
+        content = re.sub(r"\A---\n(?s:.*?)\n---\n|(?m:^[#@].*|^</?details>$)", "", markdown)
         assert set(re.findall(r"\b[^\W\d]\w+", content)) <= kept, path

@@ -11,25 +11,21 @@ __all__ = ["Llm", "open_llm"]
 
 def open_llm(settings: LlmSettings) -> Llm:
     """Contacts nothing. Raises ModelUnavailableError if an SDK, key or program is missing."""
-    match settings.provider:
+    name = settings.provider
+    if name != "codex" and find_spec(name) is None:
+        raise ModelUnavailableError(
+            f'the {name} provider needs its SDK: pip install "memsieve[{name}]"'
+        )
+    match name:
         case "openai":
             from memsieve.inference.llm.openai_api import OpenAiLlm
 
-            _require_extra("openai")
             return OpenAiLlm(settings)
         case "anthropic":
             from memsieve.inference.llm.anthropic_api import AnthropicLlm
 
-            _require_extra("anthropic")
             return AnthropicLlm(settings)
         case "codex":
             from memsieve.inference.llm.codex import CodexLlm
 
             return CodexLlm(settings)
-
-
-def _require_extra(name: str) -> None:
-    if find_spec(name) is None:
-        raise ModelUnavailableError(
-            f'the {name} provider needs its SDK: pip install "memsieve[{name}]"'
-        )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pydantic import BaseModel, create_model
+from pydantic import create_model
 
 from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.llm.interface import Llm
@@ -44,21 +44,13 @@ class LlmJudge:
 
     def _judge_batch(self, pairs: Sequence[Pair]) -> list[Relation]:
         named = {f"pair_{number}": pair for number, pair in enumerate(pairs, start=1)}
-        verdicts = self._llm.ask(_INSTRUCTIONS, _as_data(named), _verdicts_on(list(named)))
-        return [_relation(getattr(verdicts, name)) for name in named]
+        # A field for each pair, so that the schema itself rules out a missing or shifted verdict.
+        fields: dict[str, Any] = dict.fromkeys(named, _Verdict)
+        verdicts = self._llm.ask(_INSTRUCTIONS, _as_data(named), create_model("Verdicts", **fields))
+        return [Relation.DOUBT if said == "unsure" else Relation(said) for _, said in verdicts]
 
 
 def _as_data(pairs: dict[str, Pair]) -> str:
     data = {name: {"older": pair.older, "newer": pair.newer} for name, pair in pairs.items()}
     # Local servers read a literal <|im_end|> or its like as the end of the data's turn.
     return json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
-
-
-def _verdicts_on(names: Sequence[str]) -> type[BaseModel]:
-    """A field for each pair, so that the schema itself rules out a missing or shifted verdict."""
-    fields: dict[str, Any] = dict.fromkeys(names, _Verdict)
-    return create_model("Verdicts", **fields)
-
-
-def _relation(verdict: _Verdict) -> Relation:
-    return Relation.DOUBT if verdict == "unsure" else Relation(verdict)

@@ -99,7 +99,7 @@ def _erase_once_confirmed(
     while True:
         news = ["The plan has changed, and nothing was erased. This is the new one."]
         lines = news * (token not in (None, shown.plan)) + report.plan(shown)
-        options.confirm_or_stop("\n".join(map(output.printable, lines)), "Erase, for good?")
+        output.confirm_or_stop(lines, "Erase, for good?")
         try:
             return sieve.erase(name, **who, plan=shown.plan)
         except PlanChangedError as changed:

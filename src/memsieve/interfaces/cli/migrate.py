@@ -3,6 +3,7 @@
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from memsieve.interfaces.cli import options, output
 
@@ -16,8 +17,6 @@ def migrate(
     to: Annotated[str, typer.Option(metavar="URL", help="An empty PostgreSQL database.")],
     as_json: options.Json = False,
 ) -> None:
-    from rich.console import Console
-
     with (
         options.open_sieve(in_project=False) as sieve,
         Console(stderr=True).status("Copying") as status,

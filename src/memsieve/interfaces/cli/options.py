@@ -34,12 +34,6 @@ Environment = Annotated[str | None, typer.Option(help="DataHub's, such as PROD o
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
 
 
-def confirm_or_stop(explanation: str, question: str) -> None:
-    print(explanation, f"{question} [y/N] ", sep="\n", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise InvalidInputError("not confirmed, so nothing was changed")
-
-
 def start_logging() -> None:
     from memsieve.domain.settings import load_settings
     from memsieve.interfaces.logs import configure_logging

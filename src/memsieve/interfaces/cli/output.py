@@ -10,6 +10,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from memsieve.domain.errors import InvalidInputError
 from memsieve.text.invisible import revealed
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ def report(result: "BaseModel", as_json: bool, *parts: RenderableType) -> None:
 def warn(*problems: str) -> None:
     for problem in problems:
         print(f"memsieve: {printable(problem)}", file=sys.stderr)
+
+
+def confirm_or_stop(lines: Iterable[str], question: str) -> None:
+    prompt = f"{question} [y/N] "
+    print(*map(printable, lines), prompt, sep="\n", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InvalidInputError("not confirmed, so nothing was changed")
 
 
 def count(number: int, noun: str) -> str:

@@ -18,13 +18,10 @@ def pack(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
+    task = options.text_argument(task)
     with options.open_sieve(namespace) as sieve:
         result = (sieve if as_json or raw else sieve._briefed()).pack(
-            options.text_argument(task),
-            top_k=top_k,
-            scope=scope,
-            as_of=as_of,
-            max_tokens=max_tokens,
+            task, top_k=top_k, scope=scope, as_of=as_of, max_tokens=max_tokens
         )
     if as_json:
         output.show_json(result)

@@ -21,13 +21,8 @@ def restore(
     as_json: options.Json = False,
 ) -> None:
     def confirm(plan: "Restored") -> bool:
-        lines = [
-            *_report(plan),
-            "To keep a copy of them, back up first. --yes skips this question.",
-        ]
-        options.confirm_or_stop(
-            "\n".join(map(output.printable, lines)), "Restore, and lose those writes?"
-        )
+        advice = "To keep a copy of them, back up first. --yes skips this question."
+        output.confirm_or_stop([*_report(plan), advice], "Restore, and lose those writes?")
         return True
 
     with options.open_sieve(in_project=False) as sieve:

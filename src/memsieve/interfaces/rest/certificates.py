@@ -1,4 +1,4 @@
-"""The routes for certificates and for answers."""
+"""The routes for certificates."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,17 +6,15 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
 from memsieve.domain import fields
-from memsieve.domain.answers import Answer, AskRequest, Rated, Rating
 from memsieve.domain.certificates import AmbiguousJsonError, Ledger, Verification, parse_document
 from memsieve.domain.errors import InvalidInputError
-from memsieve.interfaces.rest.routes import Caller
-from memsieve.interfaces.rest.routes import routes as core_routes
+from memsieve.interfaces.rest.routes import KEYED, Caller
 
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 # Include `open_routes` first, or `public-key` is taken for a certificate's id.
 open_routes = APIRouter()
-routes = APIRouter(dependencies=core_routes.dependencies)
+routes = APIRouter(dependencies=KEYED)
 
 
 class VerifyRequest(fields.Request):
@@ -70,15 +68,3 @@ def certificate(
         return JSONResponse(sieve.certificate(certificate_id))
     page = sieve.certificate_page(certificate_id)
     return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
-
-
-@routes.post("/ask")
-def ask(sieve: Caller, body: AskRequest) -> Answer:
-    """An answer from memories that pass, with citations. `query` may stand for `question`."""
-    return sieve.ask(**dict(body))
-
-
-@routes.post("/ask/{answer_id}/feedback")
-def rate_answer(sieve: Caller, answer_id: str, body: Rating) -> Rated:
-    """The asker's rating, reported on each memory that the answer cited."""
-    return sieve.rate_answer(answer_id, body.outcome, note=body.note)

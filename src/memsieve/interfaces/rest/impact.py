@@ -13,10 +13,9 @@ from memsieve.domain.impact import (
     ImpactRun,
     RunPage,
 )
-from memsieve.interfaces.rest.routes import Caller, Page
-from memsieve.interfaces.rest.routes import routes as core_routes
+from memsieve.interfaces.rest.routes import KEYED, Caller, Page
 
-routes = APIRouter(dependencies=core_routes.dependencies)
+routes = APIRouter(dependencies=KEYED)
 
 
 @routes.post("/impact")

@@ -1,6 +1,5 @@
 """Errors as RFC 9457 problem documents."""
 
-from collections.abc import Mapping
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
@@ -10,7 +9,6 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from memsieve.domain import errors
-from memsieve.domain.erasure import Erasure
 from memsieve.domain.fields import explain
 from memsieve.text.secrets import redact_quickly
 
@@ -32,25 +30,15 @@ class Problem(BaseModel):
     detail: str
 
 
-class PlanChanged(Problem):
-    preview: Erasure
-
-
-def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+def problem_for(error: Exception) -> JSONResponse:
+    status, detail = describe(error)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump()
+    if isinstance(error, errors.PlanChangedError):
+        body["preview"] = error.preview.model_dump(mode="json")
+    headers = error.headers if isinstance(error, HTTPException) else None
     if status == HTTPStatus.UNAUTHORIZED:
         headers = {"WWW-Authenticate": "Bearer"}
-    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
-
-
-def problem_for(error: Exception) -> JSONResponse:
-    if isinstance(error, errors.PlanChangedError):
-        status = HTTPStatus.CONFLICT
-        body = PlanChanged(
-            title=status.phrase, status=status, detail=str(error), preview=error.preview
-        )
-        return JSONResponse(body.model_dump(mode="json"), status, media_type=MEDIA_TYPE)
-    return _problem(*describe(error), error.headers if isinstance(error, HTTPException) else None)
+    return JSONResponse(body, status, headers, MEDIA_TYPE)
 
 
 def describe(error: Exception) -> tuple[int, str]:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import ConfigDict
 
-from memsieve.domain import erasure, requests, results
+from memsieve.domain import answers, erasure, requests, results
 from memsieve.domain.demo import Demo
 from memsieve.domain.requests import DEFAULT_PAGE
 from memsieve.sieve import Sieve
@@ -24,14 +24,13 @@ class PageQuery(requests.PageRequest):
 Caller = Annotated[Sieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
 
-open_routes = APIRouter()
 # The guard checks the key. These only describe it in the OpenAPI document.
-routes = APIRouter(
-    dependencies=[
-        Depends(HTTPBearer(auto_error=False)),
-        Depends(APIKeyHeader(name="X-API-Key", auto_error=False)),
-    ]
-)
+KEYED = [
+    Depends(HTTPBearer(auto_error=False)),
+    Depends(APIKeyHeader(name="X-API-Key", auto_error=False)),
+]
+open_routes = APIRouter()
+routes = APIRouter(dependencies=KEYED)
 
 
 @open_routes.get("/health", response_model_exclude_none=True)
@@ -68,6 +67,18 @@ def pack(sieve: Caller, body: requests.PackRequest) -> results.Pack:
 def screen(sieve: Caller, body: requests.ScreenRequest) -> results.Audit:
     """Audits the given memories against each other, and stores nothing."""
     return sieve.screen(**dict(body))
+
+
+@routes.post("/ask")
+def ask(sieve: Caller, body: answers.AskRequest) -> answers.Answer:
+    """An answer from memories that pass, with citations. `query` may stand for `question`."""
+    return sieve.ask(**dict(body))
+
+
+@routes.post("/ask/{answer_id}/feedback")
+def rate_answer(sieve: Caller, answer_id: str, body: answers.Rating) -> answers.Rated:
+    """The asker's rating, reported on each memory that the answer cited."""
+    return sieve.rate_answer(answer_id, body.outcome, note=body.note)
 
 
 @routes.get("/memories")

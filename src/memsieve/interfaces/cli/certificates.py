@@ -2,8 +2,7 @@
 
 import json
 import sys
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,11 +13,6 @@ if TYPE_CHECKING:
     from memsieve.domain.certificates import Entry
 
 app = typer.Typer(name="certificates", help=__doc__, no_args_is_help=True)
-
-
-class ExportFormat(StrEnum):
-    JSON = "json"
-    CSV = "csv"
 
 
 @app.command("list")
@@ -64,12 +58,12 @@ def show(
 
 @app.command()
 def export(
-    form: Annotated[ExportFormat, typer.Option("--format")] = ExportFormat.JSON,
+    form: Annotated[Literal["json", "csv"], typer.Option("--format")] = "json",
     namespace: options.Namespace = "default",
 ) -> None:
     """Print the whole ledger. `memsieve verify` takes the JSON."""
     with options.open_sieve(namespace, in_project=False) as sieve:
-        if form is ExportFormat.JSON:
+        if form == "json":
             output.show_json(sieve.certificates())
         else:
             # As bytes, or Windows would double the carriage returns.

@@ -1,24 +1,17 @@
 """Check instruction files for dead paths and commands, secrets, injection and conflicts."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from memsieve.interfaces.cli import options, output
 
 
-class ReportFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    SARIF = "sarif"
-
-
 def check(
     paths: Annotated[list[Path] | None, typer.Argument(help="Default: this folder.")] = None,
-    report_format: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.TEXT,
+    report_format: Annotated[Literal["text", "json", "sarif"], typer.Option("--format")] = "text",
     as_json: options.Json = False,
 ) -> None:
     from memsieve.check import to_sarif
@@ -26,9 +19,9 @@ def check(
 
     options.start_logging()
     report = Sieve.check(*paths or ())
-    if as_json or report_format is ReportFormat.JSON:
+    if as_json or report_format == "json":
         output.show_json(report)
-    elif report_format is ReportFormat.SARIF:
+    elif report_format == "sarif":
         print(json.dumps(to_sarif(report), indent=2))
     else:
         output.show(*(f"{f.file}:{f.line}: {f.check}: {f.reason}" for f in report.findings))

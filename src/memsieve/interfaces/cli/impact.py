@@ -3,9 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,22 +15,10 @@ if TYPE_CHECKING:
 
 _STEP_IN_A_LOG = 50
 
-
-class ReportFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    MARKDOWN = "markdown"
-
-
-class Threshold(StrEnum):
-    P0 = "P0"
-    P1 = "P1"
-    P2 = "P2"
-    P3 = "P3"
-
-
+Threshold = Literal["P0", "P1", "P2", "P3"]
 Format = Annotated[
-    ReportFormat, typer.Option("--format", help="markdown is a pull-request comment.")
+    Literal["text", "json", "markdown"],
+    typer.Option("--format", help="markdown is a pull-request comment."),
 ]
 
 
@@ -52,7 +39,7 @@ def impact(
     fail_on: Annotated[
         Threshold | None, typer.Option(case_sensitive=False, help="Exit 1 at this or worse.")
     ] = None,
-    report_format: Format = ReportFormat.TEXT,
+    report_format: Format = "text",
     scope: options.Scope = None,
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
@@ -78,18 +65,16 @@ def impact(
                 catalog=catalog,
             )
     show_report(result, report_format, as_json)
-    if fail_on and result.severity and result.severity.value <= fail_on.value:
+    if fail_on and result.severity and result.severity.value <= fail_on:
         raise typer.Exit(1)
 
 
-def show_report(
-    result: "ImpactDiff | ImpactRun", report_format: ReportFormat, as_json: bool
-) -> None:
+def show_report(result: "ImpactDiff | ImpactRun", report_format: str, as_json: bool) -> None:
     from memsieve.interfaces.cli import impact_report
 
-    if as_json or report_format is ReportFormat.JSON:
+    if as_json or report_format == "json":
         output.show_json(result)
-    elif report_format is ReportFormat.MARKDOWN:
+    elif report_format == "markdown":
         print(impact_report.markdown(result))
     else:
         impact_report.show(result)
@@ -107,13 +92,9 @@ def sql_progress() -> Iterator[Callable[[str, int, int], None]]:
 
         def advance(path: str, done: int, total: int) -> None:
             bar.update(task, completed=done, total=total)
-            if (
-                bar.disable
-                and total > _STEP_IN_A_LOG
-                and (done == total or not done % _STEP_IN_A_LOG)
-            ):
-                print(
-                    f"{output.printable(path)}: analysed {done} of {total} nodes", file=sys.stderr
-                )
+            is_due = total > _STEP_IN_A_LOG and (done == total or not done % _STEP_IN_A_LOG)
+            if bar.disable and is_due:
+                line = f"{path}: analysed {done} of {total} nodes"
+                print(output.printable(line), file=sys.stderr)
 
         yield advance

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memsieve.interfaces.cli import options, output
-from memsieve.interfaces.cli.impact import Format, ReportFormat, show_report
+from memsieve.interfaces.cli.impact import Format, show_report
 
 if TYPE_CHECKING:
     from memsieve.domain.impact import ImpactRun
@@ -38,7 +38,7 @@ def list_runs(
 @app.command("show")
 def show_run(
     run_id: RunId,
-    report_format: Format = ReportFormat.TEXT,
+    report_format: Format = "text",
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:

@@ -7,8 +7,8 @@ from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import ConfigDict
 
 from memsieve.domain import answers, erasure, requests, results
-from memsieve.domain.demo import Demo
 from memsieve.domain.requests import DEFAULT_PAGE
+from memsieve.domain.upkeep import Demo
 from memsieve.served import ServedSieve
 
 

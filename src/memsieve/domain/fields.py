@@ -18,14 +18,14 @@ from pydantic import (
 from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _NOT_IN_A_NAME = re.compile(r'[<>"`\ufffd]')
 _MOST_PROBLEMS = 5
 _EARLIEST_EPOCH_SECONDS = 10**8
 
 
 def _storable(value: object) -> object:
-    return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
+    return UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
 def _not_blank(text: str) -> str:
@@ -115,4 +115,4 @@ def explain(errors: Iterable[Mapping[str, Any]]) -> str:
         problems.append(f"{where}: {message}" if where else message)
     shown = "; ".join(problems[:_MOST_PROBLEMS])
     more = len(problems) - _MOST_PROBLEMS
-    return _UNSTORABLE.sub("\ufffd", f"{shown}; and {more} more" if more > 0 else shown)
+    return UNSTORABLE.sub("\ufffd", f"{shown}; and {more} more" if more > 0 else shown)

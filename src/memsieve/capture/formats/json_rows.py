@@ -1,5 +1,6 @@
 """Streams the objects of JSON Lines, of a JSON array, or of arrays wrapped in one object."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -8,11 +9,17 @@ from pathlib import Path
 
 from memsieve.capture.formats.columns import column_for
 from memsieve.capture.formats.json_scanner import BreakError, CutShortError, Scanner
-from memsieve.capture.formats.json_values import parse, row_of
-from memsieve.capture.formats.lines import DamagedStreamError, open_text, read_head, read_lines
+from memsieve.capture.formats.lines import (
+    UNDECODED,
+    DamagedStreamError,
+    open_text,
+    read_head,
+    read_lines,
+)
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
 
+_DEEPEST = 100
 _ONE_LINE_OBJECT = re.compile(r'^\{\s*".*\}[ \t]*$', re.MULTILINE)
 _OPENS_A_DOCUMENT = re.compile(r"\s*+(?:\[|\{[ \t]*\n|.*[\[{][ \t]*\n)")
 _REMARK = re.compile(r"^[ \t]*(?:```|//|#).*", re.MULTILINE)
@@ -38,7 +45,7 @@ def read_json(path: Path, wrappers: Collection[str] = ()) -> Iterator[Row]:
         with open_text(path) as file:
             scanner = Scanner(file)
             for text, line in _values(scanner, wrappers):
-                yield row_of(text, line, scanner.done)
+                yield _row_of(text, line, scanner.done)
     except BreakError as error:
         yield Row(scanner.line, scanner.done, {}, str(error))
     except DamagedStreamError:
@@ -64,7 +71,7 @@ def _read_json_lines(path: Path) -> Iterator[Row]:
         if line.problem:
             yield Row(line.number, line.end, {}, line.problem)
         elif (text := line.text.strip().removesuffix(",")) and not _REMARK.match(text):
-            row = row_of(text, line.number, line.end)
+            row = _row_of(text, line.number, line.end)
             if row.problem and not line.is_complete and not text.endswith("}"):
                 row = Row(line.number, line.end, {}, "is cut short")
             yield row
@@ -117,4 +124,51 @@ def _shorten(scanner: Scanner, fields: dict[str, object]) -> None:
         fields[name] = []
         for text, line in scanner.items():
             if not fields[name]:
-                fields[name] = [row_of(text, line, 0).fields if text[0] == "{" else None]
+                fields[name] = [_row_of(text, line, 0).fields if text[0] == "{" else None]
+
+
+def parse(text: str, line: int = 1) -> object:
+    """Refuses what could be misread, with an InvalidInputError to follow "FILE, line N: "."""
+    if UNDECODED in text:
+        raise InvalidInputError("holds bytes of another encoding; save the file as UTF-8")
+    try:
+        # Fractions stay as written: a long number or a version must not be rounded.
+        value: object = json.loads(text, object_pairs_hook=_object, parse_float=str, strict=False)
+        _require_shallow(value, _DEEPEST)
+    except json.JSONDecodeError as error:
+        where = f" in line {line + error.lineno - 1}" if error.lineno > 1 else ""
+        raise InvalidInputError(f"is not valid JSON ({error.msg}{where})") from None
+    except RecursionError:
+        raise InvalidInputError("is nested too deeply") from None
+    except InvalidInputError:
+        raise
+    except ValueError:
+        raise InvalidInputError("holds a number that is too long") from None
+    return value
+
+
+def _require_shallow(value: object, depth: int) -> None:
+    if isinstance(value, dict | list):
+        if not depth:
+            raise RecursionError
+        for inner in value.values() if isinstance(value, dict) else value:
+            _require_shallow(inner, depth - 1)
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs) and any(fields[name] != value for name, value in pairs):
+        raise InvalidInputError("gives one key twice, with different values")
+    return fields
+
+
+def _row_of(text: str, line: int, end: int) -> Row:
+    try:
+        value = parse(text, line)
+    except InvalidInputError as error:
+        return Row(line, end, {}, str(error))
+    if isinstance(value, str):
+        return Row(line, end, {"text": value})
+    if isinstance(value, dict):
+        return Row(line, end, value)
+    return Row(line, end, {}, "is not a JSON object")

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memsieve.capture.formats.json_rows import without_remarks
-from memsieve.capture.formats.json_values import parse
+from memsieve.capture.formats.json_rows import parse, without_remarks
 from memsieve.capture.formats.lines import read_text
 from memsieve.capture.formats.rows import flatten, plain_name
 from memsieve.domain.errors import InvalidInputError

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from memsieve.domain.errors import InvalidInputError
+from memsieve.domain.fields import UNSTORABLE
 from memsieve.domain.limits import CATALOG_BYTES
 from memsieve.text.decoding import decode
 
 _SPACE = re.compile(r"[\s\ufeff]*")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Node:
@@ -44,7 +44,7 @@ class Node:
 
     @property
     def text(self) -> str:
-        return _UNSTORABLE.sub("\ufffd", self._as(str, "text"))
+        return UNSTORABLE.sub("\ufffd", self._as(str, "text"))
 
     @property
     def texts(self) -> list[str]:

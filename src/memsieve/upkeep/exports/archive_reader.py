@@ -1,6 +1,5 @@
 """Reads a Memsieve export line by line, and notices what is missing from it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from memsieve.capture.formats.json_rows import read_json
 from memsieve.capture.formats.recognition import EXPORT_MARK
 from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
+from memsieve.domain.fields import UNSTORABLE
 from memsieve.upkeep.exports import archive
 from memsieve.upkeep.exports.archive_annex import Annex
 
@@ -19,7 +19,6 @@ _MODELS: dict[str, type[archive.Line]] = {
     model.model_fields["type"].default: model
     for model in (*get_args(Content), *get_args(Annex), archive.End)
 }
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CUT_SHORT = (
     "the export is cut short (truncated). What came before was restored, "
     "but the memories that replaced it, and what keeps erased text out, may be missing"
@@ -61,7 +60,7 @@ def _read(row: Row) -> tuple[Row, archive.Line | None]:
         line = model.of(**row.fields)
     except InvalidInputError as error:
         return replace(row, problem=str(error)), None
-    if isinstance(line, Annex) and any(map(_UNSTORABLE.search, archive.texts_in(row.fields))):
+    if isinstance(line, Annex) and any(map(UNSTORABLE.search, archive.texts_in(row.fields))):
         return replace(row, problem="holds a character that cannot be stored"), None
     return row, line
 

@@ -9,10 +9,11 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Protocol
 
+from memsieve.domain.fields import UNSTORABLE
+
 Fields = Mapping[str, Any]
 """A JSON object that another program wrote, so no field can be relied on."""
 
-_SURROGATE_OR_NUL = re.compile("[\x00\ud800-\udfff]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SHELL_TOOLS = {
     *("bash", "powershell", "shell", "shell_command", "exec_command", "local_shell"),
@@ -85,7 +86,7 @@ class Reader(Protocol):
 
 
 def string(value: object) -> str:
-    return _SURROGATE_OR_NUL.sub("\ufffd", value) if isinstance(value, str) else ""
+    return UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else ""
 
 
 def label(value: object) -> str:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memsieve.domain.erasure import PlanChangedError
 from memsieve.files import write_new
 from memsieve.interfaces.cli import options, output
 
@@ -49,6 +48,7 @@ def erase(
     namespace: options.Namespace = "default",
     as_json: options.Json = False,
 ) -> None:
+    from memsieve.domain.erasure import PlanChangedError
     from memsieve.interfaces.cli import erasure_report as report
 
     if dry_run + audit + lift + (plan is not None) > 1:
@@ -92,6 +92,7 @@ def erase(
 def _erase_once_confirmed(
     sieve: "ServedSieve", name: str, who: dict[str, Any], token: str | None
 ) -> "Erasure":
+    from memsieve.domain.erasure import PlanChangedError
     from memsieve.interfaces.cli import erasure_report as report
 
     preview: dict[str, Any] = who | {"dry_run": True, "llm_judge": False}

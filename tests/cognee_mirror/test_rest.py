@@ -278,10 +278,10 @@ def test_restoring_another_stores_backup_leaves_no_dataset_behind(connect, cogne
     with Sieve.open(tmp_path / "lost") as lost:
         lost.remember("The capybara came before the loss.")
         lost.backup(tmp_path / "backup")
-    (mirrored := connect()).remember("The pangolin came after the loss.")
+    (mirrored := connect()).remember("The okapi came after the loss.")
     settle(mirrored)
-    assert cognee.holding("pangolin")
+    assert cognee.holding("okapi")
     mirrored.restore(tmp_path / "backup", confirm=True)
     settle(mirrored)
     assert cognee.holding("capybara")
-    assert not cognee.holding("pangolin")
+    assert not cognee.holding("okapi")

@@ -138,7 +138,8 @@ def test_an_awkward_argument_to_any_tool_is_taken_or_refused(server, key, known,
 
 def test_a_person_named_in_an_undecided_impact_run_is_found_and_erased(sieve, known):
     sieve.impact("orders", "amount", "rename", new_name=NAME)
-    assert "impact_runs.new_name" in {each.field for each in sieve.audit_person(NAME).remaining}
+    audit = sieve.audit_person(NAME, person="c-1")
+    assert "impact_runs.new_name" in {each.field for each in audit.remaining}
     assert sieve.erase(NAME, person="c-1").verdict == "verified"
 
 

@@ -139,6 +139,7 @@ def test_a_labelled_login_is_redacted(sieve):
         ("Returned a teapot in order 48213.", "See #48213."),
         ("On Discord he is xX_shadow_Xx.", "xX_shadow_Xx was banned."),
         ("微信号是 wxid_kk29", "wxid_kk29 已被封"),
+        ("Home address: 89 झा.", "Route 4 ends at 89 झा on Tuesdays."),
         ("NI number QQ 12 34 56 C.", "QQ123456C was rejected."),
         ("Connects from 203.0.113.77 at home.", "Blocked 203.0.113.77 today."),
         ("Wants parcels sent to Campo Luísa da Luz.", "The route ends at Campo Luísa da Luz."),

@@ -157,6 +157,8 @@ class _Values:
 
     def note(self, lead: Lead, passage: Passage) -> None:
         self.weighed.add(lead.claim.value)
+        if lead.claim.shape is Shape.PLACE and len(glue(lead.claim.value)) < _SHORTEST:
+            lead = Lead(replace(lead.claim, firm=False), lead.bond)
         if lead.bond is not Bond.DENIED and (value := self._of(lead.claim)):
             value.bonds[lead.bond] += 1
             value.in_own_records |= passage.own
@@ -166,7 +168,8 @@ class _Values:
                 value.stated_in.add(passage)
 
     def _of(self, claim: Claim) -> _Value | None:
-        if not (keys := keys_of(claim.value, loosely=claim.shape in _TOKENS)):
+        loosely = claim.shape in _TOKENS or (claim.shape is Shape.PLACE and not claim.firm)
+        if not (keys := keys_of(claim.value, loosely=loosely)):
             return None
         exact = {key for key in keys if not is_reference_key(key)} or keys
         seen = (self.by_key[k] for k in sorted(exact) if k in self.by_key and "opens:" not in k)

@@ -123,6 +123,15 @@ def test_a_toll_free_number_in_their_signature_is_a_doubt():
     assert (found.identifiers, found.doubts) == ((), ("+44(0)808 157 0402",))
 
 
+@pytest.mark.parametrize("address", ["42132 Stephanie Spring", "경기도 서산시 학동24로 지하527"])
+@pytest.mark.parametrize(
+    "own", ["Moved to {} last spring.", "Lives at {}.", "Address: {}", "Delivery address is {}."]
+)
+def test_an_address_of_an_unusual_shape_is_weighed(own, address):
+    found = weighed([own.format(address)], [f"The parcel was left at {address} yesterday."])
+    assert address in found.identifiers or any(not each.own for each in found.mentions)
+
+
 def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():
     others = [f"Run pnpm for step {n}" for n in range(10)]
     others.append("Author: Imran Vadodaria\nstatus = in_progress, ctx.sessionID")

@@ -46,7 +46,8 @@ _MOST_PIECES = 12
 _BUILDING = re.compile(r"[로길] ?\d|[路街道巷][A-Za-z\d]{1,4}[号號座]$")
 _DISTRICT = re.compile(rf" \([{UNSPACED}]{{2,12}}\)")
 _LONGEST_UNSPACED = 9
-_DATE_WORDS = CALENDAR | {word[:3] for word in CALENDAR}
+_DAYS_AND_MONTHS = CALENDAR - {"spring", "summer", "autumn", "winter", "easter"}
+_DATE_WORDS = _DAYS_AND_MONTHS | {word[:3] for word in _DAYS_AND_MONTHS}
 
 
 def stretches(text: str) -> Iterator[Claim]:
@@ -84,7 +85,9 @@ def _stretch(text: str, run: list[re.Match[str]]) -> Iterator[Claim]:
     named = len(words) > 1 and words[0].islower() and words[-1].istitle()
     if len(words) > 1 and text.endswith((" to ", " at "), 0, start):
         named |= words[-1].istitle() and (len(words) > 2 or are_foreign_words(words[:1]))
-    unspaced = len(words[0]) > 3 and re.match(f"[{UNSPACED}]", words[0])
+    unspaced = re.match(f"[{UNSPACED}]", words[0]) and (
+        len(words[0]) > 3 or re.search(r"\d", text[start:end])
+    )
     if (numbered or named or unspaced) and not re.search(
         r"\d\.\d", text[max(start - 2, 0) : end + 2]
     ):

@@ -13,7 +13,7 @@ from memsieve.erasure.introductions import heading
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages
-from memsieve.text.people import Dragnet, Finder, Passage, Person, listed_spans
+from memsieve.text.people import BroadMatcher, Finder, Passage, Person, listed_spans
 from memsieve.text.quantities import find_quantities
 from memsieve.text.quotations import without
 from memsieve.text.secrets import redact_quickly
@@ -54,7 +54,7 @@ def checked(text, folder):
 
 
 def finding_a_person(text, _):
-    return Finder(PERSON).find([Passage(text)]), Dragnet(PERSON).catches(text)
+    return Finder(PERSON).find([Passage(text)]), BroadMatcher(PERSON).catches(text)
 
 
 READERS = {

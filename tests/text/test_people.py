@@ -6,7 +6,7 @@ import pytest
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.text.people import (
-    Dragnet,
+    BroadMatcher,
     Finder,
     Passage,
     Person,
@@ -125,7 +125,7 @@ def test_every_spelling_is_found_and_suppressed(text):
 def test_namesakes_and_look_alikes_are_left_by_all_three_matchers(text):
     assert marked_by(IMRAN, text) == [text]
     assert suppressed(IMRAN, text) == text
-    assert not Dragnet(IMRAN).catches(text)
+    assert not BroadMatcher(IMRAN).catches(text)
 
 
 @pytest.mark.parametrize(
@@ -145,20 +145,20 @@ def test_a_reference_is_matched_only_as_the_thing_that_it_numbers(identifier, te
     person = Person("Imran Vadodaria", identifiers=(identifier,))
     assert marked_by(person, text) == [text]
     assert suppressed(person, plain(text)) == re.sub("[‹›]", "", text)
-    assert not Dragnet(person).catches(re.sub("⟦.*?⟧", "[erased]", text))
+    assert not BroadMatcher(person).catches(re.sub("⟦.*?⟧", "[erased]", text))
 
 
 @pytest.mark.parametrize("text", ["about order 2000", "order ref #2000", "Booking: 2000"])
 def test_the_auditor_sees_a_learned_reference(text):
-    assert Dragnet(Person("Imran Vadodaria", identifiers=("order #2000",))).catches(text)
+    assert BroadMatcher(Person("Imran Vadodaria", identifiers=("order #2000",))).catches(text)
 
 
 @pytest.mark.parametrize(("name", "text"), OTHER_NAMES)
 def test_names_of_other_shapes_and_scripts_are_matched(name, text):
     assert marked_by(Person(name), text) == [text]
     assert suppressed(Person(name), plain(text)) == text
-    assert Dragnet(Person(name)).catches(plain(text))
-    assert not Dragnet(Person(name)).catches(re.sub("⟦.*?⟧", "[erased]", text))
+    assert BroadMatcher(Person(name)).catches(plain(text))
+    assert not BroadMatcher(Person(name)).catches(re.sub("⟦.*?⟧", "[erased]", text))
 
 
 @pytest.mark.parametrize(
@@ -266,12 +266,12 @@ def test_overlapping_spans_are_replaced_as_one():
         "Imran K. Vadodaria",
     ],
 )
-def test_the_dragnet_sees_through_further_disguises(text):
-    assert Dragnet(IMRAN).catches(text)
+def test_the_broad_matcher_sees_through_further_disguises(text):
+    assert BroadMatcher(IMRAN).catches(text)
 
 
 def test_needles_cover_unicode_forms_and_leave_out_what_chance_would_match():
-    needles = Dragnet(Person("Zoë Brown", identifiers=("14,500", "+91 98765 43210"))).needles()
+    needles = BroadMatcher(Person("Zoë Brown", identifiers=("14,500", "+91 98765 43210"))).needles()
     expected = ("zoë brown", "zoe\u0308 brown", "zoe brown", "9876543210")
     assert {each.encode() for each in expected} <= set(needles)
     assert not {b"brown", b"14500", b"14,500"} & set(needles)
@@ -280,7 +280,7 @@ def test_needles_cover_unicode_forms_and_leave_out_what_chance_would_match():
 @pytest.mark.parametrize("written", ["Иван Петров", "ИВАН ПЕТРОВ", "иван петров"])
 def test_needles_are_found_in_bytes_whose_ascii_alone_was_lowered(written):
     raw = written.encode().lower()
-    assert any(needle in raw for needle in Dragnet(Person("Иван Петров")).needles())
+    assert any(needle in raw for needle in BroadMatcher(Person("Иван Петров")).needles())
 
 
 @pytest.mark.parametrize(

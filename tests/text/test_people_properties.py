@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from memsieve.text.people import (
-    Dragnet,
+    BroadMatcher,
     Finder,
     Lookalikes,
     Passage,
@@ -79,7 +79,7 @@ def bystanders(rng, person):
 def test_nothing_of_the_person_remains_and_bystanders_are_unchanged(seed):
     rng = random.Random(seed)
     person = invent(rng)
-    finder, dragnet = Finder(person), Dragnet(person)
+    finder, broad = Finder(person), BroadMatcher(person)
     cases = [(text, text) for text in bystanders(rng, person)]
     for _ in range(30):
         frame, other = rng.choice(FRAMES), rng.choice(bystanders(rng, person))
@@ -96,15 +96,15 @@ def test_nothing_of_the_person_remains_and_bystanders_are_unchanged(seed):
         assert replace_spans(text, found, lambda _: "█") == expected
         assert replace_spans(text, listed, lambda _: "█") == expected
         assert finder.might_mention(text) or text == expected
-        assert dragnet.catches(text) == (text != expected), text
-        assert not dragnet.catches(expected)
+        assert broad.catches(text) == (text != expected), text
+        assert not broad.catches(expected)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_any_text_gives_sorted_spans_inside_it(seed):
     rng = random.Random(seed)
     person = Person("Imran van Vadodaria", ("王小明", "May"), ("TKT-48213", "+91 98765 43210"))
-    finder, dragnet = Finder(person), Dragnet(person)
+    finder, broad = Finder(person), BroadMatcher(person)
     pieces = [
         *["Imran", "Vadodaria", "van", "May", "Mr", "I", "王", "小明", "TKT", "48213", "+91", "0"],
         *["98765", "43210", "\\n", "\\ud83d", "%C3", "%20", "&amp;", "ticket ", "a@b.c", "ﬁ", "½"],
@@ -121,6 +121,6 @@ def test_any_text_gives_sorted_spans_inside_it(seed):
             for start, end in listed_spans(text, lambda key: len(key) % 2 == 1)
         )
         assert all(0 <= a < b <= len(text) for _, a, b in Lookalikes(person).spans_in([text]))
-        assert dragnet.catches(f"{text}; Imran van Vadodaria")
+        assert broad.catches(f"{text}; Imran van Vadodaria")
         learned = learn(person, {Passage(text, own=True): mentions}, lambda _, t=text: [Passage(t)])
         Finder(Person(person.name, (), learned.identifiers))

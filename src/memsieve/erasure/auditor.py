@@ -16,7 +16,7 @@ from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import Plan, written
 from memsieve.erasure.probes import Probe
 from memsieve.firewall.erasure_door import ErasureDoor, Recall, Transaction
-from memsieve.text.people import Dragnet, Person
+from memsieve.text.people import BroadMatcher, Person
 
 Severity = Literal["critical", "high", "medium", "none"]
 
@@ -43,8 +43,8 @@ class Auditor:
         self._plan = plan
         self._ask_llm = ask_llm
         person = identity.person
-        self._anything = Dragnet(person)
-        self._by_name = Dragnet(Person(person.name, person.aliases))
+        self._anything = BroadMatcher(person)
+        self._by_name = BroadMatcher(Person(person.name, person.aliases))
         certain = [(f.cell.text, m) for f in identity.prose for m in f.mentions if m.certain]
         self._named = {text for text, _ in certain}
         self._identified = {text for text, mention in certain if mention.by_identifier}

@@ -16,7 +16,7 @@ from memsieve.erasure.texts import Cell
 from memsieve.store.erasures import Mark
 from memsieve.store.store import Tables
 from memsieve.text.people import Finder, Lookalikes, Mention, Passage, Person, learn, person_of
-from memsieve.text.people.dragnet import local_numbers, overlooked
+from memsieve.text.people.broad import local_numbers, overlooked
 from memsieve.text.people.finder import merged
 from memsieve.text.people.traces import Traces
 

@@ -9,7 +9,7 @@ from memsieve.domain.errors import MismatchError
 from memsieve.erasure.introductions import About, Heading, fold, heading, is_their_name
 from memsieve.erasure.shelf import Shelf
 from memsieve.erasure.texts import Cell
-from memsieve.text.people import Dragnet, Finder, Lookalikes, Passage, Person, learn
+from memsieve.text.people import BroadMatcher, Finder, Lookalikes, Passage, Person, learn
 from memsieve.text.people.openings import party_name
 from memsieve.text.secrets import outbound
 
@@ -146,7 +146,7 @@ def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[st
     identifiers = {fold(each) for each in person.identifiers if not fold(each).isdigit()}
     full_names = tuple(alias for alias in person.aliases if len(alias.split()) > 1)
     has_surname = len(person.name.split()) > 1
-    spells: Callable[[str], bool] = Dragnet(Person(person.name, full_names)).catches
+    spells: Callable[[str], bool] = BroadMatcher(Person(person.name, full_names)).catches
     return {*filter(None, [request.person])} | {
         each
         for each in known

@@ -12,7 +12,7 @@ from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import ErasureDoor
 from memsieve.store.outbox import Outbox
 from memsieve.text.needles import Needles
-from memsieve.text.people import Dragnet
+from memsieve.text.people import BroadMatcher
 from memsieve.text.secrets import outbound
 
 _CHUNK_BYTES = 2**24
@@ -20,11 +20,11 @@ _OVERLAP_BYTES = 1024
 
 
 def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list[Place]:
-    dragnet = Dragnet(identity.person)
+    broad = BroadMatcher(identity.person)
     known = {found.cell.text for found in identity.prose}
 
     def is_suspect(text: str) -> bool:
-        return text in known or dragnet.catches(text)
+        return text in known or broad.catches(text)
 
     with door.reading() as txn:
         cells = list(txn.tables.own(Texts).anywhere(is_suspect))
@@ -36,7 +36,7 @@ def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list
         cell
         for cell in cells
         if (cell.table, cell.column) != ("passages", "terms")
-        or dragnet.catches(cell.text, [words.get(cell.owner, "")])
+        or broad.catches(cell.text, [words.get(cell.owner, "")])
     ]
     places = [
         place_of(cell).model_copy(update={"text": outbound(cell.text)})
@@ -66,7 +66,7 @@ def scan_bytes(door: ErasureDoor, identity: Identity) -> list[Place]:
 
 def _scan_files(door: ErasureDoor, identity: Identity) -> list[Place]:
     """Copies that no row accounts for. Rows are for the table scan, or are other tenants'."""
-    needles = Needles(Dragnet(identity.person).needles())
+    needles = Needles(BroadMatcher(identity.person).needles())
     home, own = door.settings.home, door.store.engine.files
     leaking = own[:1] if _has_residue(door, needles) else []
     for folder, _, names in os.walk(home):
@@ -78,7 +78,7 @@ def _scan_files(door: ErasureDoor, identity: Identity) -> list[Place]:
 
 def mirror_needles(door: ErasureDoor, identity: Identity, unaccounted_for: bool) -> Needles:
     """What a live row holds, such as a namesake's or another tenant's, is rightly mirrored."""
-    needles = Needles(Dragnet(identity.person).needles())
+    needles = Needles(BroadMatcher(identity.person).needles())
     left = set(needles.all)
     for namespace in door.store.namespaces() if unaccounted_for else ():
         with door.store.read(namespace) as tables:

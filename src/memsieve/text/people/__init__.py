@@ -1,6 +1,6 @@
 """Finds one person in text, under any spelling, and leaves their namesakes alone."""
 
-from memsieve.text.people.dragnet import Dragnet, Lookalikes
+from memsieve.text.people.broad import BroadMatcher, Lookalikes
 from memsieve.text.people.finder import Finder
 from memsieve.text.people.learning import Learned, learn
 from memsieve.text.people.records import Mention, Passage, Person
@@ -9,7 +9,7 @@ from memsieve.text.people.spans import replace_spans
 from memsieve.text.people.suppression import listed_spans, recover_identifiers
 
 __all__ = [
-    "Dragnet",
+    "BroadMatcher",
     "Finder",
     "Learned",
     "Lookalikes",

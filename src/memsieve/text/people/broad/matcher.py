@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterator
 
 from memsieve.text.needles import Needles
-from memsieve.text.people.dragnet.disguises import (
+from memsieve.text.people.broad.disguises import (
     DIGRAPHS,
     UNSPACED,
     composed,
@@ -14,7 +14,7 @@ from memsieve.text.people.dragnet.disguises import (
     strip,
     undisguise,
 )
-from memsieve.text.people.dragnet.identifiers import identifier_nets
+from memsieve.text.people.broad.identifiers import identifier_nets
 from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import (
@@ -34,7 +34,7 @@ _SHORTEST_NEEDLE = 7
 _SHORTEST_HEX_NEEDLE = 10
 
 
-class Dragnet:
+class BroadMatcher:
     def __init__(self, person: Person) -> None:
         written = [person.name, *person.aliases]
         self._identifiers = [*person.identifiers, *(w for w in written if re.search(r"[@\d]", w))]

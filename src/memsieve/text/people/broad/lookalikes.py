@@ -11,8 +11,8 @@ from anyascii import anyascii
 
 from memsieve.text.invisible import INVISIBLE
 from memsieve.text.needles import Needles
-from memsieve.text.people.dragnet.disguises import DIGRAPHS, UNSPACED, strip, undisguise
-from memsieve.text.people.dragnet.net import Dragnet, name_parts
+from memsieve.text.people.broad.disguises import DIGRAPHS, UNSPACED, strip, undisguise
+from memsieve.text.people.broad.matcher import BroadMatcher, name_parts
 from memsieve.text.people.lexicon import is_common, is_plain_word, is_rare, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import FUNCTION_WORDS, TITLES
@@ -146,7 +146,7 @@ def overlooked(
     person: Person, own: Iterable[str], named: Iterable[str], weighed: Collection[str]
 ) -> set[str]:
     """Addresses, phones and logins in their records or beside their name that nobody ruled on."""
-    dragnet = Dragnet(Person(person.name, person.aliases))
+    broad = BroadMatcher(Person(person.name, person.aliases))
     found = {
         match.group()
         for text in own
@@ -155,7 +155,7 @@ def overlooked(
     }
     for text in named:
         for match in (*_MAILBOX.finditer(text), *_DIALLED.finditer(text)):
-            if dragnet.catches(text[max(match.start() - _BESIDE, 0) : match.start()]):
+            if broad.catches(text[max(match.start() - _BESIDE, 0) : match.start()]):
                 found.add(match.group())
     known = [strip(each) for each in (*weighed, *person.identifiers)]
     return {

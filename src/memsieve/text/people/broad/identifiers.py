@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memsieve.text.people.dragnet.disguises import loosely, strip
+from memsieve.text.people.broad.disguises import loosely, strip
 from memsieve.text.people.lexicon import is_common
 from memsieve.text.people.vocabulary import NUMBERED_THINGS
 

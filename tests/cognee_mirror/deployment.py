@@ -207,4 +207,4 @@ def _comes_up(server, health_url):
 
 
 def settle(sieve):
-    assert sieve._cognee.link.sender.settle(sieve.whoami().namespace, 120) is None
+    assert sieve._cognee.link.delivery(sieve.whoami().namespace).settle(120) is None

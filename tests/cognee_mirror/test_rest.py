@@ -227,7 +227,7 @@ def test_a_call_that_lands_after_its_lease_ran_out_is_undone(sieve, connect, cog
     mirrored, tenants = connect(), sieve._tenants
     connector = connect()._cognee.link.cognee
     slow, is_held, may_go, add = (
-        Delivery(tenants, connector, "default"),
+        Delivery(tenants, connector, "default", lambda: None),
         *(threading.Event(), threading.Event()),
         connector.add,
     )

@@ -4,13 +4,14 @@ import re
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memsieve.domain.cognee import CogneeSettings
 from memsieve.domain.errors import MemsieveError
+from memsieve.domain.providers import CogneeSettings
 
 WORK_SECONDS = 1800
 """For one call that may run an LLM over many documents."""
@@ -26,17 +27,20 @@ class CogneeError(MemsieveError):
 class CogneeRefusedError(CogneeError):
     """Cognee answered, and would not do this one thing."""
 
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        """The name of Cognee's own error."""
+
 
 class NoSuchDatasetError(CogneeRefusedError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Deployment:
-    version: str
-    graph: str
-    vector: str
-    relational: str
+def refusal(message: str, kind: str) -> CogneeRefusedError:
+    if kind == "DatasetNotFoundError":
+        return NoSuchDatasetError("Cognee lacks a dataset", kind)
+    return CogneeRefusedError(message, kind)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,16 +83,24 @@ class Search:
 class Cognee(ABC):
     """Each call raises CogneeError if it cannot be done. No message quotes Cognee's own."""
 
+    is_loaded = True
+
     def __init__(self, settings: CogneeSettings) -> None:
         self.settings = settings
 
     @property
-    def is_loaded(self) -> bool:
-        return True
-
-    @property
     def cognifies(self) -> bool:
         return self.has_llm() if self.settings.cognify is None else self.settings.cognify
+
+    def describe(self) -> str:
+        version, graph, vector, relational = self._deployment()
+        stores = f"graph: {graph}, vector: {vector}, relational: {relational}"
+        return f"Cognee {version} ({self.settings.mode}; {stores})"
+
+    def drop(self, dataset: str) -> None:
+        """Safe to repeat."""
+        with suppress(NoSuchDatasetError):
+            self._forget(dataset)
 
     def chunks(self, datasets: Sequence[str] | Dataset, query: str, top_k: int) -> list[Chunk]:
         chunks = []
@@ -128,9 +140,6 @@ class Cognee(ABC):
             self.drop(scratch)
 
     @abstractmethod
-    def describe(self) -> Deployment: ...
-
-    @abstractmethod
     def has_llm(self) -> bool: ...
 
     @abstractmethod
@@ -145,10 +154,6 @@ class Cognee(ABC):
         """Makes added documents searchable, and part of the graph if it `cognifies`."""
 
     @abstractmethod
-    def drop(self, dataset: str) -> None:
-        """Safe to repeat."""
-
-    @abstractmethod
     def documents(self, dataset: Dataset) -> Iterator[Document]: ...
 
     @abstractmethod
@@ -161,6 +166,13 @@ class Cognee(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @abstractmethod
+    def _deployment(self) -> list[str]:
+        """Its version, and the names of its graph, vector and relational stores."""
+
+    @abstractmethod
+    def _forget(self, dataset: str) -> None: ...
 
     @abstractmethod
     def _nodes(self, dataset: Dataset) -> list[dict[str, Any]]: ...

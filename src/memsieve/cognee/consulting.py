@@ -1,5 +1,6 @@
 """Asks Cognee about a query. It can only nominate memories of ours, which the gate then judges."""
 
+from functools import partial
 from itertools import islice
 
 from memsieve.cognee.client import Chunk, CogneeError, NoSuchDatasetError
@@ -24,16 +25,13 @@ class Consultation:
 
     def nominees(self, warnings: list[str]) -> dict[str, float]:
         link, namespace = self._link, self._caller.namespace
-        link.sender.watch(namespace)
+        link.delivery(namespace)
         if not (datasets := self._datasets(Holds.SHARED, Holds.PERSONAL)):
             return {}
-        query = self._sendable()
+        search = partial(link.cognee.chunks, datasets, self._sendable(), _MOST_HITS)
         try:
             self._load()
-            chunks = link.within(
-                link.settings.recall_timeout,
-                lambda: link.cognee.chunks(datasets, query, _MOST_HITS),
-            )
+            chunks = link.within(link.settings.recall_timeout, search)
         except CogneeError as error:
             if isinstance(error, NoSuchDatasetError):
                 link.tenants.write_soon(namespace, Queue, Queue.ask_for_purge)

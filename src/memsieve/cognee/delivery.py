@@ -4,7 +4,7 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
@@ -13,7 +13,7 @@ from memsieve.cognee.client import Cognee, CogneeError, CogneeRefusedError
 from memsieve.cognee.layout import Layout
 from memsieve.cognee.ledger import Stage
 from memsieve.cognee.queue import Queue
-from memsieve.domain.errors import StoreError
+from memsieve.domain.errors import MemsieveError, StoreError
 from memsieve.firewall.tenants import Tenants
 
 log = logging.getLogger(__name__)
@@ -22,23 +22,72 @@ _LEASE = timedelta(seconds=30)
 _IDS_A_PLAN = 200
 _DOCUMENTS_A_STEP = 32
 _REST_SECONDS = 60
+_GLANCE_SECONDS = 0.05
+_LONGEST_BACKOFF_SECONDS = 30
 
 
 class Delivery:
-    def __init__(self, tenants: Tenants, cognee: Cognee, namespace: str) -> None:
-        self._tenants, self._cognee, self._namespace = tenants, cognee, namespace
+    def __init__(
+        self, tenants: Tenants, cognee: Cognee, namespace: str, wake: Callable[[], None]
+    ) -> None:
+        """`wake` rouses the thread that calls `advance`."""
+        self._tenants, self._cognee, self._namespace, self._wake = tenants, cognee, namespace, wake
         self._layout = Layout(tenants.fingerprint, namespace)
         self._reading = partial(tenants.read, namespace, Queue)
         self._writing = partial(tenants.write, namespace, Queue)
         self._holder = secrets.token_bytes(16)
         self._refused: dict[tuple[str, Stage], tuple[float, str]] = {}
+        self._outage: str | None = None
+        self._failures = 0
+        self._retry_at = 0.0
+        self._is_urgent = False
+        self._stalled_at = 0.0
+        """When the last step began that could do nothing more."""
 
     @property
-    def refusal(self) -> str | None:
-        return next((reason for _, reason in list(self._refused.values())), None)
+    def problem(self) -> str | None:
+        return self._outage or next((reason for _, reason in list(self._refused.values())), None)
 
-    def try_refused_again(self) -> None:
-        self._refused = {job: (0, reason) for job, (_, reason) in list(self._refused.items())}
+    def purge(self, seconds: float) -> str | None:
+        """Waits until Cognee holds nothing that is gone from the store. Returns why not."""
+        with self._writing() as outbox:
+            ticket = outbox.ask_for_purge()
+        return self._wait(seconds, lambda outbox: outbox.purges()[1] >= ticket)
+
+    def settle(self, seconds: float) -> str | None:
+        """Waits until Cognee holds all that the store does, too. Returns why not."""
+
+        def is_settled(outbox: Queue) -> bool:
+            return outbox.is_mirrored() and not (outbox.needs_purge() or outbox.ledger.unfinished())
+
+        return self._wait(seconds, is_settled)
+
+    def advance(self, closed: threading.Event) -> bool:
+        """One step, unless it is backing off after a failure. Returns whether it did any work."""
+        began = time.monotonic()
+        if self._is_urgent:
+            self._is_urgent = False
+            self._refused = {job: (0, reason) for job, (_, reason) in self._refused.items()}
+        elif began < self._retry_at:
+            return False
+        try:
+            progress = self.step()
+        except MemsieveError as error:
+            problem = str(error)
+        except Exception:  # the thread must outlive a fault, or the mirror would silently stop
+            log.exception("The mirror failed.")
+            problem = "the mirror failed; the log says why"
+        else:
+            self._outage, self._failures, self._retry_at = None, 0, 0
+            if progress is False:
+                self._stalled_at = began
+            return bool(progress)
+        if problem != self._outage and not closed.is_set():
+            log.warning("The mirror has to wait: %s", problem)
+        self._outage, self._failures = problem, min(self._failures + 1, 10)
+        self._retry_at = time.monotonic() + min(2**self._failures, _LONGEST_BACKOFF_SECONDS)
+        self._stalled_at = began
+        return False
 
     def step(self) -> bool | None:
         """Every removal that is due, then one batch. None if another process is at work."""
@@ -57,11 +106,23 @@ class Delivery:
             if not outbox.lease(self._holder, _LEASE):
                 return None
         with self._keeping_lease():
-            if self._purge():
+            if self._remove():
                 self._send()
         return True
 
-    def _purge(self) -> bool:
+    def _wait(self, seconds: float, is_done: Callable[[Queue], bool]) -> str | None:
+        began, self._is_urgent = time.monotonic(), True
+        self._wake()
+        while True:
+            problem = self.problem if self._stalled_at > began else None
+            with self._reading() as outbox:
+                if is_done(outbox):
+                    return None
+            if problem or time.monotonic() > began + seconds:
+                return problem or f"Cognee has not caught up within {seconds:.0f} s"
+            time.sleep(_GLANCE_SECONDS)
+
+    def _remove(self) -> bool:
         with self._reading() as outbox:
             asked, purged = outbox.purges()
         while self._plan():
@@ -120,7 +181,7 @@ class Delivery:
             done = list(documents)
             self._refused.pop(job, None)
         except CogneeRefusedError as error:
-            if str(error) != self.refusal:
+            if str(error) not in (reason for _, reason in self._refused.values()):
                 log.warning("Part of the mirror has to wait: %s", error)
             self._refused[job] = time.monotonic() + _REST_SECONDS, str(error)
         except CogneeError:

@@ -4,9 +4,9 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 
-from memsieve.cognee.client import CogneeError, Document, NoSuchDatasetError
+from memsieve.cognee.client import Cognee, CogneeError, Document, NoSuchDatasetError
 from memsieve.cognee.files import files_holding
-from memsieve.cognee.link import Link, describe
+from memsieve.cognee.link import Link
 from memsieve.cognee.queue import Queue
 from memsieve.domain.results import Diagnosis
 from memsieve.text.needles import Needles
@@ -16,7 +16,7 @@ _QUERY = "What is the name of the lighthouse keeper's cat?"
 
 def round_trip(link: Link, namespace: str) -> Iterator[Diagnosis]:
     """Remember, recall, forget and recall, in a dataset of its own."""
-    trial = _Trial(link, link.layout(namespace).scratch())
+    trial = _Trial(link.cognee, link.layout(namespace).scratch())
     yield (connection := _timed("connection", trial.connect))
     if connection.ok:
         yield (remembered := _timed("remember", trial.remember))
@@ -31,14 +31,13 @@ def round_trip(link: Link, namespace: str) -> Iterator[Diagnosis]:
 class _Trial:
     """Each step returns what it found, or raises CogneeError."""
 
-    def __init__(self, link: Link, dataset: str) -> None:
-        self._link, self._dataset = link, dataset
-        self._cognee = link.cognee
+    def __init__(self, cognee: Cognee, dataset: str) -> None:
+        self._cognee, self._dataset = cognee, dataset
         self._word = f"tibbles{secrets.token_hex(6)}"
 
     def connect(self) -> str:
         self._cognee.datasets()
-        return describe(self._link.settings, self._cognee.describe())
+        return self._cognee.describe()
 
     def remember(self) -> str:
         documents = [Document("trial", f"The lighthouse keeper's cat is named {self._word}.")]
@@ -91,9 +90,9 @@ def drain(link: Link, namespace: str) -> str | None:
         with link.tenants.read(namespace, Queue) as outbox:
             return outbox.count() + outbox.ledger.unfinished()
 
-    problem, before = link.sender.purge(namespace, link.settings.timeout), None
+    problem, before = link.delivery(namespace).purge(link.settings.timeout), None
     while not problem or (before is not None and waiting() < before):
         before = waiting()
-        if not (problem := link.sender.settle(namespace, link.settings.timeout)):
+        if not (problem := link.delivery(namespace).settle(link.settings.timeout)):
             return None
     return f"{problem} ({waiting()} waiting)"

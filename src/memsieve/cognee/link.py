@@ -1,4 +1,4 @@
-"""One process's tie to Cognee."""
+"""One process's tie to Cognee: the thread that delivers, and calls that may not take long."""
 
 import logging
 import threading
@@ -8,11 +8,12 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
-from memsieve.cognee.client import Cognee, CogneeError, CogneeRefusedError, Deployment
+from memsieve.cognee.client import Cognee, CogneeError, CogneeRefusedError
+from memsieve.cognee.delivery import Delivery
 from memsieve.cognee.layout import Layout
-from memsieve.cognee.sender import Sender
-from memsieve.domain.cognee import CogneeSettings
-from memsieve.domain.errors import StoreError
+from memsieve.domain.access import DEMO_NAMESPACE
+from memsieve.domain.errors import MemsieveError, StoreError
+from memsieve.domain.providers import CogneeSettings
 from memsieve.firewall.tenants import Tenants
 
 log = logging.getLogger(__name__)
@@ -21,30 +22,43 @@ Answer = TypeVar("Answer")
 
 _PAUSE_SECONDS = 10
 _HEALTH_SECONDS = 2
+_POLL_SECONDS = 2
+_CENSUS_SECONDS = 30
 
 
 class Link:
     def __init__(self, tenants: Tenants, home: Path, settings: CogneeSettings) -> None:
         self.tenants, self.settings = tenants, settings
         self.cognee = _open(settings, home)
-        self.sender = Sender(tenants, self.cognee)
-        self._deployment: Deployment | None = None
+        self._description: str | None = None
         self._failure: tuple[float, str] = (0, "")
         self._pinged: tuple[float, Future[None]] | None = None
+        self._deliveries: dict[str, Delivery] = {}
         self._written: set[str] = set()
         self._is_serving = False
+        self._awake, self._closed = threading.Event(), threading.Event()
+        self._starting = threading.Lock()
+        self._thread = threading.Thread(target=self._deliver, name="memsieve-mirror", daemon=True)
 
     def layout(self, namespace: str) -> Layout:
         return Layout(self.tenants.fingerprint, namespace)
 
+    def delivery(self, namespace: str) -> Delivery:
+        """From now on, also what other processes leave in its outbox is delivered."""
+        self._start()
+        return self._deliveries.get(namespace) or self._deliveries.setdefault(
+            namespace, Delivery(self.tenants, self.cognee, namespace, self._awake.set)
+        )
+
     def written(self, namespace: str) -> None:
         self._written.add(namespace)
-        self.sender.wake(namespace)
+        self.delivery(namespace)
+        self._awake.set()
 
     def serve(self) -> None:
         """For a process that stays: it delivers for every namespace, and ends without waiting."""
         self._is_serving = True
-        self.sender.watch_all()
+        self._start()
         self._ping()
 
     def within(self, seconds: float, work: Callable[[], Answer]) -> Answer:
@@ -71,7 +85,7 @@ class Link:
             except TimeoutError:
                 raise CogneeError("Cognee is still loading") from None
 
-    def status(self) -> tuple[str, str | None]:
+    def status(self, namespace: str) -> tuple[str, str | None]:
         """What it runs on, and what is wrong."""
         problem = None
         try:
@@ -80,13 +94,15 @@ class Link:
             problem = "Cognee has not answered yet"
         except CogneeError as error:
             problem = str(error)
-        return describe(self.settings, self._deployment), problem
+        if not problem and namespace in self._deliveries:
+            problem = self._deliveries[namespace].problem
+        return self._description or f"Cognee ({self.settings.mode})", problem
 
     def close(self) -> None:
         deadline = time.monotonic() + self.settings.timeout
         for namespace in () if self._is_serving else sorted(self._written):
             try:
-                if self.sender.settle(namespace, max(0, deadline - time.monotonic())):
+                if self.delivery(namespace).settle(max(0, deadline - time.monotonic())):
                     log.warning("Cognee is behind. A later command, or `doctor`, sends the rest.")
             except StoreError as error:
                 log.warning("The mirror has to wait: %s", error)
@@ -94,15 +110,42 @@ class Link:
         self.cognee.close()
 
     def stop(self) -> None:
+        """A call that is under way is abandoned. Its lease runs out, and it is made again."""
         self._written.clear()
-        self.sender.close()
+        self._closed.set()
+        self._awake.set()
+        if self._thread.is_alive():
+            self._thread.join(0.5)
+
+    def _start(self) -> None:
+        with self._starting:
+            if self._thread.ident is None:
+                self._thread.start()
+
+    def _deliver(self) -> None:
+        is_busy, census_at = False, 0.0
+        while True:
+            self._awake.wait(0 if is_busy else _POLL_SECONDS)
+            self._awake.clear()
+            if self._closed.is_set():
+                return
+            if self._is_serving and time.monotonic() >= census_at:
+                try:
+                    for namespace in set(self.tenants.names()) - {DEMO_NAMESPACE}:
+                        self.delivery(namespace)
+                    census_at = time.monotonic() + _CENSUS_SECONDS
+                except MemsieveError as error:
+                    log.debug("The namespaces could not be listed: %s", error)
+            is_busy = False
+            for delivery in list(self._deliveries.values()):
+                is_busy |= not self._closed.is_set() and delivery.advance(self._closed)
 
     def _ping(self) -> Future[None]:
         """One at a time, and few, since `/health` needs no key."""
 
         def ping() -> None:
             self.cognee.datasets()
-            self._deployment = self._deployment or self.cognee.describe()
+            self._description = self._description or self.cognee.describe()
 
         last = self._pinged
         if last is None or (last[1].done() and time.monotonic() > last[0] + _PAUSE_SECONDS):
@@ -119,15 +162,6 @@ def _open(settings: CogneeSettings, home: Path) -> Cognee:
     from memsieve.cognee.rest import RestCognee
 
     return RestCognee(settings)
-
-
-def describe(settings: CogneeSettings, deployment: Deployment | None) -> str:
-    if deployment is None:
-        return f"Cognee ({settings.mode})"
-    return (
-        f"Cognee {deployment.version} ({settings.mode}; graph: {deployment.graph}, "
-        f"vector: {deployment.vector}, relational: {deployment.relational})"
-    )
 
 
 def _in_background(work: Callable[[], Answer]) -> Future[Answer]:

@@ -64,7 +64,7 @@ class CogneeMirror:
         if not (link or problem):
             return None
         if link and not problem:
-            link.sender.settle(namespace, link.settings.timeout)
+            link.delivery(namespace).settle(link.settings.timeout)
             try:
                 ids = list(audit.leaking(link, namespace, is_leak, has_namesakes=has_namesakes))
             except CogneeError as error:
@@ -116,11 +116,9 @@ class CogneeMirror:
         """What to add to the store's description, and any problem."""
         if self.link is None:
             return "", []
-        description, problem = self.link.status()
-        problem = problem or self.link.sender.problem(namespace)
-        return f"; mirrored to {description}", [f"The mirror has to wait: {problem}."] * bool(
-            problem
-        )
+        description, problem = self.link.status(namespace)
+        problems = [f"The mirror has to wait: {problem}."] if problem else []
+        return f"; mirrored to {description}", problems
 
     def diagnose(self, caller: Caller, *, round_trip: bool) -> list[Diagnosis]:
         names = self._namespaces(caller)
@@ -163,7 +161,7 @@ class CogneeMirror:
         """Returns why it could not."""
         if link := self._link_for(namespace):
             try:
-                return link.sender.purge(namespace, link.settings.timeout)
+                return link.delivery(namespace).purge(link.settings.timeout)
             except StoreError as error:
                 return str(error)
         if self._is_mirrored(namespace):

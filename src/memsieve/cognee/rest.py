@@ -1,15 +1,13 @@
 """A Cognee server, self-hosted or Cognee Cloud."""
 
-import ipaddress
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 from uuid import UUID
 
 import httpx2
@@ -22,13 +20,13 @@ from memsieve.cognee.client import (
     CogneeError,
     CogneeRefusedError,
     Dataset,
-    Deployment,
     Document,
-    NoSuchDatasetError,
     Search,
     as_text,
+    refusal,
     trace_of,
 )
+from memsieve.domain.providers import is_on_this_machine
 
 Shape = TypeVar("Shape")
 
@@ -41,34 +39,19 @@ _NEEDS_LLM = (
 )
 
 
-class _Refusal(CogneeRefusedError):  # noqa: N818
-    def __init__(self, response: httpx2.Response) -> None:
-        self.status = response.status_code
-        self.name = (_ERROR_NAME.findall(response.text) or [""])[-1]
-        super().__init__(f"Cognee answered HTTP {self.status} {self.name}".strip())
-
-
 class _Listed(BaseModel):
     id: UUID
     name: str
     created_at: datetime | None = Field(None, alias="createdAt")
 
 
-class _Part(BaseModel):
-    provider: str
-
-
 class _Health(BaseModel):
     version: str
-    components: dict[str, _Part]
-
-
-class _Llm(BaseModel):
-    key: str | None = Field(None, alias="apiKey")
+    components: dict[str, dict[str, Any]]
 
 
 class _Settings(BaseModel):
-    llm: _Llm
+    llm: dict[str, Any]
 
 
 class _Graph(BaseModel):
@@ -82,26 +65,13 @@ class _Improved(BaseModel):
 class RestCognee(Cognee):
     _has_llm = False
 
-    def describe(self) -> Deployment:
-        try:
-            # It answers 503 for want of an LLM, and still names its stores.
-            health = _read(self._send("GET", "/health/detailed"), _Health)
-        except CogneeError:
-            self.datasets()
-            return Deployment("of unknown version", "unknown", "unknown", "unknown")
-        unknown = _Part(provider="unknown")
-        stores = ("graph_db", "vector_db", "relational_db")
-        names = [health.version, *(health.components.get(s, unknown).provider for s in stores)]
-        return Deployment(*(re.sub(r"[^\w.+-]", "", name)[:40] for name in names))
-
     def has_llm(self) -> bool:
         if not self._has_llm:
-            try:
-                self._has_llm = bool(_read(self._call("GET", "settings"), _Settings).llm.key)
-            except _Refusal as refusal:
-                if refusal.status >= 500:
-                    raise
-                self._has_llm = True  # a managed service keeps its settings to itself
+            response = self._reach("GET", "settings")
+            # A managed service keeps its settings to itself.
+            self._has_llm = response.is_client_error or bool(
+                _read(_accepted(response), _Settings).llm.get("apiKey")
+            )
         return self._has_llm
 
     def datasets(self) -> list[Dataset]:
@@ -124,17 +94,10 @@ class RestCognee(Cognee):
         form = {"datasetName": dataset, "content_type": "cogx-archive", "import_mode": "preserve"}
         try:
             self._work("remember", data=form, files=[("data", archive)])
-        except _Refusal as refusal:
-            if refusal.name == "LLMAPIKeyNotSetError":
+        except CogneeRefusedError as error:
+            if error.kind == "LLMAPIKeyNotSetError":
                 raise CogneeRefusedError(_NEEDS_LLM) from None
             raise
-
-    def drop(self, dataset: str) -> None:
-        try:
-            self._work("forget", json={"dataset": dataset})
-        except _Refusal as refusal:
-            if refusal.name != "DatasetNotFoundError":
-                raise
 
     def documents(self, dataset: Dataset) -> Iterator[Document]:
         path = f"datasets/{dataset.id}/data"
@@ -142,10 +105,7 @@ class RestCognee(Cognee):
             reply = self._call("GET", path, params={"limit": _PAGE, "offset": offset})
             page = _read(reply, list[_Listed])
             for each in page:
-                at = each.created_at and each.created_at.replace(
-                    tzinfo=each.created_at.tzinfo or UTC
-                )
-                yield Document(each.name, self._text(f"{path}/{each.id}/raw"), at)
+                yield Document(each.name, self._text(f"{path}/{each.id}/raw"), each.created_at)
             if len(page) != _PAGE:
                 return
 
@@ -158,6 +118,20 @@ class RestCognee(Cognee):
     def close(self) -> None:
         if "_http" in vars(self):
             self._http.close()
+
+    def _deployment(self) -> list[str]:
+        try:
+            # It answers 503 for want of an LLM, and still names its stores.
+            health = _read(self._send("GET", "/health/detailed"), _Health)
+        except CogneeError:
+            self.datasets()
+            return ["of unknown version", "unknown", "unknown", "unknown"]
+        stores = (health.components.get(f"{s}_db", {}) for s in ("graph", "vector", "relational"))
+        names = [health.version, *(str(store.get("provider", "unknown")) for store in stores)]
+        return [re.sub(r"[^\w.+-]", "", name)[:40] for name in names]
+
+    def _forget(self, dataset: str) -> None:
+        self._work("forget", json={"dataset": dataset})
 
     def _nodes(self, dataset: Dataset) -> list[dict[str, Any]]:
         return _read(self._call("GET", f"datasets/{dataset.id}/graph"), _Graph).nodes
@@ -175,11 +149,9 @@ class RestCognee(Cognee):
             body["datasets"] = list(search.datasets)
         try:
             return _read(self._call("POST", "search", json=body), list[Any])
-        except _Refusal as refusal:
-            if refusal.name == "NoDataError":
+        except CogneeRefusedError as error:
+            if error.kind == "NoDataError":
                 return []
-            if refusal.name == "DatasetNotFoundError":
-                raise NoSuchDatasetError("Cognee lacks a dataset") from None
             raise
 
     def _improve(self, dataset: str, session: str, lessons: Sequence[str]) -> None:
@@ -192,7 +164,7 @@ class RestCognee(Cognee):
             raise CogneeRefusedError("Cognee's improve failed; its log says why")
 
     def _text(self, path: str) -> str | None:
-        with suppress(_Refusal):
+        with suppress(CogneeRefusedError):
             return as_text(self._call("GET", path).content)
         return None
 
@@ -201,16 +173,18 @@ class RestCognee(Cognee):
         return self._call("POST", path, timeout=timeout, **request)
 
     def _call(self, method: str, path: str, **request: Any) -> httpx2.Response:
+        return _accepted(self._reach(method, path, **request))
+
+    def _reach(self, method: str, path: str, **request: Any) -> httpx2.Response:
+        """Raises if no call would work just now."""
         response = self._send(method, f"/api/v1/{path}", **request)
-        if response.is_success:
-            return response
         if response.status_code == 401:
             raise CogneeError("Cognee refused the key: set api_key (and tenant_id, for its cloud)")
         if response.is_redirect:
             raise CogneeError("Cognee answered with a redirect, which is not followed; check url")
         if response.status_code in (429, 502, 503, 504):
             raise CogneeError(f"Cognee answered HTTP {response.status_code}")
-        raise _Refusal(response)
+        return response
 
     def _send(self, method: str, path: str, **request: Any) -> httpx2.Response:
         try:
@@ -230,9 +204,15 @@ class RestCognee(Cognee):
             base_url=url,
             headers={name: value for name, value in headers.items() if value},
             timeout=httpx2.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
-            # Text meant for a server on this machine must not leave it through a proxy.
-            trust_env=not _is_local(urlsplit(url).hostname or ""),
+            trust_env=not is_on_this_machine(url),
         )
+
+
+def _accepted(response: httpx2.Response) -> httpx2.Response:
+    if not response.is_success:
+        kind = (_ERROR_NAME.findall(response.text) or [""])[-1]
+        raise refusal(f"Cognee answered HTTP {response.status_code} {kind}".strip(), kind)
+    return response
 
 
 def _read(response: httpx2.Response, shape: type[Shape]) -> Shape:
@@ -240,10 +220,3 @@ def _read(response: httpx2.Response, shape: type[Shape]) -> Shape:
         return TypeAdapter(shape).validate_json(response.content)
     except ValidationError:
         raise CogneeError("Cognee's reply is malformed; check url") from None
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

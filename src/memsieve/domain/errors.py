@@ -35,3 +35,7 @@ class StoreError(MemsieveError):
 
 class ModelUnavailableError(MemsieveError):
     """A model cannot be downloaded, loaded or reached."""
+
+
+class DataHubError(MemsieveError):
+    """DataHub cannot be reached, or refused a call."""

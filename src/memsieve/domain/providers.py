@@ -1,5 +1,7 @@
-"""Settings of the optional outside models: an LLM and an embeddings endpoint."""
+"""Settings of the optional outside services: an LLM, embeddings, Cognee and DataHub."""
 
+import ipaddress
+from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
@@ -12,6 +14,18 @@ from pydantic import (
     SecretStr,
     model_validator,
 )
+
+from memsieve.domain.access import DEFAULT_NAMESPACE
+
+
+def is_on_this_machine(url: str) -> bool:
+    """Text meant for such a server must not leave the machine through a proxy."""
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def _blank_is_unset(value: object) -> object:
@@ -77,3 +91,41 @@ class EmbeddingSettings(ProviderSettings):
     model: Annotated[str, Field(min_length=1)]
     base_url: Url
     """An OpenAI-compatible endpoint, up to but without `/embeddings`."""
+
+
+class CogneeSettings(ProviderSettings):
+    mode: Literal["rest", "sdk"] = "rest"
+    url: Annotated[Url | None, BLANK_IS_UNSET] = None
+    """The server, without `/api/v1`."""
+    tenant_id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
+    """Cognee Cloud wants it."""
+    folder: Path | None = None
+    """The server's files, if they are on this machine, for an erasure's audit to scan."""
+    cognify: bool | None = None
+    """Whether to build the graph. Unset: if Cognee has an LLM."""
+    graph_answer: bool = False
+    min_similarity: Annotated[float, Field(ge=0, le=1)] = 0.3
+    recall_timeout: Seconds = 5
+    timeout: Seconds = 60
+    """How long a forget, an erasure or a closing process waits for the mirror."""
+
+    @model_validator(mode="after")
+    def _fits_the_mode(self) -> Self:
+        if self.mode == "rest" and self.url is None:
+            raise ValueError("needs the url of a Cognee server, or else mode `sdk`")
+        if self.mode == "sdk" and (self.url or self.api_key or self.tenant_id):
+            raise ValueError("mode `sdk` runs in this process, and takes no url, key or tenant")
+        return self
+
+
+class DataHubSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    url: Url
+    """Of GMS, the metadata service."""
+    token: ApiKey | None = None
+    frontend_url: Url | None = None
+    """Where people open DataHub, for links. By default, what the server says."""
+    namespace: str = DEFAULT_NAMESPACE
+    """The one tenant that reads and writes it."""
+    timeout: Seconds = 30

@@ -8,11 +8,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
 
-from memsieve.domain.cognee import CogneeSettings
-from memsieve.domain.datahub import DataHubSettings
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.fields import Request
-from memsieve.domain.providers import EmbeddingSettings, LlmSettings
+from memsieve.domain.providers import (
+    CogneeSettings,
+    DataHubSettings,
+    EmbeddingSettings,
+    LlmSettings,
+)
 from memsieve.files import find_home
 
 _PREFIX = "MEMSIEVE_"

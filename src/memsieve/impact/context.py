@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from memsieve.domain.access import Caller
-from memsieve.domain.datahub import DataHubSettings
+from memsieve.domain.providers import DataHubSettings
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
 from memsieve.inference.models import Models

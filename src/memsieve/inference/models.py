@@ -12,7 +12,8 @@ from memsieve.domain.settings import Settings
 from memsieve.inference.embedder import MINILM, Embedder, MiniLmEmbedder, Vectors
 from memsieve.inference.judge.interface import Judge, Pair, Relation
 from memsieve.inference.judge.local import LocalJudge
-from memsieve.inference.llm import Llm, open_llm
+from memsieve.inference.llm import open_llm
+from memsieve.inference.llm.interface import Llm
 from memsieve.inference.llm.judge import LlmJudge
 
 log = logging.getLogger(__name__)

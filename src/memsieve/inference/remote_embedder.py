@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.providers import EmbeddingSettings
 from memsieve.inference.embedder import Vectors
 from memsieve.inference.llm.endpoint import OPENAI, Endpoint
@@ -28,10 +27,9 @@ class _Embeddings(BaseModel):
     data: list[_Embedding]
 
 
-class RemoteEmbedder:
+class RemoteEmbedder(Endpoint):
     def __init__(self, settings: EmbeddingSettings) -> None:
-        self._model = settings.model
-        self._endpoint = Endpoint(settings, OPENAI)
+        super().__init__(settings, OPENAI)
         self._dimensions: int | None = None
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -45,33 +43,30 @@ class RemoteEmbedder:
 
     def _embed_batch(self, texts: Sequence[str]) -> Vectors:
         request = {
-            "model": self._model,
+            "model": self.model,
             "input": [_opening(text) for text in texts],
             "encoding_format": "float",
         }
-        with self._endpoint.translating():
-            response = self._endpoint.http.post("embeddings", json=request).raise_for_status()
-        items = self._endpoint.read(response.content, _Embeddings).data
+        with self.translating():
+            response = self.http.post("embeddings", json=request).raise_for_status()
+        items = self.read(response.content, _Embeddings).data
         items.sort(key=lambda item: item.index)
         if [item.index for item in items] != list(range(len(texts))):
-            raise self._fault("did not send exactly one vector for each text")
+            raise self.fault("did not send exactly one vector for each text")
         return self._unit_vectors([item.embedding for item in items])
 
     def _unit_vectors(self, rows: list[list[float]]) -> Vectors:
         dimensions = self._dimensions or len(rows[0])
         if any(len(row) != dimensions for row in rows):
-            raise self._fault("sent vectors of different lengths")
+            raise self.fault("sent vectors of different lengths")
         vectors = np.array(rows, dtype=np.float64)
         with np.errstate(over="ignore"):
             norms = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(norms).all() and norms.all()):
-            raise self._fault("sent a vector that is zero or not finite")
+            raise self.fault("sent a vector that is zero or not finite")
         self._dimensions = dimensions
         unit: Vectors = (vectors / norms).astype(np.float32)
         return unit
-
-    def _fault(self, what: str) -> ModelUnavailableError:
-        return ModelUnavailableError(f"{self._endpoint.name} {what}")
 
 
 def _opening(text: str) -> str:

@@ -4,8 +4,8 @@ import pytest
 
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.inference.judge.interface import Pair, Relation
+from memsieve.inference.llm.interface import parse_reply
 from memsieve.inference.llm.judge import LlmJudge
-from memsieve.inference.llm.replies import parse_reply
 
 
 class ScriptedLlm:

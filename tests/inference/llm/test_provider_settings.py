@@ -3,7 +3,7 @@ import secrets
 import pytest
 from pydantic import ValidationError
 
-from memsieve.domain.providers import EmbeddingSettings, LlmSettings
+from memsieve.domain.providers import EmbeddingSettings, LlmSettings, is_on_this_machine
 
 KEY = secrets.token_hex(12)
 
@@ -40,3 +40,9 @@ def test_a_mistake_is_explained_without_quoting_a_key(mistake, advice):
     with pytest.raises(ValidationError, match=advice) as caught:
         LlmSettings(**{"provider": "openai", "model": "m", **mistake})
     assert KEY not in str(caught.value)
+
+
+def test_every_way_to_name_this_machine_is_known_so_that_no_proxy_gets_its_text():
+    own = ["localhost", "cognee.localhost", "127.0.0.1", "[::1]", "0.0.0.0"]
+    hosts = [*own, "localhost.example.test", "192.0.2.1"]
+    assert [host for host in hosts if is_on_this_machine(f"http://{host}:8000")] == own

@@ -1,6 +1,5 @@
 """An LLM's proposals. It only nominates: plain code checks each against the event it quotes."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,7 +15,7 @@ from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.distil.runs import runs_in
 from memsieve.capture.distil.session import CONTEXT_EVENTS
 from memsieve.domain.memory import Event, Kind
-from memsieve.inference.llm import Llm
+from memsieve.inference.llm.interface import Llm, as_data
 from memsieve.inference.models import Models
 from memsieve.text.quotations import FORGOTTEN
 from memsieve.text.terms import index_terms
@@ -121,9 +120,7 @@ def _chunks(shown: Sequence[Turn], new: set[str]) -> Iterator[list[Turn]]:
 
 def _ask(turns: Sequence[Turn], llm: Llm) -> _Proposals:
     data = [{"id": each.id, "source": _SOURCES[each.part], "text": each.text} for each in turns]
-    # Local servers read a literal <|im_end|> or its like as the end of the data's turn.
-    escaped = json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
-    return llm.ask(_INSTRUCTIONS, escaped, _Proposals)
+    return llm.ask(_INSTRUCTIONS, as_data(data), _Proposals)
 
 
 def _checked(proposal: _Proposal, quoted: Turn, stretch: Sequence[Turn]) -> Finding | None:

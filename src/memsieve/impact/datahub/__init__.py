@@ -6,7 +6,8 @@ import warnings
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from memsieve.domain.datahub import DataHubError, DataHubSettings
+from memsieve.domain.errors import DataHubError
+from memsieve.domain.providers import DataHubSettings
 
 if TYPE_CHECKING:
     from memsieve.impact.datahub.server import DataHub

@@ -6,8 +6,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from memsieve.domain.catalog import Asset, Basis, Extract, Input
-from memsieve.domain.datahub import DataHubError
-from memsieve.domain.errors import InvalidInputError, NotFoundError
+from memsieve.domain.errors import DataHubError, InvalidInputError, NotFoundError
 from memsieve.domain.impact import ImpactRun
 from memsieve.impact import naming
 from memsieve.impact.cleaning import Cleaner, digest_of

@@ -18,7 +18,8 @@ from datahub_agent_context import DataHubContext
 from datahub_agent_context.mcp_tools.incidents import list_incidents
 from datahub_agent_context.mcp_tools.search import search
 
-from memsieve.domain.datahub import DataHubError, DataHubSettings
+from memsieve.domain.errors import DataHubError
+from memsieve.domain.providers import DataHubSettings
 
 _PAGE = 100
 _SEARCH_PAGE = 50

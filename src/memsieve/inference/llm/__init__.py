@@ -6,8 +6,6 @@ from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.providers import LlmSettings
 from memsieve.inference.llm.interface import Llm
 
-__all__ = ["Llm", "open_llm"]
-
 
 def open_llm(settings: LlmSettings) -> Llm:
     """Contacts nothing. Raises ModelUnavailableError if an SDK, key or program is missing."""

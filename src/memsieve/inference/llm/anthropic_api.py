@@ -5,11 +5,9 @@ from contextvars import ContextVar
 
 from pydantic import BaseModel
 
-from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.providers import LlmSettings
 from memsieve.inference.llm.endpoint import ANTHROPIC, SDK_KEY, Endpoint
-from memsieve.inference.llm.interface import Reply
-from memsieve.inference.llm.replies import parse_reply
+from memsieve.inference.llm.interface import Reply, parse_reply
 
 # Required by the API, and shared with whatever thinking the model does first.
 _MAX_TOKENS = 8192
@@ -29,12 +27,9 @@ class _Message(BaseModel):
     stop_reason: str | None = None
 
 
-class AnthropicLlm:
+class AnthropicLlm(Endpoint):
     def __init__(self, settings: LlmSettings) -> None:
-        assert settings.model is not None
-        self._model = settings.model
-        self._endpoint = Endpoint(settings, ANTHROPIC)
-        self.name = self._endpoint.name
+        super().__init__(settings, ANTHROPIC)
         # At debug level the SDK logs whole requests. The host program's own are left to it.
         logging.getLogger("anthropic._base_client").addFilter(_is_not_ours)
 
@@ -44,11 +39,11 @@ class AnthropicLlm:
             content = self._create_message(instructions, data, reply)
         finally:
             _IN_OUR_REQUEST.reset(token)
-        message = self._endpoint.read(content, _Message)
+        message = self.read(content, _Message)
         if message.stop_reason == "refusal":
-            raise ModelUnavailableError(f"{self.name} refused to answer")
+            raise self.fault("refused to answer")
         if message.stop_reason in ("max_tokens", "model_context_window_exceeded"):
-            raise ModelUnavailableError(f"{self.name} was cut off at its token limit")
+            raise self.fault("was cut off at its token limit")
         text = "".join(block.text for block in message.content if block.type == "text")
         return parse_reply(text, reply, self.name)
 
@@ -57,20 +52,20 @@ class AnthropicLlm:
 
         client = anthropic.Anthropic(
             api_key=SDK_KEY,
-            base_url=self._endpoint.base_url,
-            http_client=self._endpoint.http,
+            base_url=self.base_url,
+            http_client=self.http,
             max_retries=0,
             open_telemetry=False,
         )
         schema = anthropic.transform_schema(reply)
-        with self._endpoint.translating(anthropic.AnthropicError):
+        with self.translating(anthropic.AnthropicError):
             return client.messages.with_raw_response.create(
-                model=self._model,
+                model=self.model,
                 max_tokens=_MAX_TOKENS,
                 system=instructions,
                 messages=[{"role": "user", "content": data}],
                 output_config={"format": {"type": "json_schema", "schema": schema}},
-                timeout=self._endpoint.timeout,
+                timeout=self.timeout,
             ).http_response.content
 
 

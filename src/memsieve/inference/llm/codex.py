@@ -16,8 +16,7 @@ from pathlib import Path
 
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.providers import LlmSettings
-from memsieve.inference.llm.interface import Reply
-from memsieve.inference.llm.replies import parse_reply, strict_schema
+from memsieve.inference.llm.interface import Reply, parse_reply, strict_schema
 
 _CHECKED_VERSION = "0.177"
 _ISOLATION = (

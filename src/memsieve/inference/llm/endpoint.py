@@ -1,6 +1,5 @@
 """One model server: the key that it may be given, what else it is told, and how it fails."""
 
-import ipaddress
 import os
 import time
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ import httpx2
 from pydantic import BaseModel, ValidationError
 
 from memsieve.domain.errors import ModelUnavailableError
-from memsieve.domain.providers import EmbeddingSettings, LlmSettings
+from memsieve.domain.providers import EmbeddingSettings, LlmSettings, is_on_this_machine
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -58,31 +57,35 @@ ANTHROPIC = Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_
 
 
 class Endpoint:
+    """What the adapters of its APIs are built on."""
+
     def __init__(self, settings: LlmSettings | EmbeddingSettings, vendor: Vendor) -> None:
+        assert settings.model is not None
+        self.model = settings.model
         self.base_url = settings.base_url or vendor.base_url
         self.timeout = settings.timeout
         self.name = f"{settings.model} at {urlsplit(self.base_url).netloc}"
         given = settings.api_key
         self._key = given.get_secret_value() if given else vendor.ambient_key(self.base_url)
         if self._key is None and vendor.serves(self.base_url):
-            raise ModelUnavailableError(
-                f"{self.name} needs a key: set api_key, "
-                f"or {vendor.key_variable} without {vendor.url_variable}"
+            raise self.fault(
+                f"needs a key: set api_key, or {vendor.key_variable} without {vendor.url_variable}"
             )
         try:
             self.http = httpx2.Client(
                 base_url=self.base_url,
                 timeout=self.timeout,
                 follow_redirects=False,
-                # Text meant for a model on this machine must not leave it through a proxy.
-                trust_env=not _is_loopback(self.base_url),
+                trust_env=not is_on_this_machine(self.base_url),
                 event_hooks={"request": [self._prepare], "response": [_limit]},
             )
         except (httpx2.InvalidURL, ValueError, ImportError, OSError) as error:
-            raise ModelUnavailableError(
-                f"{self.name} has an unusable address, proxy or certificate setting "
-                f"({type(error).__name__})"
+            raise self.fault(
+                f"has an unusable address, proxy or certificate setting ({type(error).__name__})"
             ) from None
+
+    def fault(self, what: str) -> ModelUnavailableError:
+        return ModelUnavailableError(f"{self.name} {what}")
 
     @contextmanager
     def translating(self, *sdk_errors: type[Exception]) -> Iterator[None]:
@@ -91,15 +94,13 @@ class Endpoint:
         try:
             yield
         except failures as error:
-            raise ModelUnavailableError(f"{self.name} {self._explain(error)}") from None
+            raise self.fault(self._explain(error)) from None
 
     def read(self, content: bytes, body: type[Body]) -> Body:
         try:
             return body.model_validate_json(content, strict=True)
         except ValidationError:
-            raise ModelUnavailableError(
-                f"{self.name} sent a malformed response; check base_url"
-            ) from None
+            raise self.fault("sent a malformed response; check base_url") from None
 
     def _prepare(self, request: httpx2.Request) -> None:
         for header in set(request.headers) - _SENT_HEADERS:
@@ -152,15 +153,6 @@ class _LimitedStream(httpx2.SyncByteStream):
 def _limit(response: httpx2.Response) -> None:
     assert isinstance(response.stream, httpx2.SyncByteStream)
     response.stream = _LimitedStream(response.stream, response.request.extensions[_DEADLINE])
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
 
 
 def _status_cause(status: int) -> str:

@@ -1,13 +1,13 @@
 """An LLM's second opinion on pairs of memories."""
 
-import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, Literal
 
 from pydantic import create_model
 
 from memsieve.inference.judge.interface import Pair, Relation
-from memsieve.inference.llm.interface import Llm
+from memsieve.inference.llm.interface import Llm, as_data
 
 _PAIRS_PER_REQUEST = 8
 
@@ -46,11 +46,6 @@ class LlmJudge:
         named = {f"pair_{number}": pair for number, pair in enumerate(pairs, start=1)}
         # A field for each pair, so that the schema itself rules out a missing or shifted verdict.
         fields: dict[str, Any] = dict.fromkeys(named, _Verdict)
-        verdicts = self._llm.ask(_INSTRUCTIONS, _as_data(named), create_model("Verdicts", **fields))
+        data = as_data({name: asdict(pair) for name, pair in named.items()})
+        verdicts = self._llm.ask(_INSTRUCTIONS, data, create_model("Verdicts", **fields))
         return [Relation.DOUBT if said == "unsure" else Relation(said) for _, said in verdicts]
-
-
-def _as_data(pairs: dict[str, Pair]) -> str:
-    data = {name: {"older": pair.older, "newer": pair.newer} for name, pair in pairs.items()}
-    # Local servers read a literal <|im_end|> or its like as the end of the data's turn.
-    return json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")

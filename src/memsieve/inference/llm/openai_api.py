@@ -6,11 +6,9 @@ import time
 from pydantic import BaseModel, Field
 from pydantic.json_schema import JsonSchemaValue
 
-from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.providers import LlmSettings
 from memsieve.inference.llm.endpoint import OPENAI, SDK_KEY, Endpoint
-from memsieve.inference.llm.interface import Reply
-from memsieve.inference.llm.replies import parse_reply, strict_schema
+from memsieve.inference.llm.interface import Reply, parse_reply, strict_schema
 
 
 class _Message(BaseModel):
@@ -29,21 +27,18 @@ class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
 
 
-class OpenAiLlm:
+class OpenAiLlm(Endpoint):
     def __init__(self, settings: LlmSettings) -> None:
-        assert settings.model is not None
-        self._model = settings.model
-        self._endpoint = Endpoint(settings, OPENAI)
+        super().__init__(settings, OPENAI)
         self._takes_temperature = True
-        self.name = self._endpoint.name
 
     def ask(self, instructions: str, data: str, reply: type[Reply]) -> Reply:
         content = self._complete(instructions, data, strict_schema(reply))
-        choice = self._endpoint.read(content, _Completion).choices[0]
+        choice = self.read(content, _Completion).choices[0]
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise ModelUnavailableError(f"{self.name} refused to answer")
+            raise self.fault("refused to answer")
         if choice.finish_reason == "length":
-            raise ModelUnavailableError(f"{self.name} was cut off at its token limit")
+            raise self.fault("was cut off at its token limit")
         return parse_reply(choice.message.content or "", reply, self.name)
 
     def _complete(self, instructions: str, data: str, schema: JsonSchemaValue) -> bytes:
@@ -51,17 +46,17 @@ class OpenAiLlm:
 
         client = openai.OpenAI(
             api_key=SDK_KEY,
-            base_url=self._endpoint.base_url,
-            http_client=self._endpoint.http,
+            base_url=self.base_url,
+            http_client=self.http,
             max_retries=0,
         )
         # Local servers constrain the reply to the schema, but do not show it to the model.
         system = f"{instructions}\n\nReply with JSON of this schema:\n{json.dumps(schema)}"
-        deadline = time.monotonic() + self._endpoint.timeout
+        deadline = time.monotonic() + self.timeout
 
         def send(temperature: float | openai.Omit) -> bytes:
             return client.chat.completions.with_raw_response.create(
-                model=self._model,
+                model=self.model,
                 messages=[{"role": "system", "content": system}, {"role": "user", "content": data}],
                 response_format={
                     "type": "json_schema",
@@ -71,7 +66,7 @@ class OpenAiLlm:
                 timeout=max(deadline - time.monotonic(), 0.001),
             ).http_response.content
 
-        with self._endpoint.translating(openai.OpenAIError):
+        with self.translating(openai.OpenAIError):
             if self._takes_temperature:
                 try:
                     return send(temperature=0)

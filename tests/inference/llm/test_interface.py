@@ -2,7 +2,7 @@ import pytest
 from pydantic import BaseModel
 
 from memsieve.domain.errors import ModelUnavailableError
-from memsieve.inference.llm.replies import parse_reply, strict_schema
+from memsieve.inference.llm.interface import parse_reply, strict_schema
 
 
 class Item(BaseModel):

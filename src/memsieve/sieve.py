@@ -578,13 +578,13 @@ class Sieve:
         """A page of the kept runs."""
         from memsieve.impact.runs import list_runs
 
-        return list_runs(self._impact(), _page(scope, limit, cursor))
+        return list_runs(self._gate, _page(scope, limit, cursor))
 
     def impact_run(self, run_id: str) -> results.ImpactRun:
         """One kept run, with the memories that bear on it now."""
         from memsieve.impact.runs import read_run
 
-        return read_run(self._impact(), _run_id(run_id))
+        return read_run(self._gate, _run_id(run_id))
 
     def approve_impact(self, run_id: str) -> results.ImpactRun:
         """Stores the run's incident, and writes it to DataHub if one is connected. For admins.

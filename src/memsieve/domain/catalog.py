@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from memsieve.domain.erasure import ERASED
+
 EVERY_COLUMN = "*"
 
 
@@ -113,6 +115,15 @@ class Asset:
     columns: tuple[Column, ...] | None = None
     complete: bool = False
     """Whether `columns` is known to be all of them."""
+
+    @property
+    def contacts(self) -> list[str]:
+        """Its owners, less those who have been erased, and so cannot be asked to act."""
+        return [each for each in dict.fromkeys(self.owners or ()) if not each.startswith(ERASED)]
+
+    def columns_by_name(self) -> dict[str, Column]:
+        """The names are case-folded."""
+        return {column.name.casefold(): column for column in self.columns or ()}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """What callers ask about the catalog and a schema change, and what they get back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self
@@ -22,6 +22,10 @@ class ChangeKind(StrEnum):
     RENAME = "rename"
     MODIFY = "modify"
     ADD = "add"
+
+
+REMOVALS = (ChangeKind.DROP, ChangeKind.RENAME)
+"""The changes after which the column's name is gone."""
 
 
 class Effect(StrEnum):
@@ -116,6 +120,13 @@ class Run:
     decided_at: datetime | None = None
     memory_id: str | None = None
     document_url: str | None = None
+
+    @property
+    def traced(self) -> list[Finding]:
+        return [each for each in self.findings if not each.aside]
+
+    def warned(self, *warnings: str) -> Self:
+        return replace(self, warnings=(*self.warnings, *warnings))
 
 
 def _one_line(text: str) -> str:

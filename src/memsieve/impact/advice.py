@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from memsieve.domain.catalog import AssetKind, Basis, Way
 from memsieve.domain.impact import UNASSIGNED, ChangeKind, Effect, Finding, OwnerAction, Run
-from memsieve.impact.browsing import owners_of
-from memsieve.impact.classify import governed_labels
+from memsieve.impact.classify import governed_labels, harmed
 from memsieve.impact.trace import DUPLICATE, PASTED, UPSTREAM
 from memsieve.impact.wording import COMPILE, counted, listed
 
@@ -56,26 +55,22 @@ def reason(finding: Finding, names: Mapping[str, str]) -> str:
 
 def actions(run: Run) -> list[OwnerAction]:
     tasks = [(run.target, each) for each in _own_tasks(run)]
-    tasks += [(f.asset, _task(run, f)) for f in run.findings if not f.aside]
+    tasks += [(f.asset, _task(run, f)) for f in run.traced]
     assigned = (
         OwnerAction(owner=owner, asset=asset.id, action=task)
         for asset, task in tasks
-        for owner in owners_of(asset) or [UNASSIGNED]
+        for owner in asset.contacts or [UNASSIGNED]
     )
     return sorted(assigned, key=lambda each: (each.owner == UNASSIGNED, each.owner.casefold()))
 
 
-def effects(run: Run) -> str:
-    counts = Counter(each.effect for each in run.findings if not each.aside)
-    return ", ".join(f"{counts[effect]} {effect}" for effect in Effect if counts[effect])
-
-
 def reach(run: Run) -> str:
-    traced = [each for each in run.findings if not each.aside]
-    if not traced:
+    if not (traced := run.traced):
         return "No asset that the catalog can trace is affected."
     hops = range(max(len(each.path) for each in traced) - 1)
-    return f"Reaches {counted(traced, 'asset')} within {counted(hops, 'hop')}: {effects(run)}."
+    counts = Counter(each.effect for each in traced)
+    effects = ", ".join(f"{counts[effect]} {effect}" for effect in Effect if counts[effect])
+    return f"Reaches {counted(traced, 'asset')} within {counted(hops, 'hop')}: {effects}."
 
 
 def existence(run: Run) -> str:
@@ -89,15 +84,14 @@ def existence(run: Run) -> str:
 
 def evidence(run: Run) -> list[str]:
     lines = [existence(run), reach(run)]
-    traced = [each for each in run.findings if not each.aside]
-    if reports := [each.asset.name for each in traced if each.asset.kind.is_report]:
+    if reports := [each.asset.name for each in run.traced if each.asset.kind.is_report]:
         lines.append(f"Among them {counted(reports, 'report')}: {listed(reports)}.")
     if aside := [each.asset.name for each in run.findings if each.aside]:
         lines.append(
             f"Further on, with no column lineage to go by, {counted(aside, 'report')} may show it: "
             f"{listed(aside)}."
         )
-    if unowned := [each.asset.name for each in traced if not owners_of(each.asset)]:
+    if unowned := [each.asset.name for each in run.traced if not each.asset.contacts]:
         lines.append(f"Nobody owns {counted(unowned, 'affected asset')}: {listed(unowned)}.")
     if labels := governed_labels(run):
         lines.append(f"The column or its table is labelled {listed(labels)}.")
@@ -133,10 +127,7 @@ def rollback(run: Run) -> list[str]:
 
 
 def _own_tasks(run: Run) -> Iterator[str]:
-    waits = any(each.effect is not Effect.DEPENDS for each in run.findings) or (
-        bool(run.findings) and run.change is not ChangeKind.ADD
-    )
-    when = "once the downstream owners have acted" if waits else "and run its tests"
+    when = "once the downstream owners have acted" if harmed(run) else "and run its tests"
     yield f"{title(run)} {when}."
     if labels := governed_labels(run):
         yield f"Have the change to {run.target.name} reviewed, as it is labelled {listed(labels)}."

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from memsieve.domain.access import DEFAULT_SCOPE
+from memsieve.domain.access import DEFAULT_SCOPE, Caller
 from memsieve.domain.catalog import Asset, Basis, Column, Way
 from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.domain.impact import (
@@ -19,9 +19,10 @@ from memsieve.domain.impact import (
 )
 from memsieve.domain.memory import new_id
 from memsieve.impact import naming
+from memsieve.impact.browsing import find_imported
 from memsieve.impact.classify import classify
 from memsieve.impact.context import Context
-from memsieve.impact.datahub.live import connect
+from memsieve.impact.datahub.live import Live
 from memsieve.impact.lineage import Lineage, Unstored
 from memsieve.impact.runs import catalog_version, present, prior_incidents
 from memsieve.impact.tables.catalog import CatalogTables
@@ -38,37 +39,26 @@ _KEPT_AFTER_EXPIRY = timedelta(days=30)
 def analyse(context: Context, request: ImpactRequest, files: Path | None = None) -> ImpactRun:
     request = _screened(context, request)
     if files is not None:
-        return unsaved(context, _traced_in_files(context, request, files))
-    try:
-        with context.gate.reading() as reading:
-            run = _traced(
-                context,
-                reading.table(CatalogTables),
-                request,
-                _asset(reading.table(CatalogTables), request),
-            )
-            run = replace(run, catalog_version=catalog_version(reading))
-    except _NotImportedError as missing:
-        run = _traced_live(context, request, missing)
-    if context.caller.anonymous:
-        return unsaved(context, run)
-    run = _classified(context, run)
-    with context.intake.writing() as writing:
-        writing.table(ImpactRuns).prune(writing.now - _KEPT_AFTER_EXPIRY)
-        writing.table(ImpactRuns).add(run)
-        writing.log("impact", note=run.id)
-    with context.gate.reading() as reading:
-        return present(reading, run)
+        return conclude(context, _traced_in_files(context, request, files), keep=False)
+    run = _traced_in_catalog(context, request) or _traced_live(context, request)
+    return conclude(context, run, keep=not context.caller.anonymous)
 
 
-def unsaved(context: Context, run: Run) -> ImpactRun:
-    run = replace(_classified(context, run), status=RunStatus.NOT_SAVED)
+def conclude(context: Context, run: Run, *, keep: bool) -> ImpactRun:
     with context.gate.reading() as reading:
-        return present(reading, run)
+        incidents = len(prior_incidents(reading, run))
+    run = classify(context, run, incidents)
+    if keep:
+        with context.intake.writing() as writing:
+            writing.table(ImpactRuns).prune(writing.now - _KEPT_AFTER_EXPIRY)
+            writing.table(ImpactRuns).add(run)
+            writing.log("impact", note=run.id)
+    with context.gate.reading() as reading:
+        return present(reading, run if keep else replace(run, status=RunStatus.NOT_SAVED))
 
 
 def start_run(
-    context: Context, lineage: Lineage, request: ImpactRequest, asset: Asset, column: Column
+    caller: Caller, lineage: Lineage, request: ImpactRequest, asset: Asset, column: Column
 ) -> Run:
     findings = trace(lineage, asset.id, column.name, request.change, request.new_name)
     if request.change is not ChangeKind.ADD and (parent := _parent_of(asset, column)):
@@ -77,7 +67,7 @@ def start_run(
     return Run(
         id=new_id("run"),
         scope=request.scope or DEFAULT_SCOPE,
-        requested_by=context.caller.name,
+        requested_by=caller.name,
         created_at=now,
         expires_at=now + LIFETIME,
         target=replace(asset, labels=tuple(labels)),
@@ -101,10 +91,6 @@ def scope_of(context: Context, scope: str | None) -> str:
     return context.intake.stand_in(scope)
 
 
-class _NotImportedError(NotFoundError):
-    """DataHub may still have it."""
-
-
 def _screened(context: Context, request: ImpactRequest) -> ImpactRequest:
     words = {"column": request.column, "new_name": request.new_name, "new_type": request.new_type}
     require_plain_names(*words.values())
@@ -112,14 +98,7 @@ def _screened(context: Context, request: ImpactRequest) -> ImpactRequest:
     return request.model_copy(update=kept | {"scope": scope_of(context, request.scope)})
 
 
-def _asset(lineage: Lineage, request: ImpactRequest) -> Asset:
-    try:
-        return naming.find_asset(lineage, request.asset, request.environment)
-    except NotFoundError as error:
-        raise _NotImportedError(str(error)) from None
-
-
-def _traced(context: Context, lineage: Lineage, request: ImpactRequest, asset: Asset) -> Run:
+def _traced(caller: Caller, lineage: Lineage, request: ImpactRequest, asset: Asset) -> Run:
     column = naming.find_column(asset, request.column)
     taken = naming.find_column(asset, request.new_name or "")
     if request.change is ChangeKind.ADD and column is not None:
@@ -129,17 +108,25 @@ def _traced(context: Context, lineage: Lineage, request: ImpactRequest, asset: A
     near = naming.near_names(request.column, (each.name for each in asset.columns or ()))
     if column is None and asset.complete and request.change is not ChangeKind.ADD:
         raise NotFoundError(f"column: {asset.name} has no such column{naming.did_you_mean(near)}")
-    run = start_run(context, lineage, request, asset, column or Column(request.column))
-    warnings = list(run.warnings)
+    run = start_run(caller, lineage, request, asset, column or Column(request.column))
     verified = column is not None or asset.complete
     if not verified and request.change is not ChangeKind.ADD:
         verified = bool(lineage.uses([asset.id], [request.column.casefold()]))
     if not verified:
         hint = naming.did_you_mean(near) or "."
-        warnings.append(f"Import the columns of {asset.name} to have the name checked{hint}")
+        run = run.warned(f"Import the columns of {asset.name} to have the name checked{hint}")
     if request.environment and asset.environment is None:
-        warnings.append(f"The catalog records no environment for {asset.name}.")
-    return replace(run, verified=verified, warnings=tuple(warnings))
+        run = run.warned(f"The catalog records no environment for {asset.name}.")
+    return replace(run, verified=verified)
+
+
+def _traced_in_catalog(context: Context, request: ImpactRequest) -> Run | None:
+    with context.gate.reading() as reading:
+        catalog = reading.table(CatalogTables)
+        if (asset := find_imported(context, catalog, request)) is None:
+            return None
+        run = _traced(context.caller, catalog, request, asset)
+        return replace(run, catalog_version=catalog_version(reading))
 
 
 def _traced_in_files(context: Context, request: ImpactRequest, files: Path) -> Run:
@@ -148,28 +135,18 @@ def _traced_in_files(context: Context, request: ImpactRequest, files: Path) -> R
     extracts = read_whole(context, files, None)
     lineage = Unstored(extracts)
     asset = naming.find_asset(lineage, request.asset, request.environment)
-    run = _traced(context, lineage, request, asset)
-    return replace(run, warnings=(*run.warnings, *(w for e in extracts for w in e.warnings)))
+    run = _traced(context.caller, lineage, request, asset)
+    return run.warned(*(warning for extract in extracts for warning in extract.warnings))
 
 
-def _traced_live(context: Context, request: ImpactRequest, missing: NotFoundError) -> Run:
-    with connect(context) as live:
-        if live is None:
-            raise NotFoundError(str(missing)) from None
+def _traced_live(context: Context, request: ImpactRequest) -> Run:
+    with Live(context) as live:
         asset = live.find(request.asset, request.environment)
         extract, version = live.downstream(asset.id)
-        run = _traced(context, Unstored([extract]), request, asset)
+        run = _traced(context.caller, Unstored([extract]), request, asset)
         documents, notes = live.history(asset.id)
-    warnings = (*run.warnings, *notes)
-    return replace(
-        run, live=True, catalog_version=version, documents=tuple(documents), warnings=warnings
-    )
-
-
-def _classified(context: Context, run: Run) -> Run:
-    with context.gate.reading() as reading:
-        incidents = len(prior_incidents(reading, run))
-    return classify(context, run, incidents)
+    run = replace(run, live=True, catalog_version=version, documents=tuple(documents))
+    return run.warned(*notes)
 
 
 def _parent_of(asset: Asset, column: Column) -> str | None:

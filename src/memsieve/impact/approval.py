@@ -1,18 +1,19 @@
 """The last stage of a run: an admin decides, and only then is anything written."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from memsieve.domain.access import Role
-from memsieve.domain.errors import ConflictError, MemsieveError, NotFoundError
+from memsieve.domain.errors import ConflictError, DataHubError, NotFoundError
 from memsieve.domain.impact import ImpactRun, Run, RunStatus
 from memsieve.domain.memory import Kind, Origin
 from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Reading
-from memsieve.firewall.intake import Provenance, Writing
+from memsieve.firewall.intake import Intake, Provenance, Writing
 from memsieve.impact import advice
 from memsieve.impact.context import Context
-from memsieve.impact.datahub.live import connect
-from memsieve.impact.runs import load, outcome, present, prior_incidents, read_run, status_of
+from memsieve.impact.datahub.live import Live
+from memsieve.impact.runs import load, outcome, present, prior_incidents, status_of
 from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.wording import listed
 from memsieve.text.injection import find_injections
@@ -24,13 +25,27 @@ def approve(context: Context, run_id: str) -> ImpactRun:
     context.caller.require(Role.ADMIN, "approve a schema change")
     with context.gate.reading() as reading:
         run = load(reading, run_id)
-        text = None if _is_approved(reading, run) else _incident(context, reading, run)
+        text = None if _is_approved(reading, run) else _incident(context.intake, reading, run)
     if text is not None:
-        _require_same_datahub(context, run)
+        if run.live:
+            _require_same_datahub(context, run)
         _remember(context, run, text)
-    problems = [_blocked(context, run_id), _write_back(context, run_id)]
-    result = read_run(context, run_id)
-    return result.model_copy(update={"warnings": [*result.warnings, *filter(None, problems)]})
+    with context.gate.reading() as reading:
+        shown = present(reading, load(reading, run_id))
+        warnings = [
+            f"The incident is blocked, so no agent is told it. {verdict.block_reason}"
+            for verdict in reading.verdicts([shown.memory_id] if shown.memory_id else [])
+            if not verdict.passed
+        ]
+    url = shown.document_url
+    if context.has_datahub and not url:
+        try:
+            url = _write_back(context, shown)
+        except DataHubError as error:
+            warnings.append(
+                f"The incident is stored, but DataHub lacks it: {error}. Approve again to retry."
+            )
+    return shown.model_copy(update={"warnings": shown.warnings + warnings, "document_url": url})
 
 
 def reject(context: Context, run_id: str) -> ImpactRun:
@@ -53,13 +68,10 @@ def _is_approved(reading: Reading, run: Run) -> bool:
 
 
 def _require_same_datahub(context: Context, run: Run) -> None:
-    if not run.live:
-        return
-    with connect(context) as live:
-        try:
-            version = live.downstream(run.target.id)[1] if live else None
-        except NotFoundError:
-            version = None
+    version = None
+    if context.has_datahub:
+        with Live(context) as live, suppress(NotFoundError):
+            _, version = live.downstream(run.target.id)
     if version != run.catalog_version:
         with context.intake.writing() as writing:
             if load(writing, run.id).status is RunStatus.AWAITING_APPROVAL:
@@ -90,11 +102,11 @@ def _decide(writing: Writing, run: Run, status: RunStatus) -> Run:
     return run
 
 
-def _incident(context: Context, reading: Reading, run: Run) -> str:
+def _incident(intake: Intake, reading: Reading, run: Run) -> str:
     """It names no person, and no memory that some of its readers may not see."""
-    affected = dict.fromkeys(each.asset.name for each in run.findings if not each.aside)
+    affected = dict.fromkeys(each.asset.name for each in run.traced)
     # One name that fails a check would keep the whole incident from the next engineer.
-    names = [n for n in affected if not (find_injections(n) or context.intake.redact(n).kinds)]
+    names = [n for n in affected if not (find_injections(n) or intake.redact(n).kinds)]
     earlier = reading.memories([i.memory_id for i in prior_incidents(reading, run) if i.memory_id])
     shared = [each.id for each in earlier if each.scope == run.scope and not each.agents]
     parts = [
@@ -106,29 +118,9 @@ def _incident(context: Context, reading: Reading, run: Run) -> str:
     return " ".join(filter(None, parts))
 
 
-def _blocked(context: Context, run_id: str) -> str | None:
-    with context.gate.reading() as reading:
-        memory_id = load(reading, run_id).memory_id
-        for verdict in reading.verdicts([memory_id] if memory_id else []):
-            if not verdict.passed:
-                return f"The incident is blocked, so no agent is told it. {verdict.block_reason}"
-    return None
-
-
-def _write_back(context: Context, run_id: str) -> str | None:
-    """Says what went wrong, if anything. The approval stands either way."""
-    with context.gate.reading() as reading:
-        run = load(reading, run_id)
-        if run.document_url:
-            return None
-        shown = present(reading, run)
-    try:
-        with connect(context) as live:
-            if live is None:
-                return None
-            url = live.publish(shown)
-    except MemsieveError as error:
-        return f"The incident is stored, but DataHub lacks it: {error}. Approve again to retry."
+def _write_back(context: Context, run: ImpactRun) -> str:
+    with Live(context) as live:
+        url = live.publish(run)
     with context.intake.writing() as writing:
-        writing.table(ImpactRuns).set_document(run_id, url)
-    return None
+        writing.table(ImpactRuns).set_document(run.run_id, url)
+    return url

@@ -1,7 +1,6 @@
 """Searches the catalog, and DataHub where one is connected."""
 
 from memsieve.domain.catalog import Asset
-from memsieve.domain.erasure import ERASED
 from memsieve.domain.errors import MemsieveError, NotFoundError
 from memsieve.domain.impact import (
     AssetDetail,
@@ -10,10 +9,11 @@ from memsieve.domain.impact import (
     AssetSearch,
     AssetSummary,
     ColumnInfo,
+    ImpactRequest,
 )
 from memsieve.impact import naming
 from memsieve.impact.context import Context
-from memsieve.impact.datahub.live import connect
+from memsieve.impact.datahub.live import Live
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.text.secrets import outbound
 
@@ -23,35 +23,29 @@ def search_assets(context: Context, request: AssetSearch) -> AssetList:
         found = naming.search(
             reading.table(CatalogTables).headings(), request.query, request.environment
         )
-    total, warnings = len(found), []
-    try:
-        with connect(context) as live:
-            remote, more = live.search(request.query, request.environment) if live else ([], 0)
-    except MemsieveError as error:
-        warnings.append(f"Only the imported catalog was searched: {error}.")
-    else:
-        known = {asset.id for asset in found}
-        found += [asset for asset in remote if asset.id not in known]
-        total = len(found) + more
+    more, warnings = 0, []
+    if context.has_datahub:
+        try:
+            with Live(context) as live:
+                remote, more = live.search(request.query, request.environment)
+            known = {asset.id for asset in found}
+            found += [asset for asset in remote if asset.id not in known]
+        except MemsieveError as error:
+            warnings.append(f"Only the imported catalog was searched: {error}.")
     shown = [summary(asset) for asset in found[: request.limit]]
-    return AssetList(assets=shown, total=total, warnings=warnings)
+    return AssetList(assets=shown, total=len(found) + more, warnings=warnings)
 
 
 def describe_asset(context: Context, request: AssetRequest) -> AssetDetail:
-    try:
-        with context.gate.reading() as reading:
-            asset = naming.find_asset(
-                reading.table(CatalogTables), request.asset, request.environment
-            )
-    except NotFoundError:
-        with connect(context) as live:
-            if live is None:
-                raise
+    with context.gate.reading() as reading:
+        asset = find_imported(context, reading.table(CatalogTables), request)
+    if asset is None:
+        with Live(context) as live:
             asset = live.find(request.asset, request.environment)
     return AssetDetail(
         **dict(summary(asset)),
         description=outbound(asset.description),
-        owners=owners_of(asset),
+        owners=asset.contacts,
         labels=list(asset.labels or ()),
         columns=[
             ColumnInfo(name=each.name, type=each.type or None, labels=list(each.labels))
@@ -59,6 +53,18 @@ def describe_asset(context: Context, request: AssetRequest) -> AssetDetail:
         ],
         columns_complete=asset.complete,
     )
+
+
+def find_imported(
+    context: Context, catalog: CatalogTables, request: AssetRequest | ImpactRequest
+) -> Asset | None:
+    """None if DataHub may still have it."""
+    try:
+        return naming.find_asset(catalog, request.asset, request.environment)
+    except NotFoundError:
+        if context.has_datahub:
+            return None
+        raise
 
 
 def summary(asset: Asset) -> AssetSummary:
@@ -69,8 +75,3 @@ def summary(asset: Asset) -> AssetSummary:
         platform=asset.platform,
         environment=asset.environment,
     )
-
-
-def owners_of(asset: Asset) -> list[str]:
-    """Nobody can be asked to act who has been erased."""
-    return [each for each in dict.fromkeys(asset.owners or ()) if not each.startswith(ERASED)]

@@ -1,6 +1,5 @@
 """Severity and risk factors: by the rules in docs/impact.md, or by a configured LLM."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -9,10 +8,10 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from memsieve.domain.catalog import AssetKind
-from memsieve.domain.impact import ChangeKind, Effect, Finding, RiskFactor, Run, Severity
-from memsieve.impact.browsing import owners_of
+from memsieve.domain.impact import REMOVALS, ChangeKind, Effect, Finding, RiskFactor, Run, Severity
 from memsieve.impact.context import Context
 from memsieve.impact.wording import listed
+from memsieve.inference.llm.interface import as_data
 from memsieve.text.secrets import outbound
 
 _MANY = 10
@@ -45,35 +44,29 @@ class Rating(BaseModel):
 
 def classify(context: Context, run: Run, prior_incidents: int) -> Run:
     supported = _risk_factors(run, prior_incidents)
-    run = replace(run, severity=severity_by_rules(run), risk_factors=supported)
+    run = replace(run, severity=_severity_by_rules(run), risk_factors=supported)
     if (model := context.models.llm) is None or context.caller.anonymous:
         return run
-    data = _as_data(run, prior_incidents, lambda text: context.intake.redact(text).text)
+    data = _facts(run, prior_incidents, lambda text: context.intake.redact(text).text)
     answer = model.use(lambda llm: (llm.name, llm.ask(_INSTRUCTIONS, data, Rating)))
     if answer is None:
-        return replace(run, warnings=(*run.warnings, f"The rules classified it. {model.problem}"))
+        return run.warned(f"The rules classified it. {model.problem}")
     name, rating = answer
-    warnings = list(run.warnings)
     if rejected := [each for each in dict.fromkeys(rating.risk_factors) if each not in supported]:
-        warnings.append(f"Rejected from {name}, for want of evidence: {listed(rejected)}.")
+        run = run.warned(f"Rejected from {name}, for want of evidence: {listed(rejected)}.")
     severity = rating.severity
     if severity is Severity.P3 and run.severity is not Severity.P3:
         severity = run.severity
-        warnings.append(f"{name} called it harmless, which the evidence does not support.")
+        run = run.warned(f"{name} called it harmless, which the evidence does not support.")
     elif severity is not run.severity:
-        warnings.append(f"{name} rated it {severity}, where the rules give {run.severity}.")
-    return replace(
-        run,
-        severity=severity,
-        risk_factors=tuple(each for each in supported if each in rating.risk_factors),
-        classifier=name,
-        warnings=tuple(warnings),
-    )
+        run = run.warned(f"{name} rated it {severity}, where the rules give {run.severity}.")
+    factors = tuple(each for each in supported if each in rating.risk_factors)
+    return replace(run, severity=severity, risk_factors=factors, classifier=name)
 
 
-def severity_by_rules(run: Run) -> Severity:
-    found = [each for each in _harmed(run) if each.asset.kind is not AssetKind.TEST]
-    removes = run.change in (ChangeKind.DROP, ChangeKind.RENAME)
+def _severity_by_rules(run: Run) -> Severity:
+    found = [each for each in harmed(run) if each.asset.kind is not AssetKind.TEST]
+    removes = run.change in REMOVALS
     failing = [
         each
         for each in found
@@ -86,7 +79,7 @@ def severity_by_rules(run: Run) -> Severity:
     retyped = [each for each in found if each.effect is Effect.DEPENDS]
     if failing or (removes and may_fail) or _is_wide(retyped):
         return Severity.P1
-    return Severity.P2 if _harmed(run) or not run.verified else Severity.P3
+    return Severity.P2 if harmed(run) or not run.verified else Severity.P3
 
 
 def governed_labels(run: Run) -> list[str]:
@@ -97,7 +90,7 @@ def governed_labels(run: Run) -> list[str]:
     ]
 
 
-def _harmed(run: Run) -> list[Finding]:
+def harmed(run: Run) -> list[Finding]:
     """Gaining a column through `*` harms nothing."""
     is_add = run.change is ChangeKind.ADD
     return [each for each in run.findings if not (is_add and each.effect is Effect.DEPENDS)]
@@ -108,20 +101,20 @@ def _is_wide(findings: list[Finding]) -> bool:
 
 
 def _risk_factors(run: Run, prior_incidents: int) -> tuple[RiskFactor, ...]:
-    harmed = _harmed(run)
-    traced = [each for each in harmed if not each.aside]
+    found = harmed(run)
+    traced = [each for each in found if not each.aside]
     holds = {
-        RiskFactor.SCHEMA_VALIDATION: run.change is not ChangeKind.ADD or bool(harmed),
-        RiskFactor.DOWNSTREAM_BREAKAGE: any(f.effect is not Effect.UNKNOWN for f in harmed),
-        RiskFactor.REPORTING_DISRUPTION: any(f.asset.kind.is_report for f in harmed),
-        RiskFactor.UNOWNED_DEPENDENCIES: any(not owners_of(f.asset) for f in traced),
+        RiskFactor.SCHEMA_VALIDATION: run.change is not ChangeKind.ADD or bool(found),
+        RiskFactor.DOWNSTREAM_BREAKAGE: any(f.effect is not Effect.UNKNOWN for f in found),
+        RiskFactor.REPORTING_DISRUPTION: any(f.asset.kind.is_report for f in found),
+        RiskFactor.UNOWNED_DEPENDENCIES: any(not f.asset.contacts for f in traced),
         RiskFactor.GOVERNANCE_REVIEW: bool(governed_labels(run)),
         RiskFactor.PRIOR_INCIDENT_PATTERN: prior_incidents > 0,
     }
     return tuple(factor for factor, is_so in holds.items() if is_so)
 
 
-def _as_data(run: Run, prior_incidents: int, redact: Callable[[str], str]) -> str:
+def _facts(run: Run, prior_incidents: int, redact: Callable[[str], str]) -> str:
     """No owner, description or memory goes out: only names, labels and counts."""
 
     def safe(text: str) -> str:
@@ -140,12 +133,11 @@ def _as_data(run: Run, prior_incidents: int, redact: Callable[[str], str]) -> st
                 "name": safe(finding.asset.name),
                 "kind": finding.asset.kind,
                 "effect": finding.effect,
-                "has_owner": bool(owners_of(finding.asset)),
+                "has_owner": bool(finding.asset.contacts),
             }
             for finding in run.findings[:_MOST_SHOWN_TO_AN_LLM]
         ],
         "prior_incidents": prior_incidents,
         "supported_risk_factors": run.risk_factors,
     }
-    # Local servers read a literal <|im_end|> or its like as the end of the data's turn.
-    return json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")
+    return as_data(data)

@@ -19,3 +19,9 @@ class Context:
     @property
     def caller(self) -> Caller:
         return self.gate.caller
+
+    @property
+    def has_datahub(self) -> bool:
+        """Only one namespace has it, and there no guest."""
+        hub, caller = self.datahub, self.caller
+        return hub is not None and hub.namespace == caller.namespace and not caller.anonymous

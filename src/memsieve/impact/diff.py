@@ -8,7 +8,7 @@ from pathlib import Path
 from memsieve.domain.catalog import Asset, Basis, Column, Extract, Selection, Way
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.impact import ChangeKind, ImpactDiff, ImpactRequest, Severity
-from memsieve.impact.analysis import scope_of, start_run, unsaved
+from memsieve.impact.analysis import conclude, scope_of, start_run
 from memsieve.impact.context import Context
 from memsieve.impact.files import Progress
 from memsieve.impact.importing import read_whole
@@ -66,7 +66,8 @@ def analyse_diff(
             new_type=each.new_type,
             scope=scope,
         )
-        runs.append(unsaved(context, start_run(context, lineage, request, each.asset, each.column)))
+        run = start_run(context.caller, lineage, request, each.asset, each.column)
+        runs.append(conclude(context, run, keep=False))
     runs.sort(key=lambda run: (run.severity, run.title))
     unknown = sorted(_unknown(before, after))
     warnings = [*_warnings(before, after), *after.warnings]
@@ -108,14 +109,12 @@ def _differences(before: Extract, after: Extract) -> Iterator[_Difference]:
     for asset in after.assets:
         if (old := earlier.get(asset.id)) is None or not asset.kind.is_table:
             continue
-        had, has = _by_name(old), _by_name(asset)
+        had, has = old.columns_by_name(), asset.columns_by_name()
         was, now = before.selected.get(asset.id), after.selected.get(asset.id)
         dropped, added = _compare(old, asset, was, now)
         for name in dropped:
-            column, sources = (
-                had.get(name.casefold(), Column(name)),
-                old_feeds[asset.id, name.casefold()],
-            )
+            column = had.get(name.casefold(), Column(name))
+            sources = old_feeds[asset.id, name.casefold()]
             twins = [n for n in added if sources and new_feeds[asset.id, n.casefold()] == sources]
             if len(twins) == 1:
                 added.remove(twins[0])
@@ -133,7 +132,7 @@ def _compare(
     old: Asset, new: Asset, was: Selection | None, now: Selection | None
 ) -> tuple[list[str], list[str]]:
     """The dropped and the added. SQL speaks first, since catalog.json may be an earlier run's."""
-    had, has = _by_name(old), _by_name(new)
+    had, has = old.columns_by_name(), new.columns_by_name()
     is_built = old.complete and new.complete
     dropped = {k: c.name for k, c in had.items() if is_built and c.type and k not in has}
     if was and now:
@@ -153,10 +152,6 @@ def _only_in(one: Selection, other: Selection) -> list[str]:
     ]
 
 
-def _by_name(asset: Asset) -> dict[str, Column]:
-    return {column.name.casefold(): column for column in asset.columns or ()}
-
-
 def _feeds(build: Extract) -> dict[tuple[str, str], set[tuple[str, str]]]:
     feeds: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
     for use in build.uses:
@@ -168,6 +163,7 @@ def _feeds(build: Extract) -> dict[tuple[str, str], set[tuple[str, str]]]:
 def _own(differences: list[_Difference], after: Extract) -> list[_Difference]:
     """Without those that only follow from another, whose trace shows them."""
     keys, feeds = {each.key for each in differences}, _feeds(after)
+    keys |= {(d.asset.id, d.new_name.casefold(), False) for d in differences if d.new_name}
     starred: dict[str, list[str]] = defaultdict(list)
     for use in after.uses:
         if use.way is Way.STAR:
@@ -180,8 +176,6 @@ def _own(differences: list[_Difference], after: Extract) -> list[_Difference]:
             sources |= feeds[asset, column]
         return any((*source, is_retyped) in keys for source in sources)
 
-    renamed = {(d.asset.id, d.new_name.casefold(), False) for d in differences if d.new_name}
-    keys |= renamed
     return [each for each in differences if not follows(each)]
 
 

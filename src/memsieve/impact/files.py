@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,59 +20,37 @@ _DBT_BY_PRODUCTS = ("graph_summary.json", "semantic_manifest.json", "perf_info.j
 _NOT_A_CATALOG = "it is not a dbt manifest, a DataHub MCP or MCE file, or OpenLineage events"
 
 
-@dataclass(slots=True)
-class Reading:
-    extracts: list[tuple[Path, Extract]] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-
-
-def read_paths(paths: Sequence[Path], progress: Progress | None = None) -> Reading:
-    """Raises if nothing at all can be read."""
-    reader = _Reader(progress or (lambda *_: None))
-    for path in dict.fromkeys(paths):
-        if os.path.isdir(path):  # noqa: PTH112  (`Path.is_dir` raises on a name too long)
-            for file in _files_in(path):
-                reader.open(file, was_named=False)
-        else:
-            reader.open(path, was_named=True)
-    reading = reader.finish()
-    if not reading.extracts:
-        causes = reading.problems or reading.skipped
-        where = ", ".join(map(str, paths)) or "no path"
-        raise InvalidInputError("; ".join(causes[:5]) or f"no catalog files in {where}")
-    return reading
-
-
-def _files_in(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f not in _NOT_SEARCHED and not f.startswith("."))
-        names = (name for name in sorted(files) if not name.startswith("."))
-        yield from (Path(parent, name) for name in names if name.lower().endswith(_SUFFIXES))
-
-
-class _Reader:
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._reading = Reading()
+class CatalogFiles:
+    def __init__(self, paths: Sequence[Path], progress: Progress | None) -> None:
+        """Reads them, and raises if nothing at all can be read."""
+        self.extracts: list[tuple[Path, Extract]] = []
+        self.problems: list[str] = []
+        self.skipped: list[str] = []
         self._opened: set[str] = set()
         self._manifests: dict[Path, Node] = {}
         self._catalogs: dict[Path, Node] = {}
         self._entities: dict[Path, datahub.Entities] = {}
         self._refused: set[Path] = set()
+        for path in dict.fromkeys(paths):
+            is_folder = os.path.isdir(path)  # noqa: PTH112  (`Path.is_dir` raises on a long name)
+            for file in _files_in(path) if is_folder else [path]:
+                self._open(file, was_named=not is_folder)
+        self._read_projects(progress or (lambda *_: None))
+        self._read_datahub()
+        if not self.extracts:
+            causes = self.problems or self.skipped
+            where = ", ".join(map(str, paths)) or "no path"
+            raise InvalidInputError("; ".join(causes[:5]) or f"no catalog files in {where}")
 
-    def open(self, path: Path, *, was_named: bool) -> None:
+    def _open(self, path: Path, *, was_named: bool) -> None:
         if _origin(path) in self._opened:
             return
         self._opened.add(_origin(path))
         with self._refusing(path):
             if cause := self._sort(path, read_values(path)):
-                (self._reading.problems if was_named else self._reading.skipped).append(
-                    f"{path}: {cause}"
-                )
+                (self.problems if was_named else self.skipped).append(f"{path}: {cause}")
 
-    def finish(self) -> Reading:
-        self._read_projects()
+    def _read_datahub(self) -> None:
         names: dict[str, str] = {}
         for path, entities in self._entities.items():
             with self._refusing(path):
@@ -82,8 +59,7 @@ class _Reader:
             with self._refusing(path):
                 if path not in self._refused:
                     extract = datahub.read_datahub(_origin(path), entities, names)
-                    self._reading.extracts.append((path, extract))
-        return self._reading
+                    self.extracts.append((path, extract))
 
     def _sort(self, path: Path, values: list[Any]) -> str | None:
         """Says why, if it is none of ours."""
@@ -99,7 +75,7 @@ class _Reader:
             self._entities[path] = datahub.gather(records)
         elif any(map(openlineage.is_event, records[:1])):
             extract = openlineage.read_openlineage(_origin(path), records)
-            self._reading.extracts.append((path, extract))
+            self.extracts.append((path, extract))
         elif path.name in _DBT_BY_PRODUCTS:
             return "it is dbt's by-product; import manifest.json"
         elif "columnLineage" in first:
@@ -110,7 +86,7 @@ class _Reader:
             return f"it is dbt's {kind}; import manifest.json" if kind else _NOT_A_CATALOG
         return None
 
-    def _read_projects(self) -> None:
+    def _read_projects(self, progress: Progress) -> None:
         if len(self._manifests) == len(self._catalogs) == 1:
             pairs = dict(zip(self._manifests, self._catalogs, strict=True))
         else:
@@ -122,10 +98,9 @@ class _Reader:
                 if catalog in self._refused:
                     raise InvalidInputError(f"it goes with {catalog.name}, which was refused")
                 built = self._catalogs.get(catalog, Node(None))
-                progress = partial(self._progress, str(path))
-                extract = dbt.read_dbt(self._manifests[path], built, progress)
-                self._reading.extracts.append((path, extract))
-        self._reading.problems += [
+                extract = dbt.read_dbt(self._manifests[path], built, partial(progress, str(path)))
+                self.extracts.append((path, extract))
+        self.problems += [
             f"{path}: it is dbt's catalog, and has no lineage; import it with its manifest.json"
             for path in self._catalogs
             if path not in pairs.values()
@@ -134,7 +109,7 @@ class _Reader:
     def _open_sibling(self, path: Path, own: str, other: str) -> Path:
         name = path.name.replace(own, other) if own in path.name else f"{other}.json"
         if (sibling := path.with_name(name)).is_file():
-            self.open(sibling, was_named=False)
+            self._open(sibling, was_named=False)
         return sibling
 
     @contextmanager
@@ -143,8 +118,15 @@ class _Reader:
             yield
         except (InvalidInputError, RecursionError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-            self._reading.problems.append(f"{path}: {cause}")
+            self.problems.append(f"{path}: {cause}")
             self._refused.add(path)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f not in _NOT_SEARCHED and not f.startswith("."))
+        names = (name for name in sorted(files) if not name.startswith("."))
+        yield from (Path(parent, name) for name in names if name.lower().endswith(_SUFFIXES))
 
 
 def _origin(path: Path) -> str:

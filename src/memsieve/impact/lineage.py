@@ -2,30 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol
 
 from memsieve.domain.catalog import Asset, Extract, Input, Use
-
-
-class Lineage(Protocol):
-    def headings(self) -> Sequence[Asset]:
-        """Every asset, perhaps without its owners, labels and columns."""
-        ...
-
-    def assets(self, ids: Collection[str], *, columns: bool = False) -> dict[str, Asset]: ...
-
-    def readers(self, upstreams: Collection[str]) -> list[Input]: ...
-
-    def uses(self, upstreams: Collection[str], columns: Collection[str] | None) -> list[Use]:
-        """Of any of those columns, or with None of every column."""
-        ...
-
-    def holders(self, column: str) -> set[str]:
-        """The assets that have a column of this case-folded name."""
-        ...
+from memsieve.impact.tables.catalog import CatalogTables
 
 
 class Unstored:
+    """Answers as the stored catalog does."""
+
     def __init__(self, extracts: Iterable[Extract]) -> None:
         self._assets: dict[str, Asset] = {}
         self._readers: dict[str, list[Input]] = defaultdict(list)
@@ -48,13 +32,13 @@ class Unstored:
     def readers(self, upstreams: Collection[str]) -> list[Input]:
         return [each for upstream in upstreams for each in self._readers.get(upstream, ())]
 
-    def uses(self, upstreams: Collection[str], columns: Collection[str] | None) -> list[Use]:
+    def uses(self, upstreams: Collection[str], columns: Collection[str]) -> list[Use]:
         found = (use for upstream in upstreams for use in self._uses.get(upstream, ()))
-        return [use for use in found if columns is None or use.column in columns]
+        return [use for use in found if use.column in columns]
 
     def holders(self, column: str) -> set[str]:
-        return {
-            asset.id
-            for asset in self._assets.values()
-            if any(each.name.casefold() == column for each in asset.columns or ())
-        }
+        """The assets that have a column of this case-folded name."""
+        return {key for key, asset in self._assets.items() if column in asset.columns_by_name()}
+
+
+Lineage = CatalogTables | Unstored

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from memsieve.domain.errors import NotFoundError
 from memsieve.domain.impact import (
+    REMOVALS,
     RULES,
     Affected,
-    ChangeKind,
     Effect,
     Finding,
     ImpactRun,
     LineageEdge,
+    OwnerAction,
     PriorIncident,
     ReliantMemory,
     RiskFactor,
@@ -22,10 +23,9 @@ from memsieve.domain.impact import (
     Stage,
 )
 from memsieve.domain.requests import PageRequest
-from memsieve.firewall.gate import Reading
+from memsieve.firewall.gate import Gate, Reading
 from memsieve.impact import advice
-from memsieve.impact.browsing import owners_of, summary
-from memsieve.impact.context import Context
+from memsieve.impact.browsing import summary
 from memsieve.impact.mentions import Claims, incidents_about
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.impact.tables.runs import ImpactRuns
@@ -33,6 +33,7 @@ from memsieve.impact.wording import counted
 from memsieve.text.secrets import outbound
 
 _MOST_INCIDENTS = 10
+_LAST_STAGE = {RunStatus.AWAITING_APPROVAL: "waiting", RunStatus.APPROVED: "done"}
 _OUTCOMES = {
     RunStatus.AWAITING_APPROVAL: "Waiting for an admin. Nothing has been written.",
     RunStatus.APPROVED: "Approved by {who}, and remembered as an incident.",
@@ -43,8 +44,8 @@ _OUTCOMES = {
 }
 
 
-def list_runs(context: Context, request: PageRequest) -> RunPage:
-    with context.gate.reading() as reading:
+def list_runs(gate: Gate, request: PageRequest) -> RunPage:
+    with gate.reading() as reading:
         view = reading.caller.reading(request.scope)
         found = reading.table(ImpactRuns).newest(view, request.limit + 1, request.position)
         shown, version = found[: request.limit], catalog_version(reading)
@@ -54,8 +55,8 @@ def list_runs(context: Context, request: PageRequest) -> RunPage:
         )
 
 
-def read_run(context: Context, run_id: str) -> ImpactRun:
-    with context.gate.reading() as reading:
+def read_run(gate: Gate, run_id: str) -> ImpactRun:
+    with gate.reading() as reading:
         return present(reading, load(reading, run_id))
 
 
@@ -110,36 +111,23 @@ def prior_incidents(reading: Reading, run: Run) -> list[PriorIncident]:
 def present(reading: Reading, run: Run) -> ImpactRun:
     status, incidents = status_of(reading, run), prior_incidents(reading, run)
     names = {each.id: each.name for each in (run.target, *(f.asset for f in run.findings))}
-    traced = [each for each in run.findings if not each.aside]
-    drawn = {run.target.id, *(each.asset.id for each in traced)}
+    drawn = {run.target.id, *(each.asset.id for each in run.traced)}
     actions = advice.actions(run)
     factors = [each for each in run.risk_factors if each != "prior_incident_pattern"]
     if incidents and (run.classifier == RULES or len(factors) < len(run.risk_factors)):
         factors.append(RiskFactor.PRIOR_INCIDENT_PATTERN)
-    recalled = f"Recalled {counted(incidents, 'earlier incident')}."
-    owners = {action.owner for action in actions}
     return ImpactRun(
         **dict(_summary(reading, run, status)),
         target=summary(run.target),
-        owners=owners_of(run.target),
-        stages=[
-            Stage(name="verify", status="done", summary=advice.existence(run)),
-            Stage(name="trace", status="done", summary=f"{advice.reach(run)} {recalled}"),
-            Stage(name="classify", status="done", summary=f"{run.severity}, by {run.classifier}."),
-            Stage(
-                name="render",
-                status="done",
-                summary=f"{counted(actions, 'action')} for {counted(owners, 'owner')}.",
-            ),
-            _last_stage(status, run),
-        ],
+        owners=run.target.contacts,
+        stages=_stages(run, status, actions, incidents),
         risk_factors=factors,
         classifier=run.classifier,
-        affected=[_affected(each, names) for each in traced],
+        affected=[_affected(each, names) for each in run.traced],
         also_downstream=[_affected(each, names) for each in run.findings if each.aside],
         edges=[
             LineageEdge(upstream=parent, downstream=each.asset.id)
-            for each in traced
+            for each in run.traced
             for parent in each.parents
             if parent in drawn
         ],
@@ -152,37 +140,29 @@ def present(reading: Reading, run: Run) -> ImpactRun:
     )
 
 
-def _last_stage(status: RunStatus, run: Run) -> Stage:
-    if status is RunStatus.AWAITING_APPROVAL:
-        return Stage(name="approve", status="waiting", summary=outcome(status, run))
-    is_done = status is RunStatus.APPROVED
-    return Stage(
-        name="approve", status="done" if is_done else "stopped", summary=outcome(status, run)
-    )
+def _stages(
+    run: Run, status: RunStatus, actions: list[OwnerAction], incidents: list[PriorIncident]
+) -> list[Stage]:
+    owners = {action.owner for action in actions}
+    done = {
+        "verify": advice.existence(run),
+        "trace": f"{advice.reach(run)} Recalled {counted(incidents, 'earlier incident')}.",
+        "classify": f"{run.severity}, by {run.classifier}.",
+        "render": f"{counted(actions, 'action')} for {counted(owners, 'owner')}.",
+    }
+    last = _LAST_STAGE.get(status, "stopped")
+    return [
+        *(Stage(name=name, status="done", summary=text) for name, text in done.items()),
+        Stage(name="approve", status=last, summary=outcome(status, run)),
+    ]
 
 
 def _summary(reading: Reading, run: Run, status: RunStatus) -> RunSummary:
-    is_visible = run.memory_id is not None and bool(reading.memories([run.memory_id]))
-    return RunSummary(
-        run_id=run.id,
-        status=status,
-        severity=run.severity,
-        title=advice.title(run),
-        asset=run.target.id,
-        column=run.column,
-        change=run.change,
-        new_name=run.new_name,
-        new_type=run.new_type,
-        scope=run.scope,
-        affected_count=run.affected_count,
-        requested_by=run.requested_by,
-        created_at=run.created_at,
-        expires_at=run.expires_at,
-        decided_by=run.decided_by,
-        decided_at=run.decided_at,
-        memory_id=run.memory_id if is_visible else None,
-        document_url=run.document_url,
-    )
+    fields = {name: getattr(run, name) for name in RunSummary.model_fields if hasattr(run, name)}
+    if run.memory_id and not reading.memories([run.memory_id]):
+        fields["memory_id"] = None
+    fields.update(run_id=run.id, status=status, title=advice.title(run), asset=run.target.id)
+    return RunSummary(**fields)
 
 
 def _affected(finding: Finding, names: dict[str, str]) -> Affected:
@@ -191,14 +171,14 @@ def _affected(finding: Finding, names: dict[str, str]) -> Affected:
         effect=finding.effect,
         hops=len(finding.path) - 1,
         path=list(finding.path),
-        owners=owners_of(finding.asset),
+        owners=finding.asset.contacts,
         columns=list(finding.columns),
         reason=advice.reason(finding, names),
     )
 
 
 def _reliant(reading: Reading, run: Run) -> Iterator[ReliantMemory]:
-    if run.change not in (ChangeKind.DROP, ChangeKind.RENAME):
+    if run.change not in REMOVALS:
         return
     column = run.column.casefold()
     losers = [run.target, *(f.asset for f in run.findings if f.effect is Effect.LOSES_COLUMN)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from memsieve.domain.catalog import EVERY_COLUMN, Asset, AssetKind, Basis, Input, Use, Way
-from memsieve.domain.impact import ChangeKind, Effect, Finding
+from memsieve.domain.impact import REMOVALS, ChangeKind, Effect, Finding
 from memsieve.impact.lineage import Lineage
 
 _OPAQUE = (Basis.NO_SQL, Basis.BAD_SQL, Basis.CODE, Basis.TABLE)
@@ -112,7 +112,7 @@ class _Walk:
             for use in sorted(self._lineage.uses(frontier, names))
             if use.asset != self._root and use.column in (EVERY_COLUMN, *frontier[use.upstream])
         ]
-        if self._change in (ChangeKind.DROP, ChangeKind.RENAME):
+        if self._change in REMOVALS:
             return shared.settle(uses)
         return [use for use in uses if use.way not in _SHARED]
 

@@ -1,9 +1,8 @@
 """DataHub as a catalog. Its aspects go through the same reader and trace as its files."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import Self
 
 from memsieve.domain.catalog import Asset, Basis, Extract, Input
 from memsieve.domain.errors import DataHubError, InvalidInputError, NotFoundError
@@ -18,30 +17,26 @@ from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.wording import listed
 from memsieve.text.injection import find_injections
 
-if TYPE_CHECKING:
-    from memsieve.impact.datahub.server import DataHub
-
 _KEY = "memsieve-"
 _MOST_FOUND = 200
 _MARKUP = re.compile(r"([\\`*_\[\]<>|&~#!])")
 
 
-@contextmanager
-def connect(context: Context) -> Iterator["Live | None"]:
-    """None unless this caller's namespace has a DataHub."""
-    settings, caller = context.datahub, context.caller
-    if settings is None or settings.namespace != caller.namespace or caller.anonymous:
-        yield None
-        return
-    with closing(open_datahub(settings)) as server:
-        yield Live(context, server)
-
-
 class Live:
-    def __init__(self, context: Context, server: "DataHub") -> None:
-        self.server = server
+    """Contacts nothing until it is asked."""
+
+    def __init__(self, context: Context) -> None:
+        if context.datahub is None or not context.has_datahub:
+            raise InvalidInputError("this namespace has no DataHub; set MEMSIEVE_DATAHUB_URL")
+        self.server = open_datahub(context.datahub)
         self._context = context
         self._cleaner = Cleaner(context.intake)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.server.close()
 
     def search(self, query: str, environment: str | None) -> tuple[list[Asset], int]:
         """The first matches, and how many more there are."""
@@ -84,9 +79,9 @@ class Live:
             runs = reading.table(ImpactRuns)
             found = [f for f in found if not runs.get(f.urn.rpartition(f":{_KEY}")[2])]
         shown = [each for each in found if not find_injections(each.title)]
-        if others := [self._cleaner.line(each.title) for each in shown if not each.is_incident]:
-            notes.append(f"These documents in DataHub may need an update: {listed(others)}.")
         clean = self._cleaner
+        if others := [clean.line(each.title) for each in shown if not each.is_incident]:
+            notes.append(f"These documents in DataHub may need an update: {listed(others)}.")
         return [(clean.name(e.urn), clean.line(e.title)) for e in shown if e.is_incident], notes
 
     def publish(self, run: ImpactRun) -> str:

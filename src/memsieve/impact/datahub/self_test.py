@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from memsieve.domain.access import Role
-from memsieve.domain.errors import InvalidInputError, MemsieveError, NotFoundError
+from memsieve.domain.errors import MemsieveError, NotFoundError
 from memsieve.domain.impact import DataHubCheck, DataHubStep
 from memsieve.impact.context import Context
-from memsieve.impact.datahub.live import Live, connect
+from memsieve.impact.datahub.live import Live
 from memsieve.impact.wording import counted
 
 _TEST_DOCUMENT = "memsieve-self-test"
@@ -14,9 +14,7 @@ _TEST_DOCUMENT = "memsieve-self-test"
 
 def check_datahub(context: Context, asset: str | None, *, write: bool) -> DataHubCheck:
     context.caller.require(Role.ADMIN, "test DataHub")
-    with connect(context) as live:
-        if live is None:
-            raise InvalidInputError("this namespace has no DataHub; set MEMSIEVE_DATAHUB_URL")
+    with Live(context) as live:
         trial, steps = _Trial(live, asset), []
         calls: dict[str, Callable[[], str]] = {
             "connect": lambda: f"DataHub {live.server.version()}.",

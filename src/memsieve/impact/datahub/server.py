@@ -13,13 +13,13 @@ from datahub.errors import IngestionAttributionWarning
 from datahub.ingestion.graph.config import DatahubClientConfig
 from datahub.sdk.document import Document
 from datahub.sdk.main_client import DataHubClient
-from datahub.utilities.urns.urn import guess_entity_type
 from datahub_agent_context import DataHubContext
 from datahub_agent_context.mcp_tools.incidents import list_incidents
 from datahub_agent_context.mcp_tools.search import search
 
 from memsieve.domain.errors import DataHubError
 from memsieve.domain.providers import DataHubSettings
+from memsieve.impact.readers.urns import entity_type
 
 _PAGE = 100
 _SEARCH_PAGE = 50
@@ -119,7 +119,7 @@ class DataHub:
 
     def aspects(self, urns: Collection[str]) -> dict[str, dict[str, Any]]:
         """In the shape that DataHub's files have. Entities of other types are left out."""
-        wanted = [urn for urn in urns if urn.removeprefix("urn:li:").split(":")[0] in _ASPECTS]
+        wanted = [urn for urn in urns if entity_type(urn) in _ASPECTS]
         with _translated("give an entity"), ThreadPoolExecutor(_PARALLEL_READS) as pool:
             return dict(zip(wanted, pool.map(self._aspects_of, wanted), strict=True))
 
@@ -163,7 +163,7 @@ class DataHub:
 
     def _aspects_of(self, urn: str) -> dict[str, Any]:
         try:
-            entity = self._graph.get_entity_raw(urn, list(_ASPECTS[guess_entity_type(urn)]))
+            entity = self._graph.get_entity_raw(urn, list(_ASPECTS[entity_type(urn)]))
         except OSError as error:
             if _status(error) == HTTPStatus.NOT_FOUND:
                 return {}

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 from sqlglot import exp
 
@@ -57,16 +58,14 @@ def bind(
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         # sqlglot's trees are untyped, and one odd model must not keep a project out.
         raise UnreadableSqlError("it has a shape that is not followed") from error
+    names = binder.names
+    names.note_stars(output, Way.STAR)
     for field in output.fields:
         if field.spares:
-            binder.names.share(field, Way.SHARED_STAR)
-    uses = binder.names.uses | {(each, EVERY_COLUMN, Way.STAR, "") for each in output.stars}
-    for field in output.fields:
-        uses |= {
-            (*origin, Way.FEEDS, field.name.casefold()) for origin in field.feeds - field.needs
-        }
-    others = sorted(Use(asset, *use) for use in uses if use[0] != asset)
-    return Binding(output, others, binder.names.lines_up)
+            names.share(field, Way.SHARED_STAR)
+        names.note(field.feeds - field.needs, Way.FEEDS, field.name.casefold())
+    others = sorted(Use(asset, *use) for use in names.uses if use[0] != asset)
+    return Binding(output, others, names.lines_up)
 
 
 class _Binder:
@@ -75,7 +74,6 @@ class _Binder:
         self._tables = tables
         self._sources = Sources(self.names, tables, self.query, dialect)
         self._dialect = dialect
-        self._skips_unused_ctes = dialect == "duckdb"
 
     def query(self, node: exp.Expr, ctes: Ctes, outer: Scope | None) -> Relation:
         ctes = self._with(node, ctes, outer)
@@ -97,14 +95,14 @@ class _Binder:
         return relation
 
     def _with(self, node: exp.Expr, ctes: Ctes, outer: Scope | None) -> Ctes:
-        for cte in node.args["with_"].expressions if node.args.get("with_") else ():
+        for cte in _terms(node, "with_"):
             name = cte.alias.casefold()
             bound = cache(partial(self._cte, cte, ctes, outer))
             # dbt pastes an ephemeral model in under this name. It is an asset of its own.
             if name.startswith("__dbt__cte__") and (model := self._tables([name])) is not None:
                 bound = cache(partial(replace, model))
             ctes = {**ctes, name: bound}
-            if not self._skips_unused_ctes:
+            if self._dialect != "duckdb":  # which skips those that nothing reads
                 bound()
         return ctes
 
@@ -135,8 +133,7 @@ class _Binder:
 
     def _by_name(self, left: Relation, right: Relation) -> Relation:
         """A branch that lacks a column gives NULL for it."""
-        for one, other in ((left, right), (right, left)):
-            self.names.sway(each for f in other.fields for each in one.named(f.name.casefold()))
+        self.names.sway(left.namesakes(right) + right.namesakes(left))
         shared = left.shared_with(right)
         return Relation.side_by_side([left.joined_with(right, shared), right.without(shared)])
 
@@ -166,14 +163,14 @@ class _Binder:
 
     def _group_by_number(self, node: exp.Select, output: Relation) -> None:
         """A number moves on to another column when one before it goes."""
-        for term in node.args["group"].expressions if node.args.get("group") else ():
+        for term in _terms(node, "group"):
             if term.is_int:
                 self.names.require(output.fields[: int(term.name)], Way.GROUP)
                 if not output.complete:
                     self.names.fix_width(output)
 
     def _order(self, node: exp.Expr, output: Relation, scope: Scope) -> None:
-        for ordered in node.args["order"].expressions if node.args.get("order") else ():
+        for ordered in _terms(node, "order"):
             self._sort_key(ordered.this, output, scope, Way.ORDER)
 
     def _sort_key(self, term: exp.Expr, output: Relation, scope: Scope, way: Way) -> None:
@@ -223,6 +220,10 @@ class _Binder:
         kept = tuple(filter(None, fields))
         gone = changed.keys() - {each.name.casefold() for each in kept}
         return replace(source, fields=kept, left_out=source.left_out | gone)
+
+
+def _terms(node: exp.Expr, clause: str) -> list[Any]:
+    return node.args[clause].expressions if node.args.get(clause) else []
 
 
 def _aliases_for(clause: exp.Expr, select: exp.Select) -> list[str]:

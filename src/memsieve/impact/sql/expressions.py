@@ -41,32 +41,27 @@ class Expressions:
             if each.spares:
                 self.share(each, Way.SHARED)
             else:
-                self.uses.update((asset, column, way, "") for asset, column in each.needs)
+                self.note(each.needs, way)
             feeds |= each.feeds
         return feeds
 
     def share(self, field: Field, way: Way) -> None:
-        group, branches = next(self._groups), (field.needs, *field.spares)
-        for number, needs in enumerate(branches):
-            slot = f"{group}/{number}/{len(branches)}"
-            self.uses.update((asset, column, way, slot) for asset, column in needs)
+        self._note_branches([field.needs, *field.spares], way)
 
     def sway(self, fields: Iterable[Field]) -> Origins:
         """The query runs without them, with another result."""
         return self.require((replace(each, spares=()) for each in fields), Way.SHIFT)
 
-    def doubt(self, relation: Relation) -> None:
-        self.uses.update((asset, EVERY_COLUMN, Way.UNSURE, "") for asset in relation.stars)
+    def note_stars(self, relation: Relation, way: Way, column: str = EVERY_COLUMN) -> None:
+        """A use of each asset behind its `*`."""
+        self.note(relation.supposed(column).needs, way)
 
     def line_up(self, *branches: Relation) -> None:
         """They must keep the same number of columns."""
-        group = next(self._groups)
         widths = {len(each.fields) if each.complete else None for each in branches}
         if any(each.stars for each in branches) and (len(widths) > 1 or None in widths):
             self.lines_up = False
-        for number, branch in enumerate(branches):
-            slot = f"{group}/{number}/{len(branches)}"
-            self.uses.update((asset, EVERY_COLUMN, Way.POSITION, slot) for asset in branch.stars)
+        self._note_branches([each.supposed(EVERY_COLUMN).needs for each in branches], Way.POSITION)
 
     def fix_width(self, relation: Relation) -> None:
         self.line_up(relation, Relation())
@@ -118,6 +113,14 @@ class Expressions:
                 return self.require(element or source.named(name), way)
         return self._bare(parts[0], scope, way, is_pinned=is_pinned)
 
+    def note(self, origins: Origins, way: Way, output: str = "") -> None:
+        self.uses.update((*origin, way, output) for origin in origins)
+
+    def _note_branches(self, branches: list[Origins], way: Way) -> None:
+        group = next(self._groups)
+        for number, origins in enumerate(branches):
+            self.note(origins, way, f"{group}/{number}/{len(branches)}")
+
     def _bare(self, name: str, scope: Scope, way: Way, *, is_pinned: bool) -> Origins:
         if (meaning := scope.lookup(name)) is not None:
             if name not in scope.merged:
@@ -138,7 +141,7 @@ class Expressions:
         if holders := sum(bool(source.known(name)) for _, source in scope.sources):
             for _, source in scope.sources:
                 if holders > 1 or not source.known(name):
-                    self.uses.update((asset, name, Way.RIVAL, "") for asset in source.stars)
+                    self.note_stars(source, Way.RIVAL, name)
 
     def _row(self, node: exp.Column | exp.Star, scope: Scope) -> Origins:
         if isinstance(node, exp.Star) and isinstance(node.parent, exp.Count | exp.Dot):
@@ -153,8 +156,8 @@ class Expressions:
         return self.column([folded(part) for part in node.parts[:-1]], scope, Way.SELECT)
 
     def _whole(self, relation: Relation) -> Origins:
-        self.uses.update((asset, EVERY_COLUMN, Way.ROW, "") for asset in relation.stars)
-        return NOWHERE.union(*(each.feeds for each in relation.fields))
+        self.note_stars(relation, Way.ROW)
+        return relation.feeds
 
     def _subquery(self, node: exp.Query, scope: Scope) -> Origins:
         relation = self._bind_subquery(node, scope)
@@ -163,7 +166,7 @@ class Expressions:
         if node.unnest().args.get("kind") == "STRUCT":
             return self._whole(relation)
         self.fix_width(relation)
-        return NOWHERE.union(*(each.feeds for each in relation.fields))
+        return relation.feeds
 
 
 def _receiver(node: exp.Expr) -> list[str]:

@@ -60,6 +60,10 @@ class Relation:
             named.setdefault(each.name.casefold(), []).append(each)
         return named
 
+    @property
+    def feeds(self) -> Origins:
+        return NOWHERE.union(*(each.feeds for each in self.fields))
+
     def known(self, name: str) -> list[Field]:
         return self._by_name.get(name, [])
 
@@ -69,6 +73,10 @@ class Relation:
 
     def named(self, name: str) -> list[Field]:
         return self.known(name) or [self.supposed(name)]
+
+    def namesakes(self, other: "Relation") -> list[Field]:
+        """Its own fields, known or supposed, by the names of the other's."""
+        return [each for theirs in other.fields for each in self.named(theirs.name.casefold())]
 
     def joined_with(self, other: "Relation", names: Collection[str]) -> Self:
         """Each of those fields takes its values from both, and lasts as long as either does."""

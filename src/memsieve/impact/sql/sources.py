@@ -57,13 +57,12 @@ class Sources:
         shared = left.shared_with(right)
         for one, other in ((left, right), (right, left)):
             # A table that lacks a column of the other may just have lost it.
-            keys = [each for f in other.fields for each in one.named(f.name.casefold())]
+            keys = one.namesakes(other)
             self._names.sway(keys)
             if not other.complete:
-                self._names.doubt(one)
-            elif (
-                self._is_duckdb and one.complete and len(shared) <= 1
-            ):  # it refuses to join on none
+                self._names.note_stars(one, Way.UNSURE)
+            elif self._is_duckdb and one.complete and len(shared) <= 1:
+                # It refuses to join on none.
                 self._names.require(one.known(shared[0]) if shared else keys, Way.JOIN)
         return shared
 

@@ -36,7 +36,7 @@ def propose_change(demo: Context, sample: dict[str, Any]) -> ImpactRun:
         columns = {name: {"type": kind} for name, kind in node.get("columns", {}).items()}
         built[ids[node["name"]]] = {"columns": columns}
     manifest = Node({"metadata": _METADATA, "nodes": nodes})
-    store_extracts(demo, [read_dbt(manifest, Node({"nodes": built}), lambda *_: None)])
+    store_extracts(demo.intake, [read_dbt(manifest, Node({"nodes": built}), lambda *_: None)])
     for memory in sample["memories"]:
         demo.intake.remember(RememberRequest.of(**memory, scope=_SCOPE))
     return analyse(demo, ImpactRequest.of(**sample["change"], scope=_SCOPE))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from corpus import Example, Label
 from neighbours import NEIGHBOUR
 
-from memsieve.inference.judge.interface import Judge, Pair, Relation
+from memsieve.inference.judge.interface import Pair, Relation
+from memsieve.inference.judge.local import LocalJudge
 from memsieve.inference.judge.network import Network, Thresholds
 from memsieve.inference.judge.passages import compare
 from memsieve.inference.judge.restatement import is_verbatim, may_restate
@@ -50,7 +51,7 @@ def _just_above(score: float) -> float:
     return (math.floor(score * 1000) + 1) / 1000
 
 
-def report(judge: Judge, held_out: Sequence[Example], too_distant: Sequence[Example]) -> str:
+def report(judge: LocalJudge, held_out: Sequence[Example], too_distant: Sequence[Example]) -> str:
     """A Markdown table. Pairs below the similarity floor count as the product leaves them."""
     relations = judge.judge([Pair(example.older, example.newer) for example in held_out])
     outcomes = [

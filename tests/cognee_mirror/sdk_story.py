@@ -25,7 +25,7 @@ with Sieve.open() as sieve:
     seen["mirrored"] = bool(files_holding("Felix") and files_holding("Marangoz"))
     seen["forget"] = sieve.forget(food).warnings + files_holding("Felix")
     erasure = sieve.erase("Ilse Marangoz", person="c-1")
-    seen["erase"] = [erasure.before.of_cognee.outcome, erasure.verdict, *files_holding("Marangoz")]
+    seen["erase"] = [erasure.before.of_mirror.outcome, erasure.verdict, *files_holding("Marangoz")]
 seen["telemetry off"] = [os.environ["TELEMETRY_DISABLED"], os.environ["GLINER_AUTO_INSTALL"]]
 seen["logging kept"] = logging.getLogger().handlers == handlers
 json.dump(seen, sys.stdout)

@@ -99,7 +99,7 @@ def test_an_erasure_reaches_the_graph_and_is_audited_there(connect, cognee, tmp_
 
     result = mirrored.erase("Ilse Marangoz")
     assert (result.verdict, result.remaining) == ("verified", [])
-    assert (result.before.of_cognee.outcome, result.after.of_cognee.outcome) == ("LEAK", "SAFE")
+    assert (result.before.of_mirror.outcome, result.after.of_mirror.outcome) == ("LEAK", "SAFE")
     assert any("Cognee's files" in each for each in result.certificate["checked"])
     assert len(cognee.datasets().keys() - before) == 1
     assert cognee.holding("Tapir Freight")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memsieve.cognee.client import Cognee, CogneeError, Dataset, NoSuchDatasetError
+from memsieve.cognee.client import Cognee, Dataset, NoSuchDatasetError
 from memsieve.cognee.files import files_holding
 from memsieve.cognee.ledger import Holds, MirrorLedger
 from memsieve.cognee.link import Link
@@ -38,18 +38,15 @@ def leaking(
 
 
 def scan(
-    link: Link,
+    cognee: Cognee,
     home: Path,
     probe: ProbeResult,
     found: list[Place],
     needles: Callable[[bool], Needles],
 ) -> list[Place]:
     """Its files in the home are judged here alone."""
-    try:
-        link.cognee.clear_history()
-        folders = link.cognee.folders()
-    except CogneeError as error:
-        return [*found, Place(id=probe.target, field=f"not audited: {error}")]
+    cognee.clear_history()
+    folders = cognee.folders()
     files = files_holding(folders, needles(False)) and files_holding(folders, needles(True))
     return [
         *(p for p in found if p.field != "bytes" or not _is_under(home / p.id, folders)),

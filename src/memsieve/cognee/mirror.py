@@ -82,9 +82,13 @@ class CogneeMirror:
     def scan(
         self, probe: ProbeResult, found: list[Place], needles: Callable[[bool], Needles]
     ) -> list[Place]:
-        if probe.problem or self.link is None:
-            return [*found, Place(id=probe.target, field=f"not audited: {probe.problem}")]
-        return audit.scan(self.link, self._home, probe, found, needles)
+        problem = probe.problem
+        if self.link and not problem:
+            try:
+                return audit.scan(self.link.cognee, self._home, probe, found, needles)
+            except CogneeError as error:
+                problem = str(error)
+        return [*found, Place(id=probe.target, field=f"not audited: {problem}")]
 
     def coverage(self, probe: ProbeResult) -> tuple[list[str], list[str]]:
         if probe.problem or self.link is None:

@@ -10,11 +10,11 @@ from typing import Generic, TypeVar
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.settings import Settings
 from memsieve.inference.embedder import MINILM, Embedder, MiniLmEmbedder, Vectors
-from memsieve.inference.judge.interface import Judge, Pair, Relation
+from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import LocalJudge
 from memsieve.inference.llm import open_llm
 from memsieve.inference.llm.interface import Llm
-from memsieve.inference.llm.judge import LlmJudge
+from memsieve.inference.llm.judge import second_opinions
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class Models:
             self._load_embedder,
             "Recall runs on keywords alone, and new memories are embedded once it is back.",
         )
-        self.judge: Lazy[Judge] = Lazy(
+        self.judge = Lazy(
             "The conflict judge",
             LocalJudge,
             "A new memory that resembles a stored one is withheld until it is back.",
@@ -110,7 +110,7 @@ class Models:
         if relations is None or not ask_llm or self.llm is None:
             return relations
         doubted = [p for p, r in zip(pairs, relations, strict=True) if r is Relation.DOUBT]
-        if doubted and (settled := self.llm.use(lambda llm: LlmJudge(llm).judge(doubted))):
+        if doubted and (settled := self.llm.use(lambda llm: second_opinions(llm, doubted))):
             answers = iter(settled)
             return [next(answers) if r is Relation.DOUBT else r for r in relations]
         return relations

@@ -9,7 +9,7 @@ from memsieve.domain.errors import MemsieveError, StoreError
 from memsieve.domain.results import Counts, Diagnosis, Doctor, Health, Profile
 from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.inference.judge.interface import Pair
-from memsieve.inference.llm.judge import LlmJudge
+from memsieve.inference.llm.judge import second_opinions
 from memsieve.store.store import FILE_NAME
 from memsieve.upkeep.indexes import Indexes
 
@@ -66,7 +66,7 @@ def doctor(door: UpkeepDoor, check_mirror: Callable[[], list[Diagnosis]]) -> Doc
         _diagnosis("judge", models.judge.problem, "loaded"),
     ]
     if llm := models.llm:
-        llm.use(lambda model: LlmJudge(model).judge([_PROBE]))
+        llm.use(lambda model: second_opinions(model, [_PROBE]))
         checks.append(_diagnosis("llm", llm.problem, "answers"))
     if not damage:
         checks += _finish_work(door)

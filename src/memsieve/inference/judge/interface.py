@@ -1,9 +1,7 @@
-"""What the firewall asks of a judge. A judge only compares; plain code picks the winner."""
+"""What a judge is given, and what it says. It only compares; plain code picks the winner."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
 
 
 class Relation(StrEnum):
@@ -20,9 +18,3 @@ class Relation(StrEnum):
 class Pair:
     older: str
     newer: str
-
-
-class Judge(Protocol):
-    def judge(self, pairs: Sequence[Pair]) -> list[Relation]:
-        """One relation for each pair. Raises ModelUnavailableError if it cannot run."""
-        ...

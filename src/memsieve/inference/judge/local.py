@@ -23,6 +23,7 @@ class LocalJudge:
         self._network, self._thresholds = load_model(folder)
 
     def judge(self, pairs: Sequence[Pair]) -> list[Relation]:
+        """One relation for each pair. Raises ModelUnavailableError if it cannot run."""
         return in_parallel(self._judge_one, pairs)
 
     def _judge_one(self, pair: Pair) -> Relation:

@@ -24,7 +24,8 @@ PAST_THE_GATE = ("store", "erasure", "upkeep")
 GUARDED = "memories|events|sessions|passages|feedback"
 COLUMNS = r"\b(?:text|subject|content|task|terms|note)\b|SELECT \*|\.\*"
 READS_TEXT = re.compile(rf"(?=.*\b(?:FROM|JOIN) (?:{GUARDED})\b).*(?:{COLUMNS})")
-WRITES = re.compile(rf"(?:UPDATE|INTO|DELETE FROM) (?:{GUARDED})\b|\.insert\('(?:{GUARDED})'")
+WRITING = r"(?:UPDATE|INTO|DELETE FROM) |(?:insert|upsert|update|delete\w*)\('"
+WRITES = re.compile(rf"(?:{WRITING})(?:{GUARDED})\b")
 CALLS = {name: getattr(Sieve, name) for name in dir(Sieve) if not name.startswith("_")}
 
 
@@ -41,6 +42,11 @@ def trespasses(code):
         'select = "SELECT * FROM events"',
         'db.run("UPDATE memories SET verified = 1")',
         'db.insert("memories", id=key)',
+        'self._update("memories", {"id": key}, verified=True)',
+        'self._delete("sessions", key=key)',
+        'self._insert("events", key=key)',
+        'self._upsert("feedback", "memory_id, agent", note=note)',
+        'self._records(Event, "SELECT key, content FROM events WHERE namespace = :ns")',
     ],
 )
 def test_a_query_that_passes_the_gate_or_intake_by_is_recognised(code):

@@ -1,12 +1,12 @@
 """API keys, of which only digests are kept. They are read across namespaces."""
 
-import json
 from datetime import datetime
 
-from memsieve.domain.access import Role
 from memsieve.domain.results import KeyInfo
-from memsieve.store.sql import from_micros, maybe_moment
+from memsieve.store.sql import to_record
 from memsieve.store.table import Table
+
+_FIELDS = ("name", "role", "namespace", "scopes", "created_at", "revoked_at")
 
 
 class Keys(Table):
@@ -24,30 +24,14 @@ class Keys(Table):
         return self._select("TRUE ORDER BY created_at")
 
     def revoke(self, key: KeyInfo, at: datetime) -> None:
+        in_use = "namespace = ? AND name = ? AND revoked_at IS NULL"
         with self._db.everywhere():
             self._db.run(
-                "UPDATE api_keys SET revoked_at = ?"
-                " WHERE namespace = ? AND name = ? AND revoked_at IS NULL",
-                at,
-                key.namespace,
-                key.name,
+                f"UPDATE api_keys SET revoked_at = ? WHERE {in_use}", at, key.namespace, key.name
             )
 
     def _select(self, condition: str, *parameters: object) -> list[KeyInfo]:
         with self._db.everywhere():
-            rows = self._db.rows(
-                "SELECT name, role, namespace, scopes, created_at, revoked_at FROM api_keys"
-                f" WHERE {condition}",
-                *parameters,
-            )
-        return [
-            KeyInfo(
-                name=name,
-                role=Role(role),
-                namespace=namespace,
-                scopes=json.loads(scopes),
-                created_at=from_micros(created_at),
-                revoked_at=maybe_moment(revoked_at),
-            )
-            for name, role, namespace, scopes, created_at, revoked_at in rows
-        ]
+            select = f"SELECT {', '.join(_FIELDS)} FROM api_keys WHERE {condition}"
+            rows = self._db.rows(select, *parameters)
+        return [to_record(KeyInfo, row, _FIELDS) for row in rows]

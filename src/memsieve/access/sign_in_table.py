@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memsieve.store.sql import from_micros
 from memsieve.store.table import Table
 
 
@@ -18,35 +17,21 @@ class SignIn:
 
 class SignIns(Table):
     def add(self, sign_in: SignIn, now: datetime) -> None:
-        self._db.run(
-            "DELETE FROM sign_ins WHERE namespace = ? AND expires_at <= ?", self._namespace, now
-        )
-        self._db.insert(
+        self._run("DELETE FROM sign_ins WHERE namespace = :ns AND expires_at <= ?", now)
+        self._insert(
             "sign_ins",
-            namespace=self._namespace,
             id=sign_in.id,
-            is_link=int(sign_in.is_link),
+            is_link=sign_in.is_link,
             digest=sign_in.key_digest,
             expires_at=sign_in.expires_at,
         )
 
     def in_force(self, sign_in_id: str, now: datetime) -> SignIn | None:
-        for is_link, digest, expires_at in self._db.rows(
-            "SELECT is_link, digest, expires_at FROM sign_ins"
-            " WHERE namespace = ? AND id = ? AND expires_at > ?",
-            self._namespace,
-            sign_in_id,
-            now,
-        ):
-            return SignIn(sign_in_id, bool(is_link), digest, from_micros(expires_at))
-        return None
+        select = "SELECT id, is_link, digest, expires_at FROM sign_ins WHERE namespace = :ns"
+        found = self._records(SignIn, f"{select} AND id = ? AND expires_at > ?", sign_in_id, now)
+        return next(iter(found), None)
 
     def remove(self, sign_in_id: str) -> bool:
         """True for one caller only, however many try at once."""
-        return bool(
-            self._db.rows(
-                "DELETE FROM sign_ins WHERE namespace = ? AND id = ? RETURNING id",
-                self._namespace,
-                sign_in_id,
-            )
-        )
+        delete = "DELETE FROM sign_ins WHERE namespace = :ns AND id = ? RETURNING id"
+        return bool(self._rows(delete, sign_in_id))

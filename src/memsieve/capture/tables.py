@@ -8,48 +8,36 @@ from memsieve.store.table import Table
 
 class Bookmarks(Table):
     def get(self, scope: str, name: str) -> str | None:
-        value: str | None = self._db.value(
-            "SELECT value FROM bookmarks WHERE namespace = ? AND scope = ? AND name = ?",
-            self._namespace,
-            scope,
-            name,
-        )
-        return value
+        select = "SELECT value FROM bookmarks WHERE namespace = :ns AND scope = ? AND name = ?"
+        return next(iter(self._column(select, scope, name)), None)
 
     def set(self, scope: str, name: str, value: str) -> None:
         """Forgetting does not reach these, so they hold offsets and hashes, never text."""
-        self._db.insert(
-            "bookmarks",
-            "(namespace, scope, name) DO UPDATE SET value = excluded.value",
-            namespace=self._namespace,
-            scope=scope,
-            name=name,
-            value=value,
-        )
+        self._upsert("bookmarks", "scope, name", scope=scope, name=name, value=value)
 
     def starting(self, prefix: str) -> list[tuple[str, str]]:
         """(scope, the rest of the name)."""
-        rows = self._db.rows(
-            "SELECT scope, name FROM bookmarks WHERE namespace = ? AND substr(name, 1, ?) = ?",
-            *(self._namespace, len(prefix), prefix),
+        rows = self._rows(
+            "SELECT scope, name FROM bookmarks WHERE namespace = :ns AND substr(name, 1, ?) = ?",
+            len(prefix),
+            prefix,
         )
         return sorted((scope, name.removeprefix(prefix)) for scope, name in rows)
 
     def scopes_with(self, name: str) -> list[str]:
-        select = "SELECT scope FROM bookmarks WHERE namespace = ? AND name = ? ORDER BY scope"
-        return self._db.column(select, self._namespace, name)
+        select = "SELECT scope FROM bookmarks WHERE namespace = :ns AND name = ? ORDER BY scope"
+        return self._column(select, name)
 
 
 class ImportedRows(Table):
     def has_row(self, scope: str, fingerprint: str, local_ids: Collection[str]) -> bool:
         """Whether any imported file has asserted a memory in these words, under such an id."""
         return bool(
-            self._db.value(
+            self._value(
                 "SELECT 1 FROM memories m INDEXED BY memories_by_fingerprint CROSS JOIN sources s"
-                " WHERE m.namespace = ? AND m.scope = ? AND m.fingerprint = ?"
+                " WHERE m.namespace = :ns AND m.scope = ? AND m.fingerprint = ?"
                 " AND s.namespace = m.namespace AND s.memory_id = m.id AND s.origin = ?"
                 " AND s.fingerprint = m.fingerprint AND s.local_id IN ? LIMIT 1",
-                self._namespace,
                 scope,
                 fingerprint,
                 Origin.IMPORT,
@@ -60,12 +48,11 @@ class ImportedRows(Table):
     def reworded_rows(self, scope: str) -> set[tuple[str, str]]:
         """What `has_row` misses: (fingerprint, id) of rows that joined a memory in other words."""
         return set(
-            self._db.rows(
+            self._rows(
                 "SELECT s.fingerprint, s.local_id FROM sources s INDEXED BY sources_by_name"
-                " CROSS JOIN memories m WHERE s.namespace = ? AND s.scope = ? AND s.origin = ?"
+                " CROSS JOIN memories m WHERE s.namespace = :ns AND s.scope = ? AND s.origin = ?"
                 " AND m.namespace = s.namespace AND m.id = s.memory_id"
                 " AND m.fingerprint <> s.fingerprint",
-                self._namespace,
                 scope,
                 Origin.IMPORT,
             )

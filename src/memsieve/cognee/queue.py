@@ -13,13 +13,11 @@ class Queue(Outbox):
 
     def purges(self) -> tuple[int, int]:
         """How many were asked for, and how many are done."""
-        rows = self._db.rows(
-            "SELECT asked, purged FROM mirrors WHERE namespace = ?", self._namespace
-        )
+        rows = self._rows("SELECT asked, purged FROM mirrors WHERE namespace = :ns")
         return (rows[0][0], rows[0][1]) if rows else (0, 0)
 
     def mark_purged(self, ticket: int) -> None:
-        self._db.run("UPDATE mirrors SET purged = ? WHERE namespace = ?", ticket, self._namespace)
+        self._run("UPDATE mirrors SET purged = ? WHERE namespace = :ns", ticket)
 
     def needs_purge(self) -> bool:
         asked, purged = self.purges()
@@ -28,54 +26,39 @@ class Queue(Outbox):
     def leave(self) -> None:
         self.ledger.clear()
         for table in ("outbox", "mirror_imports", "mirrors"):
-            self._db.run(f"DELETE FROM {table} WHERE namespace = ?", self._namespace)
+            self._delete(table)
 
     def peek(self, limit: int) -> list[str]:
-        return self._db.column(
-            "SELECT id FROM outbox WHERE namespace = ? ORDER BY id LIMIT ?", self._namespace, limit
+        return self._column(
+            "SELECT id FROM outbox WHERE namespace = :ns ORDER BY id LIMIT ?", limit
         )
 
     def take(self, limit: int) -> list[str]:
         ids = self.peek(limit)
-        self._db.run("DELETE FROM outbox WHERE namespace = ? AND id IN ?", self._namespace, ids)
+        self._run("DELETE FROM outbox WHERE namespace = :ns AND id IN ?", ids)
         return ids
 
     def count(self) -> int:
-        count: int = self._db.value(
-            "SELECT count(*) FROM outbox WHERE namespace = ?", self._namespace
-        )
-        return count
+        return self._number("SELECT count(*) FROM outbox WHERE namespace = :ns")
 
     def is_leased(self) -> bool:
-        return bool(
-            self._db.value(
-                "SELECT 1 FROM mirrors WHERE namespace = ? AND held_until > ?",
-                self._namespace,
-                datetime.now(UTC),
-            )
-        )
+        select = "SELECT 1 FROM mirrors WHERE namespace = :ns AND held_until > ?"
+        return bool(self._rows(select, datetime.now(UTC)))
 
     def is_held_by(self, holder: bytes) -> bool:
-        select = "SELECT 1 FROM mirrors WHERE namespace = ? AND holder = ?"
-        return bool(self._db.value(select, self._namespace, holder))
+        select = "SELECT 1 FROM mirrors WHERE namespace = :ns AND holder = ?"
+        return bool(self._value(select, holder))
 
     def lease(self, holder: bytes, duration: timedelta) -> bool:
         """False while another holds it."""
-        self._db.run(
-            "UPDATE mirrors SET holder = ? WHERE namespace = ? AND held_until <= ?",
+        self._run(
+            "UPDATE mirrors SET holder = ? WHERE namespace = :ns AND held_until <= ?",
             holder,
-            self._namespace,
             datetime.now(UTC),
         )
         return self.renew(holder, duration)
 
     def renew(self, holder: bytes, duration: timedelta) -> bool:
         """False if another has taken it over. No duration gives it up."""
-        return bool(
-            self._db.value(
-                "UPDATE mirrors SET held_until = ? WHERE namespace = ? AND holder = ? RETURNING 1",
-                datetime.now(UTC) + duration,
-                self._namespace,
-                holder,
-            )
-        )
+        update = "UPDATE mirrors SET held_until = ? WHERE namespace = :ns AND holder = ?"
+        return bool(self._rows(f"{update} RETURNING 1", datetime.now(UTC) + duration, holder))

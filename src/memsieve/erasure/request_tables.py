@@ -51,9 +51,8 @@ class StoredResult:
 
 class Previews(Table):
     def add(self, shown: Shown) -> None:
-        self._db.insert(
+        self._insert(
             "erasure_previews",
-            namespace=self._namespace,
             key=shown.subject.name,
             target=shown.subject.person,
             source=shown.caller,
@@ -63,10 +62,10 @@ class Previews(Table):
 
     def of(self, subject: Subject) -> list[Shown]:
         """Those under the same name or the same id."""
-        rows = self._db.rows(
-            "SELECT key, target, source, changes, doubts FROM erasure_previews WHERE namespace = ?"
-            " AND (key = ? OR (target = ? AND target <> '')) ORDER BY key, target",
-            self._namespace,
+        rows = self._rows(
+            "SELECT key, target, source, changes, doubts FROM erasure_previews"
+            " WHERE namespace = :ns AND (key = ? OR (target = ? AND target <> ''))"
+            " ORDER BY key, target",
             subject.name,
             subject.person,
         )
@@ -76,22 +75,19 @@ class Previews(Table):
         ]
 
     def drop(self, shown: Shown) -> None:
-        self._db.run(
-            "DELETE FROM erasure_previews"
-            " WHERE namespace = ? AND key = ? AND target = ? AND source = ?",
-            self._namespace,
-            shown.subject.name,
-            shown.subject.person,
-            shown.caller,
+        self._delete(
+            "erasure_previews",
+            key=shown.subject.name,
+            target=shown.subject.person,
+            source=shown.caller,
         )
 
 
 class Dismissals(Table):
     def add(self, dismissal: Dismissal) -> None:
-        self._db.insert(
+        self._upsert(
             "erasure_dismissals",
-            "(namespace, key, target, id) DO UPDATE SET digest = excluded.digest",
-            namespace=self._namespace,
+            "key, target, id",
             key=dismissal.subject.name,
             target=dismissal.subject.person,
             id=dismissal.place,
@@ -99,9 +95,8 @@ class Dismissals(Table):
         )
 
     def of(self, name: str) -> list[Dismissal]:
-        rows = self._db.rows(
-            "SELECT target, id, digest FROM erasure_dismissals WHERE namespace = ? AND key = ?",
-            self._namespace,
+        rows = self._rows(
+            "SELECT target, id, digest FROM erasure_dismissals WHERE namespace = :ns AND key = ?",
             name,
         )
         return [Dismissal(Subject(name, person), *rest) for person, *rest in rows]
@@ -109,9 +104,8 @@ class Dismissals(Table):
 
 class Results(Table):
     def add(self, result: StoredResult) -> None:
-        self._db.insert(
+        self._insert(
             "erasure_results",
-            namespace=self._namespace,
             id=result.certificate_id,
             erasure_id=result.erasure_id,
             digest=result.request,
@@ -119,19 +113,14 @@ class Results(Table):
         )
 
     def certificate_ids(self) -> set[str]:
-        select = "SELECT id FROM erasure_results WHERE namespace = ?"
-        return set(self._db.column(select, self._namespace))
+        return self._set("SELECT id FROM erasure_results WHERE namespace = :ns")
 
     def of(self, erasure_ids: Collection[str]) -> list[StoredResult]:
         """Newest first."""
-        rows = self._db.rows(
+        return self._records(
+            StoredResult,
             "SELECT r.id, r.erasure_id, r.digest, r.findings FROM erasure_results r"
             " JOIN certificates c ON c.namespace = r.namespace AND c.id = r.id"
-            " WHERE r.namespace = ? AND r.erasure_id IN ? ORDER BY c.position DESC",
-            self._namespace,
-            list(erasure_ids),
+            " WHERE r.namespace = :ns AND r.erasure_id IN ? ORDER BY c.position DESC",
+            erasure_ids,
         )
-        return [
-            StoredResult(certificate_id, erasure_id, request, json.loads(findings))
-            for certificate_id, erasure_id, request, findings in rows
-        ]

@@ -27,11 +27,10 @@ class Texts(Table):
         return [
             Cell(table, column, owner, text)
             for table, key, column in PROSE
-            for owner, text in self._db.stream(
+            for owner, text in self._stream(
                 f"SELECT {key}, {column} FROM {table}"
-                f" WHERE namespace = ? AND {column} IS NOT NULL"
-                f" ORDER BY {_IN_ORDER.get(table, key)}",
-                self._namespace,
+                f" WHERE namespace = :ns AND {column} IS NOT NULL"
+                f" ORDER BY {_IN_ORDER.get(table, key)}"
             )
             if wanted(text)
         ]
@@ -41,14 +40,7 @@ class Texts(Table):
         changes = {cell.column: text}
         if cell.column == "subject":
             changes["subject_key"] = subject_key(text)
-        self._db.run(
-            f"UPDATE {cell.table} SET {', '.join(f'{column} = ?' for column in changes)}"
-            f" WHERE namespace = ? AND {key} = ? AND {cell.column} = ?",
-            *changes.values(),
-            self._namespace,
-            cell.owner,
-            cell.text,
-        )
+        self._update(cell.table, {key: cell.owner, cell.column: cell.text}, **changes)
 
     def names(self, wanted: Predicate) -> list[Cell]:
         """Ids, paths and names. Each value once for each column, since they tie rows together."""
@@ -61,62 +53,42 @@ class Texts(Table):
         ]
 
     def rename(self, cell: Cell, name: str) -> None:
-        self._db.run(
-            f"UPDATE {cell.table} SET {cell.column} = ? WHERE namespace = ? AND {cell.column} = ?",
-            name,
-            self._namespace,
-            cell.text,
-        )
+        self._update(cell.table, {cell.column: cell.text}, **{cell.column: name})
 
     def people(self) -> dict[str, str]:
         """The `person` of each memory that has one."""
         return dict(
-            self._db.rows(
+            self._rows(
                 "SELECT id, person FROM memories NOT INDEXED"
-                " WHERE namespace = ? AND person IS NOT NULL",
-                self._namespace,
+                " WHERE namespace = :ns AND person IS NOT NULL"
             )
         )
 
     def sessions(self) -> dict[str, str]:
         """The session of each event that has one."""
         return dict(
-            self._db.rows(
+            self._rows(
                 "SELECT key, session_key FROM events"
-                " WHERE namespace = ? AND session_key IS NOT NULL",
-                self._namespace,
+                " WHERE namespace = :ns AND session_key IS NOT NULL"
             )
         )
 
     def refingerprint(self, table: str, owner: str, fingerprint: str) -> None:
         """So that no hash of the old words is left, and a re-import finds the new ones."""
         if table == "memories":
-            self._db.run(
-                "DELETE FROM contexts WHERE namespace = ? AND memory_id = ?", self._namespace, owner
-            )
+            self._delete("contexts", memory_id=owner)
             # Sources that differ only in their wording become one.
-            self._db.run(
-                "DELETE FROM sources WHERE namespace = ? AND memory_id = ? AND EXISTS (SELECT 1"
+            self._run(
+                "DELETE FROM sources WHERE namespace = :ns AND memory_id = ? AND EXISTS (SELECT 1"
                 " FROM sources o WHERE o.namespace = sources.namespace"
                 " AND o.memory_id = sources.memory_id AND o.origin = sources.origin"
                 " AND o.name = sources.name AND o.local_id = sources.local_id"
                 " AND (o.last_at, o.fingerprint) > (sources.last_at, sources.fingerprint))",
-                self._namespace,
                 owner,
             )
-            self._db.run(
-                "UPDATE sources SET fingerprint = ? WHERE namespace = ? AND memory_id = ?",
-                fingerprint,
-                self._namespace,
-                owner,
-            )
-        self._db.run(
-            f"UPDATE {table} SET fingerprint = ?"
-            f" WHERE namespace = ? AND {'id' if table == 'memories' else 'key'} = ?",
-            fingerprint,
-            self._namespace,
-            owner,
-        )
+            self._update("sources", {"memory_id": owner}, fingerprint=fingerprint)
+        key = "id" if table == "memories" else "key"
+        self._update(table, {key: owner}, fingerprint=fingerprint)
 
     def anywhere(self, wanted: Predicate, *, of_any_tenant: bool = False) -> Iterator[Cell]:
         """Goes by the schema itself, not by the lists above, so it sees what they miss."""
@@ -137,7 +109,7 @@ class Texts(Table):
     def clear(self, *, but: set[str]) -> None:
         """Empties the namespace's tables."""
         for table in self.columns().keys() - but:
-            self._db.run(f"DELETE FROM {table} WHERE namespace = ?", self._namespace)
+            self._delete(table)
 
     def _distinct(self, table: str, column: str, namespace: str | None) -> list[str]:
         return self._db.column(

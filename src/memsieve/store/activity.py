@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from memsieve.domain.memory import Action, Check
 from memsieve.domain.results import Delivery
-from memsieve.store.sql import from_micros, insertion, to_micros
+from memsieve.store.sql import from_micros, insertion
 from memsieve.store.table import NO_CURSOR, TIES, Table
 
 _RETENTION = timedelta(days=90)
@@ -18,11 +18,9 @@ _SKEW = timedelta(days=1)
 
 class ActivityLog(Table):
     def add(self, action: Action) -> None:
-        arrival = self._next_arrival("activity")
-        self._db.insert(
+        self._insert(
             "activity",
-            arrival=arrival,
-            namespace=self._namespace,
+            arrival=self._next_arrival("activity"),
             id=action.id,
             at=action.at,
             agent=action.agent,
@@ -31,56 +29,37 @@ class ActivityLog(Table):
             blocked=action.blocked,
             note=action.note,
         )
-        self._db.run(
-            "DELETE FROM activity WHERE namespace = ? AND arrival < ?",
-            self._namespace,
-            # Not from the arrival, which follows the fastest clock of all the servers.
-            action.at - _RETENTION,
-        )
+        # Not from the arrival, which follows the fastest clock of all the servers.
+        oldest = action.at - _RETENTION
+        self._run("DELETE FROM activity WHERE namespace = :ns AND arrival < ?", oldest)
 
     def has(self, action: Action) -> bool:
-        select = "SELECT 1 FROM activity WHERE namespace = ? AND arrival >= ? AND id = ?"
-        return bool(self._db.value(select, self._namespace, action.at - _SKEW, action.id))
+        select = "SELECT 1 FROM activity WHERE namespace = :ns AND arrival >= ? AND id = ?"
+        return bool(self._value(select, action.at - _SKEW, action.id))
 
     def newest(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
         """Each with its cursor. Servers that log at once can give their entries one arrival."""
         latest, rank = divmod(before, TIES) if before else (NO_CURSOR, TIES)
-        rows = self._db.rows(
+        rows = self._rows(
             "SELECT arrival, id, at, agent, action, memory_ids, blocked, note FROM activity"
-            " WHERE namespace = ? AND arrival <= ? ORDER BY arrival DESC, id DESC LIMIT ?",
-            self._namespace,
+            " WHERE namespace = :ns AND arrival <= ? ORDER BY arrival DESC, id DESC LIMIT ?",
             latest,
             limit + TIES - rank,
         )
         ranked = (
-            (arrival * TIES + TIES - number, *row[1:])
+            (arrival * TIES + TIES - number, row[1:])
             for arrival, tied in groupby(rows, itemgetter(0))
             for number, row in enumerate(tied, 1)
         )
-        return [
-            (
-                cursor,
-                Action(
-                    action_id,
-                    from_micros(at),
-                    agent,
-                    name,
-                    tuple(json.loads(ids)),
-                    tuple((memory_id, Check(check)) for memory_id, check in json.loads(blocked)),
-                    note,
-                ),
-            )
-            for cursor, action_id, at, agent, name, ids, blocked, note in ranked
-            if not before or cursor < before
-        ][:limit]
+        earlier = [(cursor, row) for cursor, row in ranked if not before or cursor < before]
+        return [(cursor, _to_action(*row)) for cursor, row in earlier[:limit]]
 
     def memories_of(self, action_id: str, name: str, agent: str) -> list[str] | None:
         """The memory ids in an entry. None unless it is that agent's, and an action so named."""
-        ids = self._db.value(
+        ids = self._value(
             "SELECT memory_ids FROM activity"
-            " WHERE namespace = ? AND id = ? AND action = ? AND agent = ?"
+            " WHERE namespace = :ns AND id = ? AND action = ? AND agent = ?"
             " ORDER BY arrival DESC LIMIT 1",
-            self._namespace,
             action_id,
             name,
             agent,
@@ -94,51 +73,37 @@ class ActivityLog(Table):
             "(namespace, memory_id, agent) DO UPDATE"
             " SET last_at = excluded.last_at, times = deliveries.times + 1",
         )
-        now = to_micros(at)
         # In order, so that two servers that hand out the same memories cannot deadlock.
-        rows = [(self._namespace, each, agent, now, now, 1) for each in sorted(memory_ids)]
+        rows = [(self._namespace, each, agent, at, at, 1) for each in sorted(memory_ids)]
         self._db.run_many(upsert, rows)
 
     def deliveries(self, memory_id: str) -> list[Delivery]:
-        rows = self._db.rows(
+        return self._records(
+            Delivery,
             "SELECT agent, first_at, last_at, times FROM deliveries"
-            " WHERE namespace = ? AND memory_id = ? ORDER BY last_at DESC",
-            self._namespace,
+            " WHERE namespace = :ns AND memory_id = ? ORDER BY last_at DESC",
             memory_id,
         )
-        return [
-            Delivery(agent=agent, first_at=from_micros(first), last_at=from_micros(last), times=n)
-            for agent, first, last, n in rows
-        ]
 
     def told(self, conversation: str) -> frozenset[str]:
         return frozenset(
-            self._db.column(
-                "SELECT memory_id FROM told WHERE namespace = ? AND conversation = ?",
-                self._namespace,
+            self._column(
+                "SELECT memory_id FROM told WHERE namespace = :ns AND conversation = ?",
                 conversation,
             )
         )
 
     def tell(self, conversation: str, memory_ids: Collection[str], at: datetime) -> None:
-        self._db.run(
-            "DELETE FROM told WHERE namespace = ? AND at < ?",
-            self._namespace,
-            at - _CONVERSATION_LIFETIME,
-        )
+        self._run("DELETE FROM told WHERE namespace = :ns AND at < ?", at - _CONVERSATION_LIFETIME)
         for memory_id in memory_ids:
-            self._db.insert(
-                "told",
-                "DO NOTHING",
-                namespace=self._namespace,
-                conversation=conversation,
-                memory_id=memory_id,
-                at=at,
+            self._insert(
+                "told", "DO NOTHING", conversation=conversation, memory_id=memory_id, at=at
             )
 
     def untell(self, conversation: str) -> None:
-        self._db.run(
-            "DELETE FROM told WHERE namespace = ? AND conversation = ?",
-            self._namespace,
-            conversation,
-        )
+        self._delete("told", conversation=conversation)
+
+
+def _to_action(key: str, at: int, agent: str, name: str, ids: str, found: str, note: str) -> Action:
+    blocked = tuple((memory_id, Check(check)) for memory_id, check in json.loads(found))
+    return Action(key, from_micros(at), agent, name, tuple(json.loads(ids)), blocked, note)

@@ -52,15 +52,11 @@ class StoredMark:
 class Erasures(Table):
     def generation(self) -> int:
         """Changes whenever the marks of this namespace do."""
-        newest: int | None = self._db.value(
-            "SELECT max(changed) FROM erasures WHERE namespace = ?", self._namespace
-        )
-        return newest or 0
+        return self._number("SELECT max(changed) FROM erasures WHERE namespace = :ns")
 
     def add(self, erasure_id: str, at: datetime, key: bytes, tallies: Tallies) -> None:
-        self._db.insert(
+        self._insert(
             "erasures",
-            namespace=self._namespace,
             id=erasure_id,
             at=at,
             changed=self._next_change(),
@@ -71,28 +67,18 @@ class Erasures(Table):
 
     def mark(self, erasure_id: str, kind: Mark, marks: Mapping[str, Spans]) -> None:
         for digest, spans in marks.items():
-            self._db.insert(
-                "erasure_marks",
-                namespace=self._namespace,
-                erasure_id=erasure_id,
-                kind=kind,
-                digest=digest,
-                spans=list(spans),
+            self._insert(
+                "erasure_marks", erasure_id=erasure_id, kind=kind, digest=digest, spans=spans
             )
 
     def keys(self) -> dict[str, bytes]:
         """By erasure, oldest first. They differ only after a restore from another store."""
-        return dict(
-            self._db.rows(
-                "SELECT id, key FROM erasures WHERE namespace = ? ORDER BY at", self._namespace
-            )
-        )
+        return dict(self._rows("SELECT id, key FROM erasures WHERE namespace = :ns ORDER BY at"))
 
     def marks(self, *kinds: Mark) -> list[StoredMark]:
-        rows = self._db.rows(
+        rows = self._rows(
             "SELECT erasure_id, kind, digest, spans FROM erasure_marks"
-            " WHERE namespace = ? AND kind IN ?",
-            self._namespace,
+            " WHERE namespace = :ns AND kind IN ?",
             kinds,
         )
         return [
@@ -102,42 +88,27 @@ class Erasures(Table):
 
     def uncertified(self, ids: Collection[str]) -> dict[str, Tallies]:
         """Of these erasures, those that were applied and have no certificate yet, oldest first."""
-        rows = self._db.rows(
-            "SELECT id, uncertified FROM erasures WHERE namespace = ? AND id IN ?"
+        rows = self._rows(
+            "SELECT id, uncertified FROM erasures WHERE namespace = :ns AND id IN ?"
             " AND uncertified IS NOT NULL ORDER BY at",
-            self._namespace,
-            list(ids),
+            ids,
         )
         return {erasure_id: Tallies(*json.loads(stored)) for erasure_id, stored in rows}
 
     def note_change(self, erasure_id: str) -> None:
-        self._db.run(
-            "UPDATE erasures SET changed = ? WHERE namespace = ? AND id = ?",
-            self._next_change(),
-            self._namespace,
-            erasure_id,
-        )
+        self._update("erasures", {"id": erasure_id}, changed=self._next_change())
 
     def mark_certified(self, ids: Collection[str]) -> None:
-        self._db.run(
-            "UPDATE erasures SET uncertified = NULL WHERE namespace = ? AND id IN ?",
-            self._namespace,
-            list(ids),
-        )
+        self._run("UPDATE erasures SET uncertified = NULL WHERE namespace = :ns AND id IN ?", ids)
 
     def lifted(self) -> set[str]:
-        return set(
-            self._db.column(
-                "SELECT id FROM erasures WHERE namespace = ? AND lifted = 1", self._namespace
-            )
-        )
+        return self._set("SELECT id FROM erasures WHERE namespace = :ns AND lifted = 1")
 
     def lift(self, ids: Collection[str]) -> None:
-        self._db.run(
-            "UPDATE erasures SET lifted = 1, changed = ? WHERE namespace = ? AND id IN ?",
+        self._run(
+            "UPDATE erasures SET lifted = 1, changed = ? WHERE namespace = :ns AND id IN ?",
             self._next_change(),
-            self._namespace,
-            list(ids),
+            ids,
         )
 
     def _next_change(self) -> int:

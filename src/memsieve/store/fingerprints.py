@@ -25,8 +25,7 @@ class Inheriting(Table):
 
     @cached_property
     def inherited_keys(self) -> list[bytes]:
-        select = "SELECT key FROM inherited_keys WHERE namespace = ? ORDER BY key"
-        return self._db.column(select, self._namespace)
+        return self._column("SELECT key FROM inherited_keys WHERE namespace = :ns ORDER BY key")
 
     def own_key(self) -> bytes:
         key: bytes = self._db.value("SELECT fingerprint_key FROM meta")
@@ -34,7 +33,7 @@ class Inheriting(Table):
 
     def inherit(self, key: bytes) -> None:
         if key not in (self.own_key(), *self.inherited_keys):
-            self._db.insert("inherited_keys", namespace=self._namespace, key=key)
+            self._insert("inherited_keys", key=key)
             self.inherited_keys.append(key)
 
     def _aliases(self, fingerprints: Collection[str]) -> dict[str, str]:

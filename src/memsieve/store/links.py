@@ -13,25 +13,23 @@ _COLUMNS = "source, target, kind, at, actor"
 class Links(Table):
     def add(self, link: Link) -> None:
         """Does nothing if the link exists, or if an end was forgotten while it was judged."""
-        fields = fields_of(link) | {"namespace": self._namespace}
+        fields = fields_of(link)
         checks = "\n".join(fields.pop("checks"))
         if link.kind.is_decision:
-            self._db.insert("decisions", "DO NOTHING", checks=checks, **fields)
+            self._insert("decisions", "DO NOTHING", checks=checks, **fields)
             return
-        ends = self._db.value(
-            "SELECT count(*) FROM memories WHERE namespace = ? AND id IN ?",
-            self._namespace,
+        ends = self._value(
+            "SELECT count(*) FROM memories WHERE namespace = :ns AND id IN ?",
             [link.source, link.target],
         )
         if ends == 2:
-            self._db.insert("links", "DO NOTHING", **fields)
+            self._insert("links", "DO NOTHING", **fields)
 
     def take_back(self, at: datetime) -> list[Link]:
         """Removes the ruling that was made at that moment, and returns all that it consisted of."""
-        rows = self._db.rows(
-            f"DELETE FROM decisions WHERE namespace = ? AND at = ? AND kind IN ?"
+        rows = self._rows(
+            f"DELETE FROM decisions WHERE namespace = :ns AND at = ? AND kind IN ?"
             f" RETURNING {_COLUMNS}, checks",
-            self._namespace,
             at,
             [kind for kind in LinkKind if kind.is_ruling],
         )
@@ -39,22 +37,16 @@ class Links(Table):
 
     def drop_spent_decisions(self, deleted: Collection[str]) -> None:
         """Those of which no end is left."""
-        self._db.run(
-            "DELETE FROM decisions WHERE namespace = ? AND (source IN ? OR target IN ?)"
+        self._run(
+            "DELETE FROM decisions WHERE namespace = :ns AND (source IN ? OR target IN ?)"
             " AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.namespace = decisions.namespace"
             " AND m.id IN (decisions.source, decisions.target))",
-            self._namespace,
             deleted,
             deleted,
         )
 
     def remove_unjudged(self, source: str) -> None:
-        self._db.run(
-            "DELETE FROM links WHERE namespace = ? AND source = ? AND kind = ?",
-            self._namespace,
-            source,
-            LinkKind.UNJUDGED,
-        )
+        self._delete("links", source=source, kind=LinkKind.UNJUDGED)
 
     def touching(self, ids: Collection[str]) -> list[Link]:
         """Their clashes, and the decisions between them and others."""
@@ -73,11 +65,12 @@ class Links(Table):
     def _at_either_end(self, table: str, columns: str, ids: Collection[str]) -> list[Link]:
         if not ids:
             return []
-        rows = self._db.rows(
-            f"SELECT {columns} FROM {table} WHERE namespace = ? AND source IN ? UNION ALL"
+        rows = self._rows(
+            f"SELECT {columns} FROM {table} WHERE namespace = :ns AND source IN ? UNION ALL"
             f" SELECT {columns} FROM {table} INDEXED BY {table}_by_target"
-            " WHERE namespace = ? AND target IN ?",
-            *(self._namespace, list(ids)) * 2,
+            " WHERE namespace = :ns AND target IN ?",
+            ids,
+            ids,
         )
         return [_to_link(*row) for row in dict.fromkeys(rows)]
 

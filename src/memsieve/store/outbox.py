@@ -14,12 +14,10 @@ START_OVER = "*"
 
 class Outbox(Table):
     def is_mirrored(self) -> bool:
-        return bool(self._db.value("SELECT 1 FROM mirrors WHERE namespace = ?", self._namespace))
+        return bool(self._value("SELECT 1 FROM mirrors WHERE namespace = :ns"))
 
     def start_over(self) -> None:
-        self._db.insert(
-            "mirrors", "DO NOTHING", namespace=self._namespace, held_until=0, asked=0, purged=0
-        )
+        self._insert("mirrors", "DO NOTHING", held_until=0, asked=0, purged=0)
         self.note([START_OVER])
         self.ask_for_purge()
 
@@ -27,31 +25,26 @@ class Outbox(Table):
         """Once `purges` has reached the result, the mirror holds nothing that is gone by now."""
         if not self.is_mirrored():
             self.start_over()
-        ticket: int = self._db.value(
-            "UPDATE mirrors SET asked = asked + 1 WHERE namespace = ? RETURNING asked",
-            self._namespace,
+        return self._number(
+            "UPDATE mirrors SET asked = asked + 1 WHERE namespace = :ns RETURNING asked"
         )
-        return ticket
 
     def note(self, ids: Iterable[str]) -> None:
         """Of memories and sessions that were stored, changed or deleted in this transaction."""
         for each in ids if self.is_mirrored() else ():
-            self._db.insert("outbox", "DO NOTHING", namespace=self._namespace, id=each)
+            self._insert("outbox", "DO NOTHING", id=each)
 
     def note_everything(self) -> None:
         tables = (("memories", "id"), ("sessions", "key"), ("mirror_items", "id"))
         for table, column in tables if self.is_mirrored() else ():
-            self._db.run(
+            self._run(
                 f"INSERT INTO outbox (namespace, id) SELECT namespace, {column} FROM {table}"
-                " WHERE namespace = ? ON CONFLICT DO NOTHING",
-                self._namespace,
+                " WHERE namespace = :ns ON CONFLICT DO NOTHING"
             )
 
     def add_import(self, dataset_id: str) -> None:
-        self._db.insert("mirror_imports", "DO NOTHING", namespace=self._namespace, id=dataset_id)
+        self._insert("mirror_imports", "DO NOTHING", id=dataset_id)
 
     def imports(self) -> set[str]:
         """The ids of the users' own datasets that were imported here."""
-        return set(
-            self._db.column("SELECT id FROM mirror_imports WHERE namespace = ?", self._namespace)
-        )
+        return self._set("SELECT id FROM mirror_imports WHERE namespace = :ns")

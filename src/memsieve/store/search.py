@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
 from memsieve.store.sql import Connection
-from memsieve.store.table import Table, within
+from memsieve.store.table import Table, in_scopes, within
 from memsieve.store.term_counts import Bm25, Scopes, TermCounts
 from memsieve.store.vectors import Vector
 
@@ -57,7 +57,7 @@ class Search(Table, ABC):
         )
 
     def add_row(self, row: PassageRow, vector: Vector | None = None) -> int:
-        passage_id = self._insert(row)
+        passage_id = self._add_passage(row)
         self._index_terms(passage_id, row.terms)
         self._counts.count(row.scope, row.terms.split(), is_claim=row.is_claim)
         if vector is not None:
@@ -65,29 +65,26 @@ class Search(Table, ABC):
         return passage_id
 
     def add_terms(self, memory_id: str, terms: Sequence[str]) -> None:
-        for passage_id, scope, is_claim, old in self._db.rows(
-            "SELECT id, scope, is_claim, terms FROM passages WHERE namespace = ? AND memory_id = ?",
-            self._namespace,
-            memory_id,
-        ):
+        select = "SELECT id, scope, is_claim, terms FROM passages WHERE namespace = :ns"
+        for key, scope, is_claim, old in self._rows(f"{select} AND memory_id = ?", memory_id):
             new = " ".join([old, *terms])
-            self._update(passage_id, "terms", new)
-            self._unindex_terms(passage_id, old)
-            self._index_terms(passage_id, new)
+            self._update("passages", {"id": key}, terms=new)
+            self._unindex_terms(key, old)
+            self._index_terms(key, new)
             self._counts.count(scope, old.split(), is_claim=is_claim, sign=-1)
             self._counts.count(scope, new.split(), is_claim=is_claim)
 
     def set_vector(self, passage_id: int, model: str, vector: Vector) -> None:
         """Does nothing if the passage has been removed in the meantime."""
-        if self._update(passage_id, "model", model):
+        update = "UPDATE passages SET model = ? WHERE namespace = :ns AND id = ? RETURNING 1"
+        if self._rows(update, model, passage_id):
             self._index_vector(passage_id, vector)
 
     def remove(self, memory_ids: Collection[str]) -> None:
-        for passage_id, scope, is_claim, terms in self._db.rows(
-            "DELETE FROM passages WHERE namespace = ? AND memory_id IN ?"
+        for passage_id, scope, is_claim, terms in self._rows(
+            "DELETE FROM passages WHERE namespace = :ns AND memory_id IN ?"
             " RETURNING id, scope, is_claim, terms",
-            self._namespace,
-            list(memory_ids),
+            memory_ids,
         ):
             self._unindex_terms(passage_id, terms)
             self._unindex_vector(passage_id)
@@ -95,14 +92,10 @@ class Search(Table, ABC):
 
     def announce_scope(self, scope: str) -> None:
         """Follows a renaming, after which passages of another scope stand under this one."""
-        scopes = self._db.column(
-            "SELECT DISTINCT scope FROM passages WHERE namespace = ?", self._namespace
-        )
+        scopes = self._column("SELECT DISTINCT scope FROM passages WHERE namespace = :ns")
         self._counts.keep_only([each for each in scopes if each != scope])
-        for is_claim, terms in self._db.stream(
-            "SELECT is_claim, terms FROM passages WHERE namespace = ? AND scope = ?",
-            self._namespace,
-            scope,
+        for is_claim, terms in self._stream(
+            "SELECT is_claim, terms FROM passages WHERE namespace = :ns AND scope = ?", scope
         ):
             self._counts.count(scope, terms.split(), is_claim=is_claim)
         self._counts.flush()
@@ -114,10 +107,9 @@ class Search(Table, ABC):
     def everything(self) -> Iterator[tuple[PassageRow, Vector | None]]:
         """In the order in which they were added."""
         after = 0
-        while rows := self._db.rows(
+        while rows := self._rows(
             "SELECT id, memory_id, scope, is_claim, start, stop, session, terms, model"
-            " FROM passages NOT INDEXED WHERE namespace = ? AND id > ? ORDER BY id LIMIT ?",
-            self._namespace,
+            " FROM passages NOT INDEXED WHERE namespace = :ns AND id > ? ORDER BY id LIMIT ?",
             after,
             _ROWS_A_STEP,
         ):
@@ -127,11 +119,11 @@ class Search(Table, ABC):
 
     def unembedded(self, model: str, limit: int) -> list[Passage]:
         # Two ranges, in the index's own order, so that finding none costs two look-ups.
-        select = f"SELECT {_COLUMNS} FROM passages p WHERE namespace = ? AND model"
-        rows = self._db.rows(
+        select = f"SELECT {_COLUMNS} FROM passages p WHERE namespace = :ns AND model"
+        rows = self._rows(
             f"SELECT * FROM ({select} < ? ORDER BY model LIMIT ?) a UNION ALL"
             f" SELECT * FROM ({select} > ? ORDER BY model LIMIT ?) b LIMIT ?",
-            *(self._namespace, model, limit) * 2,
+            *(model, limit) * 2,
             limit,
         )
         return [Passage(*row) for row in rows]
@@ -172,12 +164,11 @@ class Search(Table, ABC):
         if not ids:
             return {}
         visible, parameters = within(view)
-        rows = self._db.rows(
-            f"SELECT {_COLUMNS} FROM passages p NOT INDEXED WHERE p.namespace = ? AND p.id IN ?"
+        rows = self._rows(
+            f"SELECT {_COLUMNS} FROM passages p NOT INDEXED WHERE p.namespace = :ns AND p.id IN ?"
             f" AND (SELECT {visible} FROM memories m"
             " WHERE m.namespace = p.namespace AND m.id = p.memory_id)",
-            self._namespace,
-            list(ids),
+            ids,
             *parameters,
         )
         return {row[0]: Passage(*row) for row in rows}
@@ -195,25 +186,15 @@ class Search(Table, ABC):
         wanted = limit
         while True:
             ranked = best(wanted)
-            found = self.by_id(ranked.keys(), view)
+            found = self.by_id(ranked, view)
             if len(found) >= limit or len(ranked) < wanted:
                 return dict(
                     [(found[i], score) for i, score in ranked.items() if i in found][:limit]
                 )
             wanted *= 4
 
-    def _update(self, passage_id: int, column: str, value: str) -> bool:
-        return bool(
-            self._db.value(
-                f"UPDATE passages SET {column} = ? WHERE namespace = ? AND id = ? RETURNING 1",
-                value,
-                self._namespace,
-                passage_id,
-            )
-        )
-
     @abstractmethod
-    def _insert(self, row: PassageRow) -> int:
+    def _add_passage(self, row: PassageRow) -> int:
         """Gives it the next id. An id is never used twice."""
 
     @abstractmethod
@@ -246,5 +227,5 @@ class Search(Table, ABC):
 
 def among(scopes: Scopes, claims_only: bool) -> tuple[str, list[object]]:
     """A condition on `passages p`, with its parameters."""
-    condition = "p.is_claim = 1" if claims_only else "TRUE"
-    return (condition, []) if scopes is None else (f"{condition} AND p.scope IN ?", [scopes])
+    condition, parameters = in_scopes("p.scope", scopes)
+    return f"p.is_claim = 1 AND {condition}" if claims_only else condition, parameters

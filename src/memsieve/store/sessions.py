@@ -2,50 +2,35 @@
 
 import json
 from collections.abc import Collection
-from typing import Any
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Event, Origin, Session
-from memsieve.store.sql import fields_of, from_micros, maybe_moment
-from memsieve.store.table import NO_CURSOR, Noting, within
+from memsieve.store.sql import fields_of, to_record
+from memsieve.store.table import NO_CURSOR, Noting, in_scopes, within
 
-_EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
+EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
 
 
 class Sessions(Noting):
     def add(self, session: Session) -> None:
         self._changed.add(session.key)
-        arrival = self._next_arrival("sessions")
-        self._db.insert(
-            "sessions", arrival=arrival, namespace=self._namespace, **fields_of(session)
-        )
+        self._insert("sessions", arrival=self._next_arrival("sessions"), **fields_of(session))
 
     def set_task(self, key: str, task: str) -> None:
-        self._db.run(
-            "UPDATE sessions SET task = ? WHERE namespace = ? AND key = ?",
-            task,
-            self._namespace,
-            key,
-        )
+        self._update("sessions", {"key": key}, task=task)
 
     def set_audience(self, key: str, agents: Collection[str]) -> None:
         self._changed.add(key)
-        self._db.run(
-            "UPDATE sessions SET audience = ? WHERE namespace = ? AND key = ?",
-            list(agents),
-            self._namespace,
-            key,
-        )
+        self._update("sessions", {"key": key}, audience=agents)
 
     def loose_evidence(self, view: View) -> list[tuple[str, str]]:
         """(key, content) of the evidence that was given with a memory, outside any session."""
         visible, parameters = within(view)
-        return self._db.rows(
+        return self._rows(
             "SELECT e.key, e.content FROM events e CROSS JOIN evidence v CROSS JOIN memories m"
-            " WHERE e.namespace = ? AND e.session_key IS NULL AND v.namespace = e.namespace"
+            " WHERE e.namespace = :ns AND e.session_key IS NULL AND v.namespace = e.namespace"
             " AND v.event_key = e.key AND m.namespace = v.namespace AND m.id = v.memory_id"
             f" AND {visible}",
-            self._namespace,
             *parameters,
         )
 
@@ -60,81 +45,58 @@ class Sessions(Noting):
 
     def count(self, view: View) -> int:
         visible, parameters = self._within(view)
-        count: int = self._db.value(f"SELECT count(*) FROM sessions s WHERE {visible}", *parameters)
-        return count
+        return self._number(f"SELECT count(*) FROM sessions s WHERE {visible}", *parameters)
 
     def add_event(self, event: Event) -> None:
         self._changed.update(filter(None, [event.session_key]))
         position = self._next_arrival("events", "position")
-        self._db.insert("events", namespace=self._namespace, position=position, **fields_of(event))
+        self._insert("events", position=position, **fields_of(event))
 
     def set_content(self, event_key: str, content: str) -> None:
-        update = (
-            "UPDATE events SET content = ? WHERE namespace = ? AND key = ? RETURNING session_key"
-        )
-        sessions = self._db.column(update, content, self._namespace, event_key)
+        update = "UPDATE events SET content = ? WHERE namespace = :ns AND key = ?"
+        sessions = self._column(f"{update} RETURNING session_key", content, event_key)
         self._changed.update(filter(None, sessions))
 
     def delete_event(self, event_key: str) -> None:
-        self._db.run(
-            "DELETE FROM events WHERE namespace = ? AND key = ?", self._namespace, event_key
-        )
+        self._delete("events", key=event_key)
 
     def events(self, session_key: str) -> list[Event]:
-        return self._events("events e WHERE e.namespace = ? AND e.session_key = ?", session_key)
+        return self._events("events e WHERE e.namespace = :ns AND e.session_key = ?", session_key)
 
     def tail(self, session_key: str, count: int) -> list[Event]:
         """The session's last `count` events, in order."""
         return self._events(
-            "(SELECT * FROM events WHERE namespace = ? AND session_key = ?"
+            "(SELECT * FROM events WHERE namespace = :ns AND session_key = ?"
             f" ORDER BY position DESC LIMIT {count:d}) e",
             session_key,
         )
 
     def event(self, session_key: str, event_id: str) -> Event | None:
-        selection = "events e WHERE e.namespace = ? AND e.session_key = ? AND e.event_id = ?"
+        selection = "events e WHERE e.namespace = :ns AND e.session_key = ? AND e.event_id = ?"
         return next(iter(self._events(selection, session_key, event_id)), None)
 
     def existing(self, event_keys: Collection[str]) -> set[str]:
-        return set(
-            self._db.column(
-                "SELECT key FROM events WHERE namespace = ? AND key IN ?",
-                self._namespace,
-                list(event_keys),
-            )
-        )
+        return self._set("SELECT key FROM events WHERE namespace = :ns AND key IN ?", event_keys)
 
     def cite(self, memory_id: str, event_key: str) -> None:
-        self._db.insert(
-            "evidence",
-            "DO NOTHING",
-            namespace=self._namespace,
-            memory_id=memory_id,
-            event_key=event_key,
-        )
+        self._insert("evidence", "DO NOTHING", memory_id=memory_id, event_key=event_key)
 
     def evidence(self, memory_id: str) -> list[Event]:
         return self._events(
             "evidence v CROSS JOIN events e WHERE e.namespace = v.namespace"
-            " AND e.key = v.event_key AND v.namespace = ? AND v.memory_id = ?",
+            " AND e.key = v.event_key AND v.namespace = :ns AND v.memory_id = ?",
             memory_id,
         )
 
     def still_cited(self, event_keys: Collection[str]) -> set[str]:
-        return set(
-            self._db.column(
-                "SELECT event_key FROM evidence WHERE namespace = ? AND event_key IN ?",
-                self._namespace,
-                list(event_keys),
-            )
+        return self._set(
+            "SELECT event_key FROM evidence WHERE namespace = :ns AND event_key IN ?", event_keys
         )
 
     def _within(self, view: View) -> tuple[str, list[object]]:
         """A session tells what its memories tell, so it is hidden if any of them is."""
-        condition, parameters = "s.namespace = ?", list[object]([self._namespace])
-        if view.scopes is not None:
-            condition += " AND s.scope IN ?"
-            parameters.append(view.scopes)
+        covered, parameters = in_scopes("s.scope", view.scopes)
+        condition = f"s.namespace = :ns AND {covered}"
         if view.agent is not None:
             visible, agent = within(View(agent=view.agent))
             condition += (
@@ -150,36 +112,14 @@ class Sessions(Noting):
 
     def _select(self, view: View, condition: str, *values: object) -> list[tuple[int, Session]]:
         visible, parameters = self._within(view)
-        rows = self._db.rows(
+        rows = self._rows(
             "SELECT arrival, key, scope, session_id, task, started_at, agent, repo_name, repo_url,"
             f" audience FROM sessions s WHERE {visible} AND {condition}",
             *parameters,
             *values,
         )
-        return [(arrival, _to_session(row)) for arrival, *row in rows]
+        return [(arrival, to_record(Session, row)) for arrival, *row in rows]
 
     def _events(self, selection: str, *values: str) -> list[Event]:
-        rows = self._db.rows(
-            f"SELECT {_EVENT_COLUMNS} FROM {selection} ORDER BY e.position",
-            self._namespace,
-            *values,
-        )
-        return [
-            Event(key, event_id, kind, content, fingerprint, maybe_moment(at), session_key)
-            for key, event_id, kind, content, fingerprint, at, session_key in rows
-        ]
-
-
-def _to_session(row: list[Any]) -> Session:
-    key, scope, session_id, task, started_at, agent, repo_name, repo_url, audience = row
-    return Session(
-        key,
-        scope,
-        session_id,
-        task,
-        from_micros(started_at),
-        agent,
-        repo_name,
-        repo_url,
-        None if audience is None else tuple(json.loads(audience)),
-    )
+        select = f"SELECT {EVENT_COLUMNS} FROM {selection} ORDER BY e.position"
+        return self._records(Event, select, *values)

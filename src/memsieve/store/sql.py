@@ -2,10 +2,14 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import is_dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from enum import Enum
+from functools import cache
+from types import UnionType
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from memsieve.domain.errors import StoreError
 
@@ -15,7 +19,7 @@ if TYPE_CHECKING:
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
-COLLECTIONS = (list, tuple, set, frozenset)
+Record = TypeVar("Record")
 
 
 class BusyError(StoreError):
@@ -30,25 +34,50 @@ def from_micros(micros: int) -> datetime:
     return _EPOCH + micros * _MICROSECOND
 
 
-def maybe_moment(micros: int | None) -> datetime | None:
-    return None if micros is None else from_micros(micros)
-
-
 def stored_form(value: object) -> Any:
-    if type(value) is str:
+    if value is None or isinstance(value, (str, int, float, bytes)):
         return value
     if isinstance(value, datetime):
         return to_micros(value)
-    if isinstance(value, COLLECTIONS):
+    if isinstance(value, Collection):
         return json.dumps(list(value), ensure_ascii=False)
     return value
+
+
+def to_record(
+    kind: type[Record], row: Iterable[Any], fields: Iterable[str] = (), /, **others: Any
+) -> Record:
+    """The row fills those `fields`, or else the first ones, each value read as its field's type."""
+    readers = _readers(cast(type, kind))
+    for name, value in zip(fields or readers, row, strict=False):
+        read = readers[name]
+        others[name] = value if read is None or value is None else read(value)
+    return kind(**others)
+
+
+@cache
+def _readers(kind: Any) -> dict[str, Callable[[Any], Any] | None]:
+    """By field, what undoes `stored_form`. None for a type that is stored as it is."""
+    if is_dataclass(kind):
+        return {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
+    return {name: _reader(field.annotation) for name, field in kind.model_fields.items()}
+
+
+def _reader(hint: Any) -> Callable[[Any], Any] | None:
+    if isinstance(hint, UnionType):
+        hint = get_args(hint)[0]
+    if hint is datetime:
+        return from_micros
+    if (container := get_origin(hint)) in (tuple, list, frozenset, dict):
+        return lambda text: container(json.loads(text))
+    return hint if isinstance(hint, type) and issubclass(hint, bool | Enum) else None
 
 
 class Connection(ABC):
     """One transaction. Queries are in SQLite's dialect, kept to what PostgreSQL shares.
 
-    Parameters are `?`, and `IN ?` takes a list. Elsewhere a list is stored as JSON, and a datetime
-    as microseconds. PostgreSQL drops the hints `INDEXED BY` and `NOT INDEXED`.
+    Parameters are `?`, and `IN ?` takes a collection. Elsewhere one is stored as a JSON list, and a
+    datetime as microseconds. PostgreSQL drops the hints `INDEXED BY` and `NOT INDEXED`.
     """
 
     @abstractmethod

@@ -23,7 +23,7 @@ from memsieve.store.sources import Sources
 from memsieve.store.sql import BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
 from memsieve.store.sqlite.read_only import ReadOnlySqlite, is_read_only
-from memsieve.store.table import OwnTable
+from memsieve.store.table import OwnTable, Table
 from memsieve.store.workspace import clear_abandoned
 from memsieve.text.normalise import canonical
 
@@ -33,12 +33,11 @@ FILE_NAME = "memsieve.db"
 _LAST_CHANCE_SECONDS = 2
 
 
-class Tables:
+class Tables(Table):
     """One transaction over one namespace."""
 
     def __init__(self, db: Connection, namespace: str, store: "Store") -> None:
-        self._db = db
-        self._namespace = namespace
+        super().__init__(db, namespace)
         self.fingerprint = store.fingerprint
         self.has_lost_text = False
         self.changed: set[str] = set()
@@ -57,21 +56,17 @@ class Tables:
 
     def writes(self) -> int:
         """Rises with every write to the namespace."""
-        select = "SELECT writes FROM namespaces WHERE namespace = ?"
-        count: int = self._db.value(select, self._namespace) or 0
-        return count
+        return self._number("SELECT writes FROM namespaces WHERE namespace = :ns")
 
     def delete_memories(self, ids: Collection[str]) -> None:
         self.search.remove(ids)
-        self.memories.delete(list(ids))
+        self.memories.delete(ids)
         self.owe_purge()
 
     def owe_purge(self) -> None:
         """Notes that this write removes text, of which the engine may keep a copy."""
         self.has_lost_text = True
-        self._db.run(
-            "UPDATE namespaces SET unpurged_write = writes WHERE namespace = ?", self._namespace
-        )
+        self._run("UPDATE namespaces SET unpurged_write = writes WHERE namespace = :ns")
 
 
 class Store:
@@ -130,12 +125,8 @@ class Store:
         with self.engine.write(namespace, casual=casual) as db:
             self._follow_restores(db)
             if not casual:
-                db.insert(
-                    "namespaces",
-                    "(namespace) DO UPDATE SET writes = namespaces.writes + 1",
-                    namespace=namespace,
-                    writes=1,
-                )
+                count = "(namespace) DO UPDATE SET writes = namespaces.writes + 1"
+                db.insert("namespaces", count, namespace=namespace, writes=1)
             yield (tables := Tables(db, namespace, self))
             tables.search.flush()
             if tables.changed:

@@ -1,10 +1,13 @@
 """What every group of tables shares."""
 
+import re
 import time
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from memsieve.domain.access import View
-from memsieve.store.sql import Connection
+from memsieve.store.sql import Connection, Record, to_record
 
 NO_CURSOR = 2**62
 TIES = 400
@@ -12,17 +15,76 @@ TIES = 400
 
 
 class Table:
-    """Bound to one transaction and one namespace."""
+    """Bound to one transaction and one namespace, which each statement must name as `:ns`."""
 
     def __init__(self, db: Connection, namespace: str) -> None:
         self._db = db
         self._namespace = namespace
 
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self._db.rows(*self._bound(sql, parameters))
+
+    def _stream(self, sql: str, *parameters: object) -> Iterator[Any]:
+        return self._db.stream(*self._bound(sql, parameters))
+
+    def _run(self, sql: str, *parameters: object) -> None:
+        self._rows(sql, *parameters)
+
+    def _column(self, sql: str, *parameters: object) -> list[Any]:
+        return self._db.column(*self._bound(sql, parameters))
+
+    def _value(self, sql: str, *parameters: object) -> Any:
+        return self._db.value(*self._bound(sql, parameters))
+
+    def _set(self, sql: str, *parameters: object) -> set[Any]:
+        return set(self._column(sql, *parameters))
+
+    def _number(self, sql: str, *parameters: object) -> int:
+        return int(self._value(sql, *parameters) or 0)
+
+    def _records(self, kind: type[Record], sql: str, *parameters: object) -> list[Record]:
+        return [to_record(kind, row) for row in self._rows(sql, *parameters)]
+
+    def _insert(self, table: str, on_conflict: str = "", /, **columns: object) -> None:
+        self._db.insert(table, on_conflict, namespace=self._namespace, **columns)
+
+    def _upsert(self, table: str, key: str, /, **columns: object) -> None:
+        """Overwrites the other columns of any row with that `key`, such as "scope, name"."""
+        others = (f"{name} = excluded.{name}" for name in columns if name not in key.split(", "))
+        self._insert(table, f"(namespace, {key}) DO UPDATE SET {', '.join(others)}", **columns)
+
+    def _update(self, table: str, where: dict[str, object], /, **changes: object) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in changes)
+        update = f"UPDATE {table} SET {assignments} WHERE {_matching(where)}"
+        self._run(update, *changes.values(), *where.values())
+
+    def _delete(self, table: str, /, **where: object) -> None:
+        self._run(f"DELETE FROM {table} WHERE {_matching(where)}", *where.values())
+
     def _next_arrival(self, table: str, column: str = "arrival") -> int:
         # A clock reading, not a counter, so that a cursor does not tell how many rows are hidden.
-        latest = f"SELECT max({column}) FROM {table} WHERE namespace = ?"
-        newest: int = self._db.value(latest, self._namespace) or 0
+        newest = self._number(f"SELECT max({column}) FROM {table} WHERE namespace = :ns")
         return max(newest + 1, time.time_ns() // 1000)
+
+    def _bound(self, sql: str, parameters: tuple[object, ...]) -> tuple[Any, ...]:
+        statement, positions = _namespace_marks(sql)
+        values = list(parameters)
+        for position in positions:
+            values.insert(position, self._namespace)
+        return statement, *values
+
+
+def _matching(columns: Iterable[str]) -> str:
+    return " AND ".join(["namespace = :ns", *(f"{name} = ?" for name in columns)])
+
+
+@lru_cache(maxsize=1024)
+def _namespace_marks(sql: str) -> tuple[str, list[int]]:
+    """The statement with `?` for `:ns`, and which of its parameters those are."""
+    if ":ns" not in sql:
+        raise ValueError(f"this statement does not name its namespace: {sql}")
+    marks = re.findall(r"\?|:ns", sql)
+    return sql.replace(":ns", "?"), [i for i, mark in enumerate(marks) if mark == ":ns"]
 
 
 class Noting(Table):
@@ -38,15 +100,16 @@ OwnTable = TypeVar("OwnTable", bound=Table)
 
 def within(view: View) -> tuple[str, list[object]]:
     """A condition on `memories m`, with its parameters."""
-    conditions = ["TRUE"]
-    parameters: list[object] = []
-    if view.scopes is not None:
-        conditions.append("m.scope IN ?")
-        parameters.append(view.scopes)
+    condition, parameters = in_scopes("m.scope", view.scopes)
     if view.agent is not None:
-        conditions.append(
-            "(m.reserved = 0 OR EXISTS (SELECT 1 FROM reservations r WHERE"
+        condition += (
+            " AND (m.reserved = 0 OR EXISTS (SELECT 1 FROM reservations r WHERE"
             " r.namespace = m.namespace AND r.memory_id = m.id AND r.agent = ?))"
         )
         parameters.append(view.agent)
-    return " AND ".join(conditions), parameters
+    return condition, parameters
+
+
+def in_scopes(column: str, scopes: tuple[str, ...] | None) -> tuple[str, list[object]]:
+    """A condition, with its parameters. None is every scope."""
+    return ("TRUE", []) if scopes is None else (f"{column} IN ?", [scopes])

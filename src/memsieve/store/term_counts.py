@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memsieve.store.sql import Connection, insertion
-from memsieve.store.table import Table
+from memsieve.store.table import Table, in_scopes
 
 Scopes = tuple[str, ...] | None
 
@@ -79,19 +79,31 @@ class TermCounts(Table):
         )
         self._db.run_many(upsert, changes)
         if fallen := {token for _, token, _, change in changes if change < 0}:
-            self._db.run(
-                "DELETE FROM term_counts WHERE namespace = ? AND token IN ? AND total <= 0",
-                self._namespace,
+            self._run(
+                "DELETE FROM term_counts WHERE namespace = :ns AND token IN ? AND total <= 0",
                 fallen,
             )
 
+    def mend(self) -> bool:
+        """Counts the passages anew, and says whether the table was wrong."""
+        select = "SELECT scope, terms, is_claim FROM passages WHERE namespace = :ns"
+        for scope, terms, is_claim in self._stream(select):
+            self.count(scope, terms.split(), is_claim=is_claim)
+        differences: Counter[tuple[int, str]] = Counter()
+        for (term, scope), total in self._pending.items():
+            differences[self.token(term), scope] += total
+        select = "SELECT token, scope, total FROM term_counts WHERE namespace = :ns"
+        for token, scope, total in self._stream(select):
+            differences[token, scope] -= total
+        if is_wrong := any(differences.values()):
+            self._delete("term_counts")
+            self.flush()
+        self._pending.clear()
+        return is_wrong
+
     def keep_only(self, scopes: Sequence[str]) -> None:
         self.flush()
-        self._db.run(
-            "DELETE FROM term_counts WHERE namespace = ? AND NOT (scope IN ?)",
-            self._namespace,
-            scopes,
-        )
+        self._run("DELETE FROM term_counts WHERE namespace = :ns AND NOT (scope IN ?)", scopes)
 
     def passages(self, scopes: Scopes, *, claims_only: bool = False) -> int:
         tally = _CLAIMS if claims_only else _PASSAGES
@@ -110,11 +122,11 @@ class TermCounts(Table):
     def _totals(self, terms: Sequence[str], scopes: Scopes) -> dict[str, int]:
         self.flush()
         by_token = {self.token(term): term for term in terms}
-        rows = self._db.rows(
-            "SELECT token, sum(total) FROM term_counts WHERE namespace = ? AND token IN ?"
-            f"{'' if scopes is None else ' AND scope IN ?'} GROUP BY token",
-            self._namespace,
-            list(by_token),
-            *([] if scopes is None else [scopes]),
+        covered, parameters = in_scopes("scope", scopes)
+        rows = self._rows(
+            "SELECT token, sum(total) FROM term_counts WHERE namespace = :ns AND token IN ?"
+            f" AND {covered} GROUP BY token",
+            by_token,
+            *parameters,
         )
         return {by_token[token]: total for token, total in rows}

@@ -11,6 +11,7 @@ from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.inference.judge.interface import Pair
 from memsieve.inference.llm.judge import second_opinions
 from memsieve.store.store import FILE_NAME
+from memsieve.store.term_counts import TermCounts
 from memsieve.upkeep.indexes import Indexes
 
 _WAIT_SECONDS = 2
@@ -24,10 +25,8 @@ _PROBE = Pair("The service listens on port 8000.", "The service listens on port 
 
 def health(door: UpkeepDoor, mirrored: str, mirror_problems: list[str]) -> Health:
     models = door.models
-    embedder_works, judge_works = (
-        models.embedder.load(_WAIT_SECONDS),
-        models.judge.load(_WAIT_SECONDS),
-    )
+    embedder_works = models.embedder.load(_WAIT_SECONDS)
+    judge_works = models.judge.load(_WAIT_SECONDS)
     llm = models.llm
     detailed = not door.caller.anonymous
     counts = None
@@ -78,7 +77,7 @@ def doctor(door: UpkeepDoor, check_mirror: Callable[[], list[Diagnosis]]) -> Doc
     return Doctor(ok=all(check.ok for check in checks), checks=checks)
 
 
-def _diagnosis(name: str, problem: str | None, otherwise: str) -> Diagnosis:
+def _diagnosis(name: str, problem: str | None, otherwise: str = "") -> Diagnosis:
     return Diagnosis(name=name, ok=not problem, detail=problem or otherwise)
 
 
@@ -129,7 +128,7 @@ def _check_ledgers(door: UpkeepDoor) -> list[Diagnosis]:
         ledgers = {tenant.caller.namespace: certificates(tenant) for tenant in _tenants(door)}
         refusal, signer = "" if may_sign(door) else OTHER_SIGNER, own_signer(door.settings)
     except StoreError as error:
-        return [_diagnosis("signing key", str(error), "")]
+        return [_diagnosis("signing key", str(error))]
     failures = "; ".join(
         f"in {name}, {len(ledger.failed)} check(s) fail, first entry {ledger.failed[0]}"
         for name, ledger in ledgers.items()
@@ -149,9 +148,7 @@ def _check_copies(door: UpkeepDoor) -> Iterator[Diagnosis]:
         logging = ", ".join(door.store.engine.logged_values())
         yield _diagnosis("log settings", logging and _LOGGED.format(logging), "log no values now")
         if door.caller.local and (left := door.settings.home / FILE_NAME).exists():
-            yield _diagnosis(
-                "embedded store", f"no forget or erasure reaches {left}: delete it", ""
-            )
+            yield _diagnosis("embedded store", f"no forget or erasure reaches {left}: delete it")
     yield _unchecked("other copies", f"{elsewhere} may hold what was later forgotten or erased")
 
 
@@ -159,7 +156,7 @@ def _check_indexes(door: UpkeepDoor) -> Diagnosis:
     try:
         mended = sorted({part for tenant in _tenants(door) for part in _mend_indexes(tenant)})
     except StoreError as error:
-        return _diagnosis("indexes", str(error), "")
+        return _diagnosis("indexes", str(error))
     if mended:
         return _diagnosis("indexes", None, f"were out of step, and rebuilt: {', '.join(mended)}")
     return _diagnosis("indexes", None, "keywords, term counts and vectors agree with the memories")
@@ -170,7 +167,7 @@ def _mend_indexes(door: UpkeepDoor) -> list[str]:
         tables = txn.tables
         needed = {
             "keyword index": tables.own(Indexes).mend_keywords(),
-            "term counts": tables.own(Indexes).mend_counts(),
+            "term counts": tables.own(TermCounts).mend(),
             "vectors": tables.own(Indexes).mend_vectors(),
         }
         if lost := tables.own(Indexes).unindexed():

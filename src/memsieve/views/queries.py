@@ -12,7 +12,7 @@ from memsieve.domain.access import View
 from memsieve.domain.console import Status
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome, Session
 from memsieve.store.sql import from_micros
-from memsieve.store.table import NO_CURSOR, TIES, Table, within
+from memsieve.store.table import NO_CURSOR, TIES, Table, in_scopes, within
 
 _RECENT_ACTIONS = 2_000
 
@@ -31,14 +31,14 @@ def _is_distrusted(memory: str) -> str:
 
 _IN_A_FILE = f"c.origin = '{Origin.FILE}'"
 _DECIDED = (
-    "(SELECT source FROM decisions WHERE namespace = ?"
-    " UNION SELECT target FROM decisions WHERE namespace = ?)"
+    "(SELECT source FROM decisions WHERE namespace = :ns"
+    " UNION SELECT target FROM decisions WHERE namespace = :ns)"
 )
 # Every link but those whose outcome is plain: the later, or the superseding, memory wins.
 _CONTESTED = (
     "FROM links k JOIN memories a ON a.namespace = k.namespace AND a.id = k.source"
     " JOIN memories b ON b.namespace = k.namespace AND b.id = k.target"
-    f" WHERE k.namespace = ? AND (k.kind IN ('{LinkKind.DOUBT}', '{LinkKind.UNJUDGED}')"
+    f" WHERE k.namespace = :ns AND (k.kind IN ('{LinkKind.DOUBT}', '{LinkKind.UNJUDGED}')"
     " OR a.verified + b.verified + a.reserved + b.reserved > 0"
     f" OR a.id IN {_DECIDED} OR b.id IN {_DECIDED}"
     f" OR (k.kind = '{LinkKind.CONFLICT}' AND (a.created_at = b.created_at"
@@ -47,17 +47,17 @@ _CONTESTED = (
 )
 _IN_A_CONTEST = f"m.id IN (SELECT k.source {_CONTESTED} UNION SELECT k.target {_CONTESTED})"
 _REPORTED = (
-    f"m.id IN (SELECT memory_id FROM feedback WHERE namespace = ? AND outcome = '{Outcome.WRONG}')"
+    "m.id IN (SELECT memory_id FROM feedback"
+    f" WHERE namespace = :ns AND outcome = '{Outcome.WRONG}')"
 )
 _AGEING = (
     "m.expires_at IS NOT NULL OR m.citations IS NOT NULL OR m.id IN ("
-    "SELECT source FROM links WHERE namespace = ?"
-    " UNION SELECT target FROM links WHERE namespace = ?"
-    " UNION SELECT target FROM decisions WHERE namespace = ?"
-    " UNION SELECT memory_id FROM derivations WHERE namespace = ?"
-    " UNION SELECT memory_id FROM sources WHERE namespace = ? AND retired_at IS NOT NULL)"
+    "SELECT source FROM links WHERE namespace = :ns"
+    " UNION SELECT target FROM links WHERE namespace = :ns"
+    " UNION SELECT target FROM decisions WHERE namespace = :ns"
+    " UNION SELECT memory_id FROM derivations WHERE namespace = :ns"
+    " UNION SELECT memory_id FROM sources WHERE namespace = :ns AND retired_at IS NOT NULL)"
 )
-# Each `?` in these is the namespace.
 _COULD_BE = {
     Status.PASSED: "TRUE",
     Status.DISPUTED: _IN_A_CONTEST,
@@ -80,12 +80,10 @@ class Browsing(Table):
             visible += " AND m.kind = ?"
             parameters.append(kind)
         could_be = _COULD_BE[status or Status.PASSED]
-        return self._db.column(
-            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible} AND ({could_be})"
+        return self._column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = :ns AND {visible} AND ({could_be})"
             " AND m.arrival < ? ORDER BY m.arrival DESC LIMIT ?",
-            self._namespace,
             *parameters,
-            *[self._namespace] * could_be.count("?"),
             before or NO_CURSOR,
             limit,
         )
@@ -93,35 +91,28 @@ class Browsing(Table):
     def suspects(self, view: View) -> list[str]:
         """A superset of the memories that the secret, injection or evidence check blocks."""
         visible, parameters = within(view)
-        return self._db.column(
-            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible}"
+        return self._column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = :ns AND {visible}"
             f" AND (m.suspect = 1 OR {_REPORTED}) ORDER BY m.arrival DESC",
-            self._namespace,
             *parameters,
-            self._namespace,
         )
 
     def decided(self, view: View) -> list[str]:
         """Newest first, the memories that a person has decided something about."""
         visible, parameters = within(view)
-        return self._db.column(
-            f"SELECT m.id FROM memories m WHERE m.namespace = ? AND {visible} AND m.id IN"
-            " (SELECT source FROM decisions WHERE namespace = ?"
-            " UNION SELECT target FROM decisions WHERE namespace = ?) ORDER BY m.arrival + 0 DESC",
-            self._namespace,
+        return self._column(
+            f"SELECT m.id FROM memories m WHERE m.namespace = :ns AND {visible} AND m.id IN"
+            f" {_DECIDED} ORDER BY m.arrival + 0 DESC",
             *parameters,
-            self._namespace,
-            self._namespace,
         )
 
     def contested_pairs(self, view: View) -> list[tuple[str, str]]:
         """Newest first, the linked memories that could need a ruling."""
-        in_scope = "TRUE" if view.scopes is None else "a.scope IN ?"
-        rows = self._db.rows(
+        in_scope, parameters = in_scopes("a.scope", view.scopes)
+        rows = self._rows(
             f"SELECT k.source, k.target {_CONTESTED} AND {in_scope}"
             " ORDER BY k.at DESC, k.source, k.target",
-            *[self._namespace] * _CONTESTED.count("?"),
-            *([] if view.scopes is None else [view.scopes]),
+            *parameters,
         )
         return list(dict.fromkeys((min(pair), max(pair)) for pair in rows))
 
@@ -129,12 +120,10 @@ class Browsing(Table):
         """Those in which the view covers a memory."""
         visible, parameters = within(view)
         return sorted(
-            self._db.column(
-                "SELECT s.scope FROM (SELECT DISTINCT scope FROM memories WHERE namespace = ?) s"
+            self._column(
+                "SELECT s.scope FROM (SELECT DISTINCT scope FROM memories WHERE namespace = :ns) s"
                 " WHERE EXISTS (SELECT 1 FROM memories m"
-                f" WHERE m.namespace = ? AND m.scope = s.scope AND {visible})",
-                self._namespace,
-                self._namespace,
+                f" WHERE m.namespace = :ns AND m.scope = s.scope AND {visible})",
                 *parameters,
             )
         )
@@ -142,42 +131,38 @@ class Browsing(Table):
     def scopes_of(self, ids: Collection[str], view: View) -> dict[str, str]:
         """The scope of each of those memories that the view covers."""
         visible, parameters = within(View(agent=view.agent))
-        rows = self._db.rows(
-            f"SELECT m.id, m.scope FROM memories m WHERE m.namespace = ? AND {visible}"
+        rows = self._rows(
+            f"SELECT m.id, m.scope FROM memories m WHERE m.namespace = :ns AND {visible}"
             " AND m.id IN ?",
-            self._namespace,
             *parameters,
-            list(ids),
+            ids,
         )
         return {memory_id: scope for memory_id, scope in rows if view.covers(scope)}
 
     def buried_in(self, marks: Collection[str]) -> dict[str, str]:
         """The scope of each of those tombstones."""
         select = (
-            "SELECT fingerprint, scope FROM tombstones WHERE namespace = ? AND fingerprint IN ?"
+            "SELECT fingerprint, scope FROM tombstones WHERE namespace = :ns AND fingerprint IN ?"
         )
-        return dict(self._db.rows(select, self._namespace, list(marks)))
+        return dict(self._rows(select, marks))
 
     def agents(self) -> list[str]:
         """Those that acted lately, or have a memory reserved for them."""
-        return self._db.column(
-            "SELECT recent.agent FROM (SELECT agent FROM activity WHERE namespace = ?"
+        return self._column(
+            "SELECT recent.agent FROM (SELECT agent FROM activity WHERE namespace = :ns"
             " ORDER BY arrival DESC LIMIT ?) recent"
-            " UNION SELECT agent FROM reservations WHERE namespace = ?",
-            self._namespace,
+            " UNION SELECT agent FROM reservations WHERE namespace = :ns",
             _RECENT_ACTIONS,
-            self._namespace,
         )
 
     def last_action(self, agent: str, or_named: Collection[str], before: int | None) -> int | None:
         """The arrival of the newest entry that is that agent's, or has one of those names."""
-        arrival: int | None = self._db.value(
-            "SELECT arrival FROM activity WHERE namespace = ? AND arrival <= ?"
+        arrival: int | None = self._value(
+            "SELECT arrival FROM activity WHERE namespace = :ns AND arrival <= ?"
             " AND (agent = ? OR action IN ?) ORDER BY arrival DESC LIMIT 1",
-            self._namespace,
             before // TIES if before else NO_CURSOR,
             agent,
-            list(or_named),
+            or_named,
         )
         return arrival
 
@@ -185,11 +170,10 @@ class Browsing(Table):
         self, since: datetime, agent: str | None, limit: int
     ) -> list[tuple[datetime, list[tuple[str, Check]]]]:
         """Newest first, the reads that blocked something: when, and what by which check."""
-        rows = self._db.rows(
-            "SELECT at, blocked FROM activity WHERE namespace = ? AND arrival >= ? AND at >= ?"
+        rows = self._rows(
+            "SELECT at, blocked FROM activity WHERE namespace = :ns AND arrival >= ? AND at >= ?"
             f" AND blocked <> '[]' AND {'TRUE' if agent is None else 'agent = ?'}"
             " ORDER BY arrival DESC LIMIT ?",
-            self._namespace,
             since,
             since,
             *([] if agent is None else [agent]),
@@ -203,10 +187,9 @@ class Browsing(Table):
 
     def citing(self, event_keys: Collection[str]) -> list[tuple[str, str]]:
         """(event key, memory id) for each memory that one of those events backs."""
-        return self._db.rows(
-            "SELECT event_key, memory_id FROM evidence WHERE namespace = ? AND event_key IN ?",
-            self._namespace,
-            list(event_keys),
+        return self._rows(
+            "SELECT event_key, memory_id FROM evidence WHERE namespace = :ns AND event_key IN ?",
+            event_keys,
         )
 
     def stated_in(self, session: Session, limit: int, *, uncited: bool = False) -> list[str]:
@@ -216,11 +199,10 @@ class Browsing(Table):
             " ON e.namespace = v.namespace AND e.key = v.event_key WHERE v.namespace = o.namespace"
             " AND v.memory_id = o.memory_id AND coalesce(e.session_key, '') = ?)"
         )
-        return self._db.column(
-            "SELECT o.memory_id FROM sources o WHERE o.namespace = ? AND o.scope = ?"
+        return self._column(
+            "SELECT o.memory_id FROM sources o WHERE o.namespace = :ns AND o.scope = ?"
             f" AND o.origin = ? AND o.name = ? AND {is_uncited if uncited else 'TRUE'}"
             " GROUP BY o.memory_id ORDER BY min(o.first_at), o.memory_id LIMIT ?",
-            self._namespace,
             session.scope,
             Origin.SESSION,
             session.session_id,

@@ -15,13 +15,7 @@ class LedgerEntry:
 
 class LedgerTable(Table):
     def append(self, entry: LedgerEntry) -> None:
-        self._db.insert(
-            "certificates",
-            namespace=self._namespace,
-            position=entry.position,
-            id=entry.id,
-            body=entry.body,
-        )
+        self._insert("certificates", position=entry.position, id=entry.id, body=entry.body)
 
     def entries(self) -> list[LedgerEntry]:
         return self._select("ORDER BY position")
@@ -33,12 +27,8 @@ class LedgerTable(Table):
         return next(iter(self._select("AND id = ?", certificate_id)), None)
 
     def _select(self, clause: str, *parameters: object) -> list[LedgerEntry]:
-        rows = self._db.rows(
-            f"SELECT position, id, body FROM certificates WHERE namespace = ? {clause}",
-            self._namespace,
-            *parameters,
-        )
-        return [LedgerEntry(*row) for row in rows]
+        select = f"SELECT position, id, body FROM certificates WHERE namespace = :ns {clause}"
+        return self._records(LedgerEntry, select, *parameters)
 
 
 @dataclass(frozen=True, slots=True)

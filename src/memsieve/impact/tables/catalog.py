@@ -5,22 +5,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
-from memsieve.domain.catalog import (
-    Asset,
-    AssetKind,
-    Basis,
-    Column,
-    Extract,
-    Input,
-    LostColumn,
-    Use,
-    Way,
-)
+from memsieve.domain.catalog import Asset, Column, Extract, Input, LostColumn, Use
 from memsieve.domain.memory import new_id
 from memsieve.store.fingerprints import Inheriting
+from memsieve.store.sql import fields_of, to_record
 
 _LINEAGE = ("catalog_inputs", "catalog_uses")
 _TABLES = ("catalog_assets", "catalog_owners", "catalog_labels", "catalog_columns", *_LINEAGE)
+_INPUT = "asset, upstream, basis, job"
+_USE = "asset, upstream, folded, way, feeds, job"
 
 
 def to_lines(texts: Iterable[str]) -> str:
@@ -41,32 +34,30 @@ class CatalogTables(Inheriting):
         """Replaces what its source said before, and what others said of the same things."""
         origin = extract.origin
         for table in (*_TABLES, "catalog_sources"):
-            self._delete(table, "origin IN ?", list(self._aliases([origin])))
+            self._delete_where(table, "origin IN ?", self._aliases([origin]))
         self._overrule(extract)
         for asset in extract.assets:
             self._add(asset, origin)
         for each in extract.inputs:
-            link = {"upstream": each.upstream, "asset": each.asset, "job": each.job}
-            self._insert("catalog_inputs", origin, **link, basis=each.basis)
+            self._state("catalog_inputs", origin, **fields_of(each))
         for use in extract.uses:
             link = {"upstream": use.upstream, "asset": use.asset, "job": use.job}
-            self._insert(
+            self._state(
                 "catalog_uses", origin, **link, folded=use.column, way=use.way, feeds=use.output
             )
-        self._insert("catalog_sources", origin, digest=digest)
+        self._state("catalog_sources", origin, digest=digest)
 
     def headings(self) -> list[Asset]:
         return list(self._headings("TRUE", description="''").values())
 
     def assets(self, ids: Collection[str], *, columns: bool = False) -> dict[str, Asset]:
-        wanted = list(ids)
         owners: dict[str, list[str]] = defaultdict(list)
         for asset, contact in self._select(
-            "asset, contact", "catalog_owners", "asset IN ? ORDER BY asset, position", wanted
+            "asset, contact", "catalog_owners", "asset IN ? ORDER BY asset, position", ids
         ):
             owners[asset].append(contact)
-        labels = dict(self._select("asset, labels", "catalog_labels", "asset IN ?", wanted))
-        schemas = self._schemas(wanted) if columns else {}
+        labels = dict(self._select("asset, labels", "catalog_labels", "asset IN ?", ids))
+        schemas = self._schemas(ids) if columns else {}
         return {
             key: replace(
                 asset,
@@ -75,23 +66,45 @@ class CatalogTables(Inheriting):
                 columns=schemas[key][1] if key in schemas else None,
                 complete=key in schemas and schemas[key][0],
             )
-            for key, asset in self._headings("asset IN ?", wanted).items()
+            for key, asset in self._headings("asset IN ?", ids).items()
         }
 
     def readers(self, upstreams: Collection[str]) -> list[Input]:
-        rows = self._select(
-            "asset, upstream, basis, job", "catalog_inputs", "upstream IN ?", list(upstreams)
-        )
-        return [Input(asset, up, Basis(basis), job) for asset, up, basis, job in sorted(rows)]
+        rows = self._select(_INPUT, "catalog_inputs", "upstream IN ?", upstreams)
+        return [to_record(Input, row) for row in sorted(rows)]
 
     def uses(self, upstreams: Collection[str], columns: Collection[str] | None) -> list[Use]:
-        rows = self._select(
-            "asset, upstream, folded, way, feeds, job",
-            "catalog_uses",
-            "upstream IN ?" + " AND folded IN ?" * (columns is not None),
-            *(list(each) for each in (upstreams, columns) if each is not None),
+        named = [] if columns is None else [columns]
+        condition = "upstream IN ?" + " AND folded IN ?" * len(named)
+        rows = self._select(_USE, "catalog_uses", condition, upstreams, *named)
+        return [to_record(Use, row) for row in rows]
+
+    def extract(self, origin: str) -> Extract:
+        """What that source said, less what a later one has overruled. It is for an export."""
+
+        def rows(columns: str, table: str, order: str = "asset") -> list[Any]:
+            return self._select(columns, table, f"origin = ? ORDER BY {order}", origin)
+
+        said: dict[str, dict[str, Any]] = defaultdict(dict)
+        for key, contact in rows("asset, contact", "catalog_owners", "asset, position"):
+            said[key].setdefault("owners", []).append(contact)
+        for key, labels in rows("asset, labels", "catalog_labels"):
+            said[key]["labels"] = from_lines(labels)
+        for key, complete, name, data_type, labels in rows(
+            "asset, complete, name, data_type, labels", "catalog_columns", "asset, position"
+        ):
+            said[key]["complete"] = bool(complete)
+            said[key].setdefault("columns", []).append(Column(name, data_type, from_lines(labels)))
+        assets = self._headings("origin = ?", origin)
+        for key, other in self._headings("asset IN ?", said.keys() - assets).items():
+            assets[key] = replace(other, described=False, description="")
+        return Extract(
+            origin,
+            "export",
+            [replace(assets[key], **_frozen(said[key])) for key in sorted(assets)],
+            [to_record(Input, row) for row in rows(_INPUT, "catalog_inputs", "1, 2, 4")],
+            [to_record(Use, row) for row in rows(_USE, "catalog_uses", "1, 2, 3, 4, 5, 6")],
         )
-        return [Use(a, up, column, Way(way), feeds, job) for a, up, column, way, feeds, job in rows]
 
     def holders(self, column: str) -> set[str]:
         return {
@@ -99,10 +112,9 @@ class CatalogTables(Inheriting):
         }
 
     def lose(self, memory_id: str, lost: LostColumn) -> None:
-        self._db.insert(
+        self._insert(
             "lost_columns",
             "DO NOTHING",
-            namespace=self._namespace,
             memory_id=memory_id,
             asset=lost.asset,
             folded=lost.column,
@@ -111,7 +123,7 @@ class CatalogTables(Inheriting):
 
     def regain(self) -> None:
         """Frees the memories whose columns have come back."""
-        self._delete(
+        self._delete_where(
             "lost_columns",
             "EXISTS (SELECT 1 FROM catalog_columns c WHERE c.namespace = lost_columns.namespace"
             " AND c.asset = lost_columns.asset AND c.folded = lost_columns.folded"
@@ -133,24 +145,23 @@ class CatalogTables(Inheriting):
             by_job[each.job].add(each.asset)
         for table in _LINEAGE:
             for job, ids in by_job.items():
-                self._take(table, "asset IN ? AND job = ?", list(ids), job)
+                self._take(table, "asset IN ? AND job = ?", ids, job)
 
     def _take(self, table: str, condition: str, *parameters: object) -> None:
         if origins := self._select("DISTINCT origin", table, condition, *parameters):
-            self._delete(table, condition, *parameters)
-            self._db.run(
-                "UPDATE catalog_sources SET digest = '' WHERE namespace = ? AND origin IN ?",
-                self._namespace,
+            self._delete_where(table, condition, *parameters)
+            self._run(
+                "UPDATE catalog_sources SET digest = '' WHERE namespace = :ns AND origin IN ?",
                 [origin for (origin,) in origins],
             )
 
     def _add(self, asset: Asset, origin: str) -> None:
-        self._insert(
+        self._state(
             "catalog_assets",
             origin,
             asset=asset.id,
             id=new_id("ast"),
-            described=int(asset.described),
+            described=asset.described,
             name=asset.name,
             kind=asset.kind,
             platform=asset.platform,
@@ -160,16 +171,16 @@ class CatalogTables(Inheriting):
         )
         for position, contact in enumerate(asset.owners or ()):
             row = {"asset": asset.id, "position": position, "contact": contact}
-            self._insert("catalog_owners", origin, id=new_id("own"), **row)
+            self._state("catalog_owners", origin, id=new_id("own"), **row)
         if asset.labels:
-            self._insert("catalog_labels", origin, asset=asset.id, labels=to_lines(asset.labels))
+            self._state("catalog_labels", origin, asset=asset.id, labels=to_lines(asset.labels))
         for position, column in enumerate(asset.columns or ()):
-            self._insert(
+            self._state(
                 "catalog_columns",
                 origin,
                 asset=asset.id,
                 position=position,
-                complete=int(asset.complete),
+                complete=asset.complete,
                 name=column.name,
                 folded=column.name.casefold(),
                 data_type=column.type,
@@ -185,12 +196,9 @@ class CatalogTables(Inheriting):
             f"{condition} ORDER BY described, origin",
             *parameters,
         )
-        return {
-            asset: Asset(asset, name, AssetKind(kind), platform, env, relation, bool(known), text)
-            for asset, name, kind, platform, env, relation, known, text in rows
-        }
+        return {row[0]: to_record(Asset, row) for row in rows}
 
-    def _schemas(self, ids: list[str]) -> dict[str, tuple[bool, tuple[Column, ...]]]:
+    def _schemas(self, ids: Collection[str]) -> dict[str, tuple[bool, tuple[Column, ...]]]:
         """A complete list of columns stands alone. Partial ones add up."""
         found: dict[tuple[str, bool], dict[str, Column]] = defaultdict(dict)
         for asset, complete, name, data_type, labels in self._select(
@@ -204,12 +212,15 @@ class CatalogTables(Inheriting):
         return {asset: (whole, (*each.values(),)) for (asset, whole), each in found.items()}
 
     def _select(self, columns: str, table: str, condition: str, *parameters: object) -> list[Any]:
-        sql = f"SELECT {columns} FROM {table} WHERE namespace = ? AND {condition}"
-        return self._db.rows(sql, self._namespace, *parameters)
+        sql = f"SELECT {columns} FROM {table} WHERE namespace = :ns AND {condition}"
+        return self._rows(sql, *parameters)
 
-    def _insert(self, table: str, origin: str, /, **columns: object) -> None:
-        self._db.insert(table, "DO NOTHING", namespace=self._namespace, origin=origin, **columns)
+    def _state(self, table: str, origin: str, /, **columns: object) -> None:
+        self._insert(table, "DO NOTHING", origin=origin, **columns)
 
-    def _delete(self, table: str, condition: str, *parameters: object) -> None:
-        sql = f"DELETE FROM {table} WHERE namespace = ? AND {condition}"
-        self._db.run(sql, self._namespace, *parameters)
+    def _delete_where(self, table: str, condition: str, *parameters: object) -> None:
+        self._run(f"DELETE FROM {table} WHERE namespace = :ns AND {condition}", *parameters)
+
+
+def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()}

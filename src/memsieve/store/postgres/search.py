@@ -41,59 +41,45 @@ class PostgresSearch(Search):
     def flush(self) -> None:
         super().flush()
         if self._latest is not None:
-            self._db.insert(
-                "passage_numbers",
-                "(namespace) DO UPDATE SET latest = excluded.latest",
-                namespace=self._namespace,
-                latest=self._latest,
-            )
+            keep = "(namespace) DO UPDATE SET latest = excluded.latest"
+            self._insert("passage_numbers", keep, latest=self._latest)
 
-    def _insert(self, row: PassageRow) -> int:
+    def _add_passage(self, row: PassageRow) -> int:
         # Not a sequence, which would interleave tenants: a conversation's turns need adjacent ids.
-        latest = self._latest or self._db.value(
-            "SELECT latest FROM passage_numbers WHERE namespace = ?", self._namespace
-        )
-        self._latest = passage_id = int(latest or 0) + 1
-        self._db.run(insertion("passages", _COLUMNS), self._namespace, passage_id, *row)
-        return passage_id
+        select = "SELECT latest FROM passage_numbers WHERE namespace = :ns"
+        self._latest = (self._latest or self._number(select)) + 1
+        self._db.run(insertion("passages", _COLUMNS), self._namespace, self._latest, *row)
+        return self._latest
 
     def _index_terms(self, passage_id: int, terms: str) -> None:
         tokens = self._tokens(terms)
-        self._db.run(
+        self._run(
             "INSERT INTO passage_terms (namespace, token, passage_id, size)"
-            " SELECT ?, unnest(?::bigint[]), ?, ?",
-            *(self._namespace, _array(tokens), passage_id, len(tokens)),
+            " SELECT :ns, unnest(?::bigint[]), ?, ?",
+            _array(tokens),
+            passage_id,
+            len(tokens),
         )
 
     def _unindex_terms(self, passage_id: int, terms: str) -> None:
-        self._db.run(
-            "DELETE FROM passage_terms WHERE namespace = ? AND token IN ? AND passage_id = ?",
-            self._namespace,
+        self._run(
+            "DELETE FROM passage_terms WHERE namespace = :ns AND token IN ? AND passage_id = ?",
             self._tokens(terms),
             passage_id,
         )
 
     def _index_vector(self, passage_id: int, vector: Vector) -> None:
-        self._db.insert(
-            "vectors",
-            "(namespace, passage_id) DO UPDATE"
-            " SET dimensions = excluded.dimensions, vector = excluded.vector",
-            namespace=self._namespace,
-            passage_id=passage_id,
-            dimensions=len(vector),
-            vector=HalfVector(vector),
-        )
+        columns = {"dimensions": len(vector), "vector": HalfVector(vector)}
+        self._upsert("vectors", "passage_id", passage_id=passage_id, **columns)
         self._on_vector(len(vector))
 
     def _unindex_vector(self, passage_id: int) -> None:
-        delete = "DELETE FROM vectors WHERE namespace = ? AND passage_id = ?"
-        self._db.run(delete, self._namespace, passage_id)
+        self._delete("vectors", passage_id=passage_id)
 
     def _vectors(self, ids: list[int], model: str | None) -> dict[int, Vector]:
-        rows = self._db.rows(
+        rows = self._rows(
             f"SELECT p.id, halfvec_send(c.vector) FROM vectors c, {_ITS_PASSAGE}"
-            " WHERE c.namespace = ? AND c.passage_id IN ? AND p.model = coalesce(?, p.model)",
-            self._namespace,
+            " WHERE c.namespace = :ns AND c.passage_id IN ? AND p.model = coalesce(?, p.model)",
             ids,
             model,
         )
@@ -106,16 +92,15 @@ class PostgresSearch(Search):
         self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
     ) -> list[int]:
         wanted, parameters = among(scopes, claims_only)
-        return self._db.column(
+        return self._column(
             "WITH c AS MATERIALIZED (SELECT t.namespace, t.passage_id,"
             " sum(q.weight) / (max(t.size) + 20) AS score"
             " FROM unnest(?::bigint[], ?::float8[]) q(token, weight), LATERAL (SELECT *"
-            " FROM passage_terms WHERE namespace = ? AND token = q.token OFFSET 0) t GROUP BY 1, 2)"
-            f" SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
+            " FROM passage_terms WHERE namespace = :ns AND token = q.token OFFSET 0) t"
+            f" GROUP BY 1, 2) SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
             " ORDER BY c.score DESC, p.id DESC LIMIT ?",
             _array(map(self._counts.token, weights)),
             _array(weights.values()),
-            self._namespace,
             *parameters,
             limit,
         )
@@ -147,15 +132,14 @@ class PostgresSearch(Search):
             " set_config('hnsw.iterative_scan', 'relaxed_order', true)",
             str(beam),
         )
-        rows = self._db.rows(
+        rows = self._rows(
             "WITH c AS MATERIALIZED (SELECT namespace, passage_id,"
             f" vector::halfvec({size}) <#> ? AS distance FROM vectors"
             # `|| ''` leaves the graph as the only index that fits.
-            f" WHERE dimensions = {size} AND namespace || '' = ? ORDER BY distance LIMIT ?)"
+            f" WHERE dimensions = {size} AND namespace || '' = :ns ORDER BY distance LIMIT ?)"
             f" SELECT p.id, -c.distance FROM c, {_ITS_PASSAGE} WHERE {condition[0]}"
             " ORDER BY c.distance + 0, p.id LIMIT ?",
             HalfVector(vector),
-            self._namespace,
             reach,
             *condition[1],
             limit,
@@ -165,12 +149,11 @@ class PostgresSearch(Search):
     def _exactly(
         self, vector: Vector, condition: tuple[str, list[object]], limit: int
     ) -> dict[int, float]:
-        rows = self._db.rows(
+        rows = self._rows(
             "SELECT p.id, -(v.vector <#> ?) AS cosine FROM passages p, LATERAL (SELECT vector"
             " FROM vectors WHERE namespace = p.namespace AND passage_id = p.id OFFSET 0) v"
-            f" WHERE p.namespace = ? AND {condition[0]} ORDER BY cosine DESC, p.id LIMIT ?",
+            f" WHERE p.namespace = :ns AND {condition[0]} ORDER BY cosine DESC, p.id LIMIT ?",
             HalfVector(vector),
-            self._namespace,
             *condition[1],
             limit,
         )

@@ -8,8 +8,6 @@ import apsw
 
 from memsieve.store.sql import Connection, stored_form
 
-_NOT_TEXT = "a row holds bytes that are not text"
-
 
 def quoted(text: str) -> str:
     """As a name in SQL, or as a term in a keyword query: both are quoted alike."""
@@ -21,16 +19,14 @@ class SqliteConnection(Connection):
         self._raw = raw
 
     def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
+        sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
         try:
-            yield from self._execute(sql, parameters)
+            yield from self._raw.execute(sql, [stored_form(value) for value in parameters])
         except UnicodeDecodeError:
-            raise apsw.CorruptError(_NOT_TEXT) from None
+            raise apsw.CorruptError("a row holds bytes that are not text") from None
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        try:
-            return list(self._execute(sql, parameters))
-        except UnicodeDecodeError:
-            raise apsw.CorruptError(_NOT_TEXT) from None
+        return list(self.stream(sql, *parameters))
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._raw.executemany(sql, ([stored_form(value) for value in row] for row in rows))
@@ -49,7 +45,3 @@ class SqliteConnection(Connection):
 
     def everywhere(self) -> AbstractContextManager[None]:
         return nullcontext()
-
-    def _execute(self, sql: str, parameters: Sequence[object]) -> Iterator[Any]:
-        sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
-        return self._raw.execute(sql, [stored_form(value) for value in parameters])

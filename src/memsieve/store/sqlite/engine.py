@@ -12,14 +12,7 @@ import apsw
 
 from memsieve.domain.errors import StoreError
 from memsieve.store import engine
-from memsieve.store.engine import (
-    CASUAL_WAIT_SECONDS,
-    EVERYWHERE,
-    LOCK_WAIT_SECONDS,
-    Engine,
-    RawBytes,
-    Writers,
-)
+from memsieve.store.engine import EVERYWHERE, LOCK_WAIT_SECONDS, Engine, RawBytes, Writers
 from memsieve.store.search import Search
 from memsieve.store.sql import Connection
 from memsieve.store.sqlite.connection import SqliteConnection, quoted
@@ -70,7 +63,7 @@ class Sqlite(Engine):
 
     @contextmanager
     def write(self, namespace: str = EVERYWHERE, *, casual: bool = False) -> Iterator[Connection]:
-        wait = CASUAL_WAIT_SECONDS if casual else LOCK_WAIT_SECONDS
+        wait = engine.CASUAL_WAIT_SECONDS if casual else LOCK_WAIT_SECONDS
         with self._turn(self._writers, wait), self.borrow() as raw, _waiting(raw, wait):
             raw.execute(f"PRAGMA synchronous = {'NORMAL' if casual else 'FULL'}")
             db = SqliteConnection(raw)
@@ -129,7 +122,7 @@ class Sqlite(Engine):
         """
         wait = engine.SCRUB_WAIT_SECONDS if patient else 0
         deadline = time.monotonic() + wait
-        with self.borrow() as raw, _waiting(raw, min(wait, CASUAL_WAIT_SECONDS)):
+        with self.borrow() as raw, _waiting(raw, min(wait, engine.CASUAL_WAIT_SECONDS)):
             while (busy := raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]) and (
                 time.monotonic() < deadline
             ):

@@ -19,22 +19,19 @@ class SqliteSearch(Search):
 
     def announce_scope(self, scope: str) -> None:
         super().announce_scope(scope)
-        for passage_id, vector in self._db.rows(
+        for passage_id, vector in self._rows(
             "SELECT p.id, v.vector FROM passages p JOIN vectors v ON v.passage_id = p.id"
-            " WHERE p.namespace = ? AND p.scope = ?",
-            self._namespace,
+            " WHERE p.namespace = :ns AND p.scope = ?",
             scope,
         ):
             self._log_change(passage_id, vector)
 
-    def _insert(self, row: PassageRow) -> int:
-        passage_id: int = self._db.value(
+    def _add_passage(self, row: PassageRow) -> int:
+        return self._number(
             "INSERT INTO passages (namespace, memory_id, scope, is_claim, start, stop, session,"
-            " terms, model) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            self._namespace,
+            " terms, model) VALUES (:ns, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             *row,
         )
-        return passage_id
 
     def _index_terms(self, passage_id: int, terms: str) -> None:
         self._db.insert("passage_terms", rowid=passage_id, terms=terms)
@@ -62,12 +59,11 @@ class SqliteSearch(Search):
         self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
     ) -> list[int]:
         wanted, parameters = among(scopes, claims_only)
-        return self._db.column(
+        return self._column(
             "SELECT p.id FROM passage_terms CROSS JOIN passages p WHERE passage_terms MATCH ?"
-            f" AND p.id = passage_terms.rowid AND p.namespace = ? AND {wanted}"
+            f" AND p.id = passage_terms.rowid AND p.namespace = :ns AND {wanted}"
             " ORDER BY bm25(passage_terms), p.id DESC LIMIT ?",
             " OR ".join(map(quoted, weights)),
-            self._namespace,
             *parameters,
             limit,
         )
@@ -75,9 +71,8 @@ class SqliteSearch(Search):
     def _nearest(
         self, vector: Vector, model: str, scopes: Scopes, limit: int, claims_only: bool
     ) -> dict[int, float]:
-        index = self._index_of(model)
-        return dict(index.nearest(self._db, vector, scopes, limit, claims_only=claims_only))
+        return self._index_of(model).nearest(self._db, vector, scopes, limit, claims_only)
 
     def _log_change(self, passage_id: int, vector: bytes | None) -> None:
         self._db.run("DELETE FROM vectors WHERE passage_id = ?", passage_id)
-        self._db.insert("vectors", namespace=self._namespace, passage_id=passage_id, vector=vector)
+        self._insert("vectors", passage_id=passage_id, vector=vector)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from memsieve.store.sql import Connection
 from memsieve.store.sqlite.sign_codes import Rows, SignCodes
+from memsieve.store.term_counts import Scopes
 from memsieve.store.vectors import Vector, decode
 
 _ROWS_A_STEP = 4096
@@ -39,15 +40,9 @@ class VectorIndex:
         self._codes: SignCodes | None = None
 
     def nearest(
-        self,
-        db: Connection,
-        vector: Vector,
-        scopes: tuple[str, ...] | None,
-        limit: int,
-        *,
-        claims_only: bool,
-    ) -> list[tuple[int, float]]:
-        """(passage id, cosine), best first. Among many rows, only a shortlist is scored exactly."""
+        self, db: Connection, vector: Vector, scopes: Scopes, limit: int, claims_only: bool
+    ) -> dict[int, float]:
+        """Cosines by passage, best first. Among many rows, only a shortlist is scored exactly."""
         with self._lock:
             self._catch_up(db)
             size, matrix, passages = self._size, self._matrix, self._passages
@@ -60,15 +55,13 @@ class VectorIndex:
         else:
             rows = np.arange(size) if wanted is None else np.flatnonzero(wanted)
         if not len(rows):
-            return []
+            return {}
         cosines = _cosines(matrix, rows, vector)
         best = np.argpartition(-cosines, min(limit, len(rows)) - 1)[:limit]
         best = best[np.argsort(-cosines[best], kind="stable")]
-        return list(zip(passages[rows[best]].tolist(), cosines[best].tolist(), strict=True))
+        return dict(zip(passages[rows[best]].tolist(), cosines[best].tolist(), strict=True))
 
-    def _wanted(
-        self, scopes: tuple[str, ...] | None, claims_only: bool
-    ) -> NDArray[np.bool_] | None:
+    def _wanted(self, scopes: Scopes, claims_only: bool) -> NDArray[np.bool_] | None:
         """None for every row."""
         numbers = self._group_numbers
         kinds = (True,) if claims_only else (True, False)

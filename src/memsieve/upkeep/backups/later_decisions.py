@@ -13,27 +13,23 @@ from memsieve.upkeep.decided import Decided
 
 
 def keep_decisions(door: UpkeepDoor, txn: Transaction, live: Tables, *, live_is_ahead: bool) -> int:
-    """`firewall` and `gate` are the copy's. Returns how many memories this changes or adds."""
+    """`door` and `txn` are the copy's. Returns how many memories this changes or adds."""
     tables = txn.tables
-    decided = live.own(Decided).ids()
-    ids = (
-        decided
-        | tables.own(Decided).ids()
-        | live.own(Decided).reserved()
-        | tables.own(Decided).reserved()
-    )
+    in_copy, in_live = tables.own(Decided), live.own(Decided)
+    decided = in_live.ids()
+    ids = decided | in_copy.ids() | in_live.reserved() | in_copy.reserved()
     then, now = _by_id(tables.memories.load(ids)), _by_id(live.memories.load(ids))
     outdated = _outdated(tables, live, then, now, live_is_ahead)
     added = _add(door, txn, live, decided - then.keys())
     if not live_is_ahead:
-        tables.own(Decided).judge_again(added)
+        in_copy.judge_again(added)
 
     links_then, links_now = _decisions(then.values()), _decisions(now.values())
     # Only a ruling can be undone, and only the store that has the last word on it can tell.
     for link in links_then - links_now:
         ends = {link.source, link.target} & now.keys()
         if link.kind.is_ruling and ends and not ends & outdated:
-            tables.own(Decided).drop(link)
+            in_copy.drop(link)
     for link in links_now - links_then:
         if not (link.kind.is_ruling and {link.source, link.target} <= outdated):
             tables.links.add(link)
@@ -71,9 +67,10 @@ def _add(door: UpkeepDoor, txn: Transaction, live: Tables, wanted: set[str]) -> 
         tables.links.add(link)
     # The live store may be another one, with another key.
     for memory in tables.memories.load(ids):
-        whole, own = (door.store.fingerprint(t, memory.person) for t in _texts(memory))
+        whole = door.store.fingerprint(memory.text, memory.person)
         if whole != memory.fingerprint:
             tables.own(Texts).refingerprint("memories", memory.id, whole)
+            own = door.store.fingerprint(memory.own_words, memory.person)
             context = memory.context and replace(memory.context, fingerprint=own)
             tables.memories.reword(replace(memory, fingerprint=whole, context=context))
     door.reindex(txn, ids)
@@ -94,10 +91,6 @@ def _amend(txn: Transaction, then: Memory, now: Memory) -> None:
             expires_at=expiry,
         )
     )
-
-
-def _texts(memory: Memory) -> tuple[str, str]:
-    return memory.text, memory.own_words
 
 
 def _decisions(memories: Iterable[Memory]) -> set[Link]:

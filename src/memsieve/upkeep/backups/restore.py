@@ -14,12 +14,12 @@ from memsieve.erasure.texts import Cell
 from memsieve.firewall.upkeep_door import Suppression, UpkeepDoor
 from memsieve.store.outbox import Outbox
 from memsieve.store.sql import from_micros
-from memsieve.store.store import Store, Tables
+from memsieve.store.store import Store
 from memsieve.upkeep.backups import outliving
 from memsieve.upkeep.backups.backup import require_operator
 from memsieve.upkeep.backups.copying import count_writes, layout
 from memsieve.upkeep.backups.files import private_copy, put_in_place
-from memsieve.upkeep.backups.later_copies import LaterCopy, latest_action, learn_from_later_copies
+from memsieve.upkeep.backups.later_copies import latest_action, learn_from_later_copies
 from memsieve.upkeep.backups.later_decisions import keep_decisions
 from memsieve.upkeep.erasing_again import (
     Redactions,
@@ -46,24 +46,11 @@ _NO_KEY = (
 
 
 @dataclass(frozen=True, slots=True)
-class _Lineage:
-    is_same_store: bool
-    is_ahead: bool
-    """Whether the live store has gone on from the backup, and so knows what happened since."""
-
-
-@dataclass(frozen=True, slots=True)
 class _Left:
     """What a store's own erasures would match, and yet left there: a namesake's record, say."""
 
     cells: dict[Cell, str]
     records: set[str]
-
-    @classmethod
-    def of(cls, tables: Tables) -> "_Left":
-        suppression = Suppression(tables, for_restore=True)
-        found = Redactions.of(tables, suppression)
-        return cls(found.prose | found.names, under_erased_ids(tables, suppression))
 
 
 def restore(
@@ -99,10 +86,11 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
     """Makes the copy what the store is to be. Also returns the public keys of its ledger."""
     with door.store.engine.read() as live, copy.engine.read() as db:
         is_same = outliving.fingerprint_key(live) == outliving.fingerprint_key(db)
-        lineage = _Lineage(is_same, is_same and count_writes(live) >= count_writes(db))
+        # If it has gone on from the backup, the live store knows what happened since.
+        is_ahead = is_same and count_writes(live) >= count_writes(db)
         latest, public_keys = latest_action(db), db.value("SELECT public_keys FROM meta")
-    left = _left_by_erasures(door.store if lineage.is_ahead else copy)
-    later = [] if lineage.is_ahead or not folders else learn_from_later_copies(copy.engine, folders)
+    left = _left_by_erasures(door.store if is_ahead else copy)
+    later = [] if is_ahead or not folders else learn_from_later_copies(copy.engine, folders)
     public_keys += "".join(each.public_keys for each in later)
     known = [*trusted_keys(door), *(from_pem(public_keys) if public_keys else ())]
     with door.store.engine.read() as live, copy.engine.write() as db:
@@ -111,7 +99,7 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
                 "the backup is of another store, with another ledger; restore it into a new home"
             )
         outliving.keep_out(live, db, layout())
-        if lineage.is_ahead:
+        if is_ahead:
             outliving.clear_as_in(live, db)
         db.run("UPDATE meta SET public_keys = ?", to_pem(known))
         unverifiable = outliving.count_signed_by_others(db, set(map(key_id, known)))
@@ -119,11 +107,11 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
     undecided = []
     for each in (each for each in later if not each.problem):
         try:
-            counts += _keep_decisions_of(each, door, tenants)
+            with private_copy(door.store, each.path, door.settings.home) as store:
+                counts += _keep_decisions(store, tenants, is_same=True, is_ahead=True)
         except (InvalidInputError, StoreError):
             undecided.append(each)
-    for tenant in tenants:
-        counts += _keep_decisions(door.store, tenant, lineage)
+    counts += _keep_decisions(door.store, tenants, is_same=is_same, is_ahead=is_ahead)
     with door.store.engine.read() as live, copy.engine.write() as db:
         revoked = outliving.keep_live(live, db, datetime.now(UTC))
     for tenant in tenants:
@@ -131,12 +119,12 @@ def _prepare(door: UpkeepDoor, copy: Store, folders: list[Path] | None) -> tuple
         if counts["decided"]:
             tenant.finish_backlog()
     with door.store.engine.read() as live, copy.engine.write() as db:
-        if lineage.is_ahead:
+        if is_ahead:
             outliving.bridge_as_in(live, db, latest)
         lost = outliving.later_writes(live, db)
     warnings = [(_PASSED_OVER if each.problem else _CONSULTED).format(each) for each in later]
     warnings += map(_UNDECIDED.format, undecided)
-    if not lineage.is_ahead:
+    if not is_ahead:
         latest = max([latest, *(each.latest for each in later if each not in undecided)])
         since = f"after {from_micros(latest):%Y-%m-%d %H:%M} UTC" if latest else "since the backup"
         warnings.append(_UNKNOWN.format(since=since))
@@ -172,25 +160,23 @@ def _left_by_erasures(store: Store) -> dict[str, _Left]:
     left = {}
     for namespace in store.namespaces():
         with store.read(namespace) as tables:
-            left[namespace] = _Left.of(tables)
+            suppression = Suppression(tables, for_restore=True)
+            found = Redactions.of(tables, suppression)
+            records = under_erased_ids(tables, suppression)
+            left[namespace] = _Left(found.prose | found.names, records)
     return left
 
 
-def _keep_decisions(store: Store, tenant: UpkeepDoor, lineage: _Lineage) -> Counter[str]:
-    with store.read(tenant.caller.namespace) as live, tenant.writing() as txn:
-        gone = set() if lineage.is_same_store else forgotten_in(live, store.fingerprint, txn.tables)
-        return Counter(
-            removed=remove_again(txn, gone),
-            decided=keep_decisions(tenant, txn, live, live_is_ahead=lineage.is_ahead),
-        )
-
-
-def _keep_decisions_of(
-    later: LaterCopy, door: UpkeepDoor, tenants: list[UpkeepDoor]
+def _keep_decisions(
+    store: Store, tenants: list[UpkeepDoor], *, is_same: bool, is_ahead: bool
 ) -> Counter[str]:
-    lineage = _Lineage(is_same_store=True, is_ahead=True)
-    with private_copy(door.store, later.path, door.settings.home) as store:
-        return sum((_keep_decisions(store, tenant, lineage) for tenant in tenants), Counter[str]())
+    counts = Counter[str]()
+    for tenant in tenants:
+        with store.read(tenant.caller.namespace) as live, tenant.writing() as txn:
+            gone = set() if is_same else forgotten_in(live, store.fingerprint, txn.tables)
+            counts["removed"] += remove_again(txn, gone)
+            counts["decided"] += keep_decisions(tenant, txn, live, live_is_ahead=is_ahead)
+    return counts
 
 
 def _erase_again(tenant: UpkeepDoor, left: _Left) -> Counter[str]:
@@ -199,9 +185,8 @@ def _erase_again(tenant: UpkeepDoor, left: _Left) -> Counter[str]:
         suppression = Suppression(tables, for_restore=True)
         theirs = under_erased_ids(tables, suppression) - left.records
         removed = remove_again(txn, gone_ids(tables) | theirs)
-        redactions = Redactions.of(tables, suppression).only(
-            lambda c, new: left.cells.get(c) != new
-        )
+        found = Redactions.of(tables, suppression)
+        redactions = found.only(lambda cell, new: left.cells.get(cell) != new)
         redactions.apply(tenant, txn)
         memories = tables.memories.count(txn.caller.view)[0]
     return Counter(removed=removed, redacted=len(redactions), memories=memories)

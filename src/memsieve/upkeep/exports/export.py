@@ -1,9 +1,10 @@
 """Writes what a caller may see as the JSON Lines that `import` restores."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from typing import TypeVar
 
 from memsieve.domain.access import View
+from memsieve.domain.fields import Request
 from memsieve.domain.memory import Memory, Origin, Source
 from memsieve.firewall.upkeep_door import Transaction, UpkeepDoor
 from memsieve.store.table import NO_CURSOR
@@ -13,6 +14,7 @@ from memsieve.upkeep.exports.export_annex import annex_lines
 from memsieve.upkeep.transfers import Transfers
 
 _PAGE = 64
+_Model = TypeVar("_Model", bound=Request)
 
 
 def export_lines(door: UpkeepDoor, scope: str | None) -> Iterator[str]:
@@ -40,35 +42,32 @@ def _lines(door: UpkeepDoor, view: View) -> Iterator[str]:
         yield archive.End(lines=count).written()
 
 
+def _like(model: type[_Model], record: object, /, **changed: object) -> _Model:
+    """The record's value for each of the model's fields that it has, unless that is `changed`."""
+    same = {name: getattr(record, name) for name in model.model_fields if hasattr(record, name)}
+    return model(**same | changed)
+
+
 def _revisions(txn: Transaction, view: View) -> Iterator[archive.RevisionLine]:
     """For admins only: they hold paths, and a file may have stated nothing but reserved notes."""
     if txn.caller.is_admin:
         for scope in filter(view.covers, txn.tables.own(Transfers).scopes_with_files()):
             for revision in txn.tables.sources.revisions(scope).values():
-                yield archive.RevisionLine(**asdict(revision))
+                yield _like(archive.RevisionLine, revision)
 
 
 def _sessions(txn: Transaction, view: View) -> Iterator[archive.SessionLine | archive.EventLine]:
     for _, session in reversed(txn.tables.sessions.newest(view, NO_CURSOR, None)):
-        yield archive.SessionLine(
-            scope=session.scope,
-            session_id=session.session_id,
+        yield _like(
+            archive.SessionLine,
+            session,
             task=outbound(session.task),
-            started_at=session.started_at,
-            agent=session.agent,
             repo_name=session.repo_name and outbound(session.repo_name),
             repo_url=session.repo_url and outbound(session.repo_url),
-            audience=session.audience,
         )
+        place = {"scope": session.scope, "session_id": session.session_id}
         for event in txn.tables.own(Transfers).events(session.key):
-            yield archive.EventLine(
-                scope=session.scope,
-                session_id=session.session_id,
-                event_id=event.event_id,
-                kind=event.kind,
-                content=outbound(event.content),
-                at=event.at,
-            )
+            yield _like(archive.EventLine, event, **place, content=outbound(event.content))
 
 
 def _memories(
@@ -89,54 +88,30 @@ def _memory(txn: Transaction, memory: Memory, disguise: Callable[[str], str]) ->
     text, subject = redact_quickly(memory.text), redact_quickly(memory.subject or "")
     sessions = {session.key: session.session_id for session in txn.sessions_of(memory)}
 
-    def name_of(source: Source) -> str:
+    def source_item(source: Source) -> archive.SourceItem:
         is_hidden = source.origin is Origin.SESSION and source.name not in sessions.values()
-        return disguise(source.name) if is_hidden else source.name
+        hidden = {"name": disguise(source.name), "local_id": ""} if is_hidden else {}
+        wording = None if source.fingerprint == memory.fingerprint else source.fingerprint
+        return _like(archive.SourceItem, source, wording=wording, **hidden)
 
-    return archive.MemoryLine(
+    lost_columns = txn.tables.own(Transfers).lost_columns(memory.id)
+    return _like(
+        archive.MemoryLine,
+        memory,
         memory_id=memory.id,
-        scope=memory.scope,
-        kind=memory.kind,
         text=text.text,
         own_words=outbound(memory.own_words) if memory.context else None,
         negated=memory.is_negated,
         subject=subject.text or None,
-        person=memory.person,
         agents=list(memory.agents),
-        author=memory.author,
-        created_at=memory.created_at,
-        expires_at=memory.expires_at,
-        verified=memory.verified,
-        unsupported=memory.unsupported,
-        fixed_trust=memory.fixed_trust,
-        reinforcements=memory.reinforcements,
         secrets=tuple(dict.fromkeys(memory.secrets + text.kinds + subject.kinds)),
-        injections=memory.injections,
-        released=memory.released,
-        sources=tuple(_source(memory, source, name_of(source)) for source in memory.sources),
+        sources=tuple(map(source_item, memory.sources)),
         evidence=tuple(_evidence(txn, memory, sessions)),
         feedback=tuple(_feedback(txn, memory)),
-        citations=memory.citations,
         worktree=memory.worktree if caller.is_admin or caller.local else None,
         derived_from=tuple(origin.id for origin in txn.visible(memory.derived_from)),
-        lost_columns=tuple(
-            archive.LostColumnItem(**asdict(each))
-            for each in txn.tables.own(Transfers).lost_columns(memory.id)
-        ),
+        lost_columns=tuple(_like(archive.LostColumnItem, each) for each in lost_columns),
         links=tuple(_links(txn, memory)),
-    )
-
-
-def _source(memory: Memory, source: Source, name: str) -> archive.SourceItem:
-    return archive.SourceItem(
-        origin=source.origin,
-        name=name,
-        first_at=source.first_at,
-        last_at=source.last_at,
-        line=source.line,
-        local_id=source.local_id if name == source.name else "",
-        retired_at=source.retired_at,
-        wording=None if source.fingerprint == memory.fingerprint else source.fingerprint,
     )
 
 
@@ -145,12 +120,7 @@ def _evidence(
 ) -> Iterator[archive.EvidenceItem]:
     for event in txn.tables.sessions.evidence(memory.id):
         if event.session_key is None:
-            yield archive.EvidenceItem(
-                event_id=event.event_id,
-                kind=event.kind,
-                content=outbound(event.content),
-                at=event.at,
-            )
+            yield _like(archive.EvidenceItem, event, content=outbound(event.content))
         else:
             # Of a session that the caller may not see, only the id that the verdict shows.
             session_id = sessions.get(event.session_key)
@@ -161,9 +131,7 @@ def _feedback(txn: Transaction, memory: Memory) -> Iterator[archive.FeedbackItem
     for report in memory.feedback:
         may_read = txn.caller.is_admin or report.agent == txn.caller.name
         note = outbound(report.note) if report.note and may_read else None
-        yield archive.FeedbackItem(
-            agent=report.agent, outcome=report.outcome, at=report.at, note=note
-        )
+        yield _like(archive.FeedbackItem, report, note=note)
 
 
 def _links(txn: Transaction, memory: Memory) -> Iterator[archive.LinkItem]:
@@ -174,9 +142,9 @@ def _links(txn: Transaction, memory: Memory) -> Iterator[archive.LinkItem]:
         links += [link for link in memory.decisions if link.source == link.target]
     for link in links:
         if link.other(memory.id) in {*earlier, memory.id}:
-            yield archive.LinkItem(**asdict(link))
+            yield _like(archive.LinkItem, link)
         elif link.kind.is_decision and not txn.visible([link.other(memory.id)]):
             if txn.caller.is_admin:
-                yield archive.LinkItem(**asdict(link))
+                yield _like(archive.LinkItem, link)
             elif link in memory.overrulings():
-                yield archive.LinkItem(**asdict(link) | {"source": "unseen"})
+                yield _like(archive.LinkItem, link, source="unseen")

@@ -12,7 +12,6 @@ from memsieve.erasure.request_tables import Results
 from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.impact.tables.runs import ImpactRuns
-from memsieve.impact.tables.sources import CatalogSources
 from memsieve.store.erasures import Mark
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
@@ -41,7 +40,7 @@ def annex_lines(door: UpkeepDoor, tables: Tables, view: View) -> Iterator[annex.
 
 def _catalog(tables: Tables) -> Iterator[annex.CatalogLine]:
     for origin in sorted(tables.own(CatalogTables).digests()):
-        extract = tables.own(CatalogSources).extract(origin)
+        extract = tables.own(CatalogTables).extract(origin)
         for assets in _parts(extract.assets, _ASSETS_A_LINE):
             yield annex.CatalogLine(origin=origin, assets=assets)
         yield from (annex.CatalogLine(origin=origin, inputs=p) for p in _parts(extract.inputs))

@@ -22,7 +22,7 @@ from memsieve.upkeep.exports import archive_annex as annex
 from memsieve.upkeep.exports.archive import Line, Start, texts_in
 from memsieve.upkeep.exports.import_catalog import CatalogImport
 from memsieve.upkeep.exports.import_ledger import continue_ledger, require_readable
-from memsieve.upkeep.exports.import_memories import restore
+from memsieve.upkeep.exports.import_memories import MemoryImport
 
 _SAYS_NOTHING = (
     "this export does not say what was forgotten or erased, so importing the original files may "
@@ -37,7 +37,7 @@ _STILL_HERE = (
 def import_export(door: UpkeepDoor, job: Job, path: Path) -> None:
     door.caller.require(Role.ADMIN, "restore an export")
     rest = _Rest(door, job, path)
-    restore(door, job, path, rest.take)
+    MemoryImport(door, job, path).run(rest.take)
     rest.finish()
 
 

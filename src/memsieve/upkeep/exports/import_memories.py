@@ -8,16 +8,7 @@ from memsieve.capture.job import Job
 from memsieve.capture.tables import Bookmarks
 from memsieve.domain.access import View
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.memory import (
-    FORGOTTEN_ID,
-    Check,
-    Event,
-    Link,
-    Memory,
-    Origin,
-    Revision,
-    Session,
-)
+from memsieve.domain.memory import FORGOTTEN_ID, Check, Link, Memory, Origin, Revision, Session
 from memsieve.firewall.upkeep_door import Admitter, Transaction, UpkeepDoor, change_audience
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.store.sql import to_micros
@@ -25,7 +16,7 @@ from memsieve.text.quotations import FORGOTTEN, without
 from memsieve.upkeep.decided import Decided
 from memsieve.upkeep.exports.archive import Line, Start
 from memsieve.upkeep.exports.archive_reader import Content, read_archive
-from memsieve.upkeep.exports.rescreening import Restored, Screened, rescreen
+from memsieve.upkeep.exports.rescreening import Restored, Screened, Told, rescreen
 from memsieve.upkeep.transfers import Transfers
 
 _BATCH_LINES = 128
@@ -41,12 +32,9 @@ class _Step:
     screened: Screened
 
 
-def restore(door: UpkeepDoor, job: Job, path: Path, take: Callable[[Line], None]) -> None:
-    """Stores the memories, sessions and revisions. `take` is shown every line, for the rest."""
-    _Restore(door, job, path).run(take)
+class MemoryImport:
+    """Stores the memories, sessions and revisions."""
 
-
-class _Restore:
     def __init__(self, door: UpkeepDoor, job: Job, path: Path) -> None:
         self._door, self._job, self._path, self._tally = door, job, path, job.tally
         self._export = ""
@@ -57,6 +45,7 @@ class _Restore:
         self._amended: dict[str, int] | None = None
 
     def run(self, take: Callable[[Line], None]) -> None:
+        """`take` is shown every line, for the rest."""
         size = self._path.stat().st_size
         batch: list[_Step] = []
         start = 0
@@ -120,19 +109,17 @@ class _Restore:
                     return memory.id
                 self._tally.skipped += 1
             case told:
-                self._write_event(txn, step.line, told.scope, told.session_id, told.event)
+                self._write_event(txn, step.line, told)
         return None
 
-    def _write_event(
-        self, txn: Transaction, line: int, scope: str, name: str, event: Event
-    ) -> None:
-        session = _session(txn, scope, name)
+    def _write_event(self, txn: Transaction, line: int, told: Told) -> None:
+        session, event = _session(txn, told.scope, told.session_id), told.event
         if session is None and self._job.request.dry_run:
             self._tally.events += 1  # its session was rolled back with an earlier batch
         elif session is None:
             self._tally.report(self._path, line, "the session of this event is missing")
-        elif txn.tables.own(Transfers).event_key(session.key, event.event_id) is None:
-            if txn.tables.sources.buried(scope, [event.fingerprint]):
+        elif txn.tables.sessions.event(session.key, event.event_id) is None:
+            if txn.tables.sources.buried(told.scope, [event.fingerprint]):
                 event = replace(event, content=FORGOTTEN)
             txn.tables.sessions.add_event(replace(event, session_key=session.key))
             self._tally.events += 1
@@ -194,8 +181,8 @@ class _Restore:
             sessions.cite(memory.id, event.key)
         for session_id, event_id in restored.cited_events:
             session = _session(txn, memory.scope, session_id)
-            if key := session and txn.tables.own(Transfers).event_key(session.key, event_id):
-                sessions.cite(memory.id, key)
+            if cited := session and sessions.event(session.key, event_id):
+                sessions.cite(memory.id, cited.key)
             elif not self._job.request.dry_run:
                 self._tally.report(self._path, line, "an event that backs this memory is missing")
 

@@ -32,6 +32,7 @@ from memsieve.upkeep.exports.archive import (
     SessionLine,
     SourceItem,
 )
+from memsieve.upkeep.exports.archive_reader import Content
 
 # Intake redacts these itself, and has to see `person` as it stands.
 _PROSE = {
@@ -68,9 +69,7 @@ class Told:
 Screened = Revision | Session | Told | Restored
 
 
-def rescreen(
-    intake: Intake, line: RevisionLine | SessionLine | EventLine | MemoryLine, scope: str
-) -> Screened:
+def rescreen(intake: Intake, line: Content, scope: str) -> Screened:
     scope = intake.name(scope)
     if intake.generation:
         line = _renamed(line, intake.stand_in)
@@ -81,18 +80,9 @@ def rescreen(
         case SessionLine():
             require_plain_names(line.session_id, line.agent, *line.audience or ())
             name, url = (text and intake.clean(text) for text in (line.repo_name, line.repo_url))
-            task, key = intake.clean(line.task), new_id("ses")
-            return Session(
-                key,
-                scope,
-                line.session_id,
-                task,
-                line.started_at,
-                line.agent,
-                name,
-                url,
-                line.audience,
-            )
+            fields = line.model_dump(exclude={"type"})
+            fields.update(scope=scope, task=intake.clean(line.task), repo_name=name, repo_url=url)
+            return Session(key=new_id("ses"), **fields)
         case EventLine():
             event = intake.event(line.kind, line.content, line.event_id)
             return Told(scope, line.session_id, replace(event, at=line.at))

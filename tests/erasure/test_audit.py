@@ -21,7 +21,7 @@ def test_the_same_fifteen_probes_run_before_and_after(customers):
 
 
 def test_the_audit_catches_a_cascade_that_misses_something(customers, monkeypatch):
-    monkeypatch.setattr("memsieve.erasure.cascade.reindex", lambda *_, **__: None)
+    monkeypatch.setattr("memsieve.firewall.erasure_door.ErasureDoor.reindex", lambda *_: None)
     result = customers.erase(NAME, person="c-1")
     assert result.verdict == "incomplete"
     assert {place.field for place in result.remaining} == {"passages.terms"}

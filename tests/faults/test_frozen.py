@@ -44,7 +44,7 @@ def test_it_has_the_schema_of_a_new_store(sieve, thawed):
     assert schema(thawed) == schema(sieve), "add a migration, or before a release freeze it anew"
 
 
-def test_it_holds_what_it_held_and_can_be_searched_and_written(frozen, thawed):
+def test_it_holds_what_it_held_and_can_be_searched_and_written(frozen, thawed, tmp_path):
     held = read(frozen / "facts.json")
     assert facts(thawed) == held
     assert all(held.values())
@@ -53,7 +53,7 @@ def test_it_holds_what_it_held_and_can_be_searched_and_written(frozen, thawed):
     assert thawed.remember("Deploy with `just release`.", kind="command").merged
     assert thawed.remember("Kiln listens on 7412").replaced
     assert thawed.impact("orders", "amount", "drop").prior_incidents
-    with Sieve.open(thawed.settings.home, namespace=TENANT) as tenant:
+    with Sieve.open(tmp_path / "thawed", namespace=TENANT) as tenant:
         assert len(tenant.pack("备份").included) == 1
 
 

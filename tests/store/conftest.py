@@ -2,7 +2,7 @@ import postgres
 import pytest
 from support import use_database
 
-from memsieve import Sieve
+from memsieve.served import ServedSieve
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def team(sieve, tmp_path):
 
     def join(url, **options):
         home = use_database(tmp_path / f"server-{len(opened)}", url)
-        opened.append(Sieve.open(home, **options))
+        opened.append(ServedSieve.open(home, **options))
         return opened[-1]
 
     yield join

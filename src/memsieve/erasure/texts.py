@@ -93,7 +93,7 @@ class Texts(Table):
     def anywhere(self, wanted: Predicate, *, of_any_tenant: bool = False) -> Iterator[Cell]:
         """Goes by the schema itself, not by the lists above, so it sees what they miss."""
         namespace = None if of_any_tenant else self._namespace
-        for table, columns in self.columns().items():
+        for table, columns in self._db.text_columns().items():
             owner = next((each for each in _OWNER_COLUMNS if each in columns), f"'{table}'")
             for column in (each for each in columns if each not in MINTED):
                 hits = [each for each in self._distinct(table, column, namespace) if wanted(each)]
@@ -108,7 +108,7 @@ class Texts(Table):
 
     def clear(self, *, but: set[str]) -> None:
         """Empties the namespace's tables."""
-        for table in self.columns().keys() - but:
+        for table in self._db.text_columns().keys() - but:
             self._delete(table)
 
     def _distinct(self, table: str, column: str, namespace: str | None) -> list[str]:
@@ -117,6 +117,3 @@ class Texts(Table):
             f" WHERE namespace = coalesce(?, namespace) AND {column} <> ''",
             namespace,
         )
-
-    def columns(self) -> dict[str, list[str]]:
-        return self._db.text_columns()

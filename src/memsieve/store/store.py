@@ -174,9 +174,6 @@ class Store:
                 )
         return True
 
-    def damage(self) -> list[str]:
-        return self.engine.damage()
-
     def close(self) -> None:
         deadline = time.monotonic() + _LAST_CHANCE_SECONDS
         while self._postponed and time.monotonic() < deadline:

@@ -87,7 +87,7 @@ def _unchecked(name: str, detail: str) -> Diagnosis:
 
 def _damage(door: UpkeepDoor) -> list[str]:
     try:
-        return door.store.damage()
+        return door.store.engine.damage()
     except StoreError as error:
         return [str(error)]
 

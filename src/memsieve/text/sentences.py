@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator
 
 _UNSPACED_END = r"(?<=[。！？])"
-_ABBREVIATIONS = (r"e\.g", r"i\.e", "vs|ex|Mr|Ms|Dr", "Mrs", "[A-Z]")
+_ABBREVIATIONS = (r"e\.g", r"i\.e", "vs|Mr|Ms|Dr", "Mrs", "[A-Z]")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b(?:{each})\.)" for each in _ABBREVIATIONS)
 
 POSSIBLE_END = re.compile(rf"(?<=[.!?])\s+|{_UNSPACED_END}|\n")
 
 LIKELY_END = re.compile(
-    rf"(?<=[.!?])(?<! .)(?<!\betc\.){_NOT_ABBREVIATED}\s+|{_UNSPACED_END}|\n"
-    r"|(?:(?<=[.!?][\"')”])|(?<=\betc\.))\s+(?=[A-Z])"
+    rf"(?<=[.!?])(?<! .)(?<!\betc\.|\(ex\.){_NOT_ABBREVIATED}\s+|{_UNSPACED_END}|\n"
+    r"|(?:(?<=[.!?][\"')”])|(?<= [.!?])|(?<=\betc\.))\s+(?=[A-Z])"
 )
 
 # Stored statements of instruction files were cut here: a change would make new memories of them.

@@ -21,13 +21,13 @@ from memsieve.text.people.ownership import (
 from memsieve.text.people.postal import stretches
 from memsieve.text.people.rarities import is_made_of_words, values_in
 from memsieve.text.people.records import Mention
+from memsieve.text.sentences import POSSIBLE_END
 
 _REACH = 600
 _NEAR = 200
 _FEW_WORDS = 6
 _PHONE_DIGITS = 9
 _INTRODUCES_ITSELF = re.compile(r"\b(?:I am|I'm|my name is|this is) $", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
 _QUOTED = re.compile(r"[\"“'(]([^\W\d_]{3,})[\"”')] ")
 _ADDRESSEES = re.compile(r"(?:^|\n)\W*(?:to|b?cc):[^\n]*$", re.IGNORECASE)
 _CONTACTS = (Shape.MAIL, Shape.PHONE, Shape.PLACE, Shape.ACCOUNT)
@@ -220,7 +220,7 @@ class _Reading:
         between = text[left:right]
         is_token = claim.shape in (Shape.LOGIN, Shape.NICKNAME)
         if is_token and not claim.firm:
-            close = len(between.split()) <= _FEW_WORDS and not _SENTENCE_END.search(between)
+            close = len(between.split()) <= _FEW_WORDS and not POSSIBLE_END.search(between)
             plausible = claim.shape is Shape.LOGIN or self._may_be_short_for(claim)
             if not (plausible and (close or self._resembles(claim))) or whose is Owner.OTHER:
                 return Bond.DENIED
@@ -232,13 +232,13 @@ class _Reading:
         if name.start < claim.start and not strangers(text, left, right, self._names):
             itself = name.start == 0 or _INTRODUCES_ITSELF.search(text, 0, name.start)
             if (whose is Owner.SPEAKER and itself) or (
-                is_token and not _SENTENCE_END.search(between)
+                is_token and not POSSIBLE_END.search(between)
             ):
                 return Bond.STATED
-        elif whose in (Owner.NEARBY, Owner.HANDLER) and _SENTENCE_END.search(between):
+        elif whose in (Owner.NEARBY, Owner.HANDLER) and POSSIBLE_END.search(between):
             return Bond.DENIED
         far = claim.shape is Shape.REFERENCE or not claim.firm
-        if _SENTENCE_END.search(between):
+        if POSSIBLE_END.search(between):
             return Bond.DENIED if far else Bond.FAINT
         return Bond.POSSIBLE
 

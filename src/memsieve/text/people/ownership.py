@@ -9,11 +9,12 @@ from memsieve.text.people.records import Mention
 from memsieve.text.people.unspaced import opening_chinese_name
 from memsieve.text.people.vocabulary import PERSON_VERBS, PLACES
 from memsieve.text.people.words import CASELESS, Word, opens_sentence, split_words
+from memsieve.text.sentences import LIKELY_END
 
 _REACH = 160
 _MOST_WORDS_IN_A_NAME = 3
 _CASELESS_RUN = re.compile(rf"[{CASELESS}]++(?: [{CASELESS}]++)*+")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD][rs])(?<!Mrs)(?<!\b[Nn]o)[.!?]\s|[\n。]")
+_AFTER_NO = re.compile(r"(?<=\b[Nn]o\.) ")  # as in "account no. 123"
 _SHARED = re.compile(
     r"\b(?:(?:support|help|service|care|billing|sales|main|office|shared|team|general|emergency)"
     r"[ -]?(?:line|desk|number|mailbox|inbox|address|phone|team|cent(?:re|er))|hotline|helpline"
@@ -110,7 +111,8 @@ def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner
     ):
         return stated
     floor = max(start - _REACH, 0)
-    floor = max((each.end() for each in _SENTENCE_END.finditer(text, floor, start)), default=floor)
+    ends = LIKELY_END.finditer(text, floor, start)
+    floor = max((e.end() for e in ends if not _AFTER_NO.match(text, e.start())), default=floor)
     near = [each for each in mentions if floor <= each.start < start]
     parties = [
         (

@@ -45,6 +45,11 @@ def encoding_of(sample: bytes) -> str:
     return _WESTERN if data.decode(_WESTERN, "replace") in readings else "utf-8"
 
 
+def is_misread(line: str, encoding: str) -> bool:
+    """Whether it is UTF-8, from beyond the sample that showed its file to be Windows-1252."""
+    return encoding == _WESTERN and _lead_of_utf8(line.encode(encoding, "ignore")) > 0
+
+
 def _guesses(data: bytes, among: Collection[str]) -> list[str]:
     import chardet
 

@@ -74,3 +74,11 @@ def test_zstandard_frames_are_read_and_a_cut_is_noticed(tmp_path):
 def test_a_file_that_is_not_text_is_refused_with_its_cause(tmp_path, data, cause):
     with pytest.raises(InvalidInputError, match=cause):
         list(read_lines(saved(tmp_path, data)))
+
+
+def test_utf8_far_into_a_western_file_is_reported_and_not_garbled(tmp_path):
+    western = "José Muñoz vive en Cádiz.\n" * 40_000
+    (path := tmp_path / "joined.txt").write_bytes(western.encode("cp1252") + "Zoë\n".encode())
+    *sound, last = read_lines(path)
+    assert {line.text for line in sound} == {"José Muñoz vive en Cádiz."}
+    assert (last.text, last.problem[:8]) == ("", "is UTF-8")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.decoding import decode, encoding_of
+from memsieve.text.decoding import decode, encoding_of, is_misread
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_LINE_CHARS = 32 * 1024 * 1024
@@ -114,6 +114,8 @@ def _problem(line: str, encoding: str) -> str | None:
         return f"is not valid {encoding.upper()}; save the file as UTF-8"
     if UNDECODED in line:
         return "is cut short in the middle of a character"
+    if is_misread(line, encoding):
+        return "is UTF-8, unlike the lines before it; save the whole file as UTF-8"
     return "holds a NUL byte" if "\0" in line else None
 
 

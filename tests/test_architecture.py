@@ -13,9 +13,9 @@ from pydantic import BaseModel
 from support import fake_token
 
 import memsieve
-from memsieve import Sieve
+from memsieve import ConflictError, ForbiddenError, Sieve
 from memsieve.domain.access import View
-from memsieve.domain.memory import Origin
+from memsieve.domain.memory import Origin, Session
 from memsieve.domain.requests import Claim
 from memsieve.firewall.intake import Provenance
 
@@ -92,6 +92,57 @@ def test_a_feature_is_handed_no_secret_that_the_store_holds(sieve):
         db.run("UPDATE memories SET text = ?", f"Use {fake_token()}.")
     with sieve._gate.reading() as reading:
         assert fake_token() not in reading.memory(memory_id).text
+
+
+@pytest.mark.embedded
+def test_a_feature_is_handed_only_its_callers_notes_and_deliveries(sieve, agent):
+    hr, memory_id = agent("hr"), sieve.remember("Use tabs.").memory_id
+    hr.feedback(memory_id, "helped", note="for payroll")
+    hr.forget(hr.remember("Lunch is at noon.").memory_id, reason="for payroll")
+    hr.pack("tabs")
+
+    def seen_by(caller):
+        with caller._gate.reading() as reading:
+            deeds = [*reading.memory(memory_id).feedback, *dict(reading.actions(9, None)).values()]
+            notes = sum(each.note == "for payroll" for each in deeds)
+            return notes, [each.agent for each in reading.deliveries(memory_id)]
+
+    assert seen_by(agent("intern")) == (0, [])
+    assert seen_by(hr) == seen_by(sieve) == (2, ["hr"])
+
+
+@pytest.mark.embedded
+def test_a_session_is_continued_only_in_a_granted_scope(agent):
+    with agent("bot", scopes=["shop"])._gate.reading() as reading:
+        assert reading.continuing("shop", "s").session is None
+        with pytest.raises(ForbiddenError):
+            reading.continuing("payroll", "s")
+
+
+@pytest.mark.embedded
+def test_a_write_sees_its_own_changes(sieve):
+    intake = sieve._intake()
+    memory = intake.screen(Claim.of(text="Use tabs."), "default", Provenance(Origin.SESSION, "s"))
+    with intake.writing() as writing:
+        writing.admit(memory)
+        assert writing.sessions_of(memory) == []
+        writing.add_session(session := Session("ses_1", "default", "s", "Tidy up", writing.now))
+        assert writing.sessions_of(memory) == [session]
+        writing.add_source(memory, replace(memory.sources[0], name="t"))
+        assert len(writing.memory(memory.id).sources) == 2
+        writing.approve(memory.id)
+        assert writing.memory(memory.id).is_protected
+
+
+@pytest.mark.embedded
+def test_an_erasure_fails_an_import_that_has_brought_in_its_own(sieve):
+    memory_id = sieve.remember("Marta Quill rang.").memory_id
+    intake = sieve._intake()
+    intake.renew(0)
+    sieve.erase("Marta Quill")
+    assert intake.clean("Marta Quill rang.") == sieve.memory(memory_id).text
+    with pytest.raises(ConflictError, match="erased"), intake.writing():
+        pass
 
 
 def types_in(annotation, found):

@@ -339,7 +339,7 @@ class Sieve:
             scope=scope, at=at, source=source, format=format, dry_run=dry_run
         )
         firewall = replace(self._firewall, is_dry_run=request.dry_run)
-        job = Job.start(self._gate, Intake(firewall), self._models, request, progress)
+        job = Job.start(Intake(firewall), request, progress)
         if request.format == "cognee":
             return import_datasets(job, self._cognee.source(self._caller), [*map(str, paths)])
         return import_paths(job, [*map(Path, paths)], partial(import_export, UpkeepDoor(firewall)))
@@ -351,7 +351,7 @@ class Sieve:
         from memsieve.capture.ingest import ingest
 
         request = requests.IngestRequest.of(session=session, scope=scope, records=records)
-        return ingest(self._gate, self._intake(), self._models, request)
+        return ingest(self._intake(), request)
 
     def export(self, *, scope: str | None = None) -> Iterator[str]:
         """JSON Lines, each without its line break, that `import_paths` restores."""
@@ -364,16 +364,13 @@ class Sieve:
         from memsieve.capture.rules import improve
 
         distil = partial(self._cognee.distil, self._caller.namespace)
-        return improve(self._gate, self._intake(), self._models, _scope(scope), distil)
+        return improve(self._intake(), _scope(scope), distil)
 
     def write_rules(self, path: Place, *, scope: str | None = None) -> results.Rules:
         """Keeps the rules in a marked section of a file such as AGENTS.md."""
-        from memsieve.capture.rules_section import note_written, write_section
+        from memsieve.capture.rules_section import write_rules
 
-        found = self._gate.shareable_rules(_scope(scope))
-        write_section(Path(path), found.rules[::-1])
-        note_written(self._intake(), Path(path), found.rules)
-        return found
+        return write_rules(self._intake(), Path(path), _scope(scope))
 
     @staticmethod
     def check(*paths: Place) -> results.CheckReport:

@@ -218,3 +218,10 @@ def test_a_text_cut_at_its_own_punctuation_is_reported_and_not_stored(sieve, loa
 def test_a_border_between_cells_that_leaves_no_doubt_is_taken(sieve, load, table, text, person):
     assert load("facts.csv", table + "\n").problems == []
     assert [(each.text, each.person) for each in sieve.memories().memories] == [(text, person)]
+
+
+def test_what_a_writer_reserves_for_others_is_counted_as_stored(agent, tmp_path):
+    (tmp_path / "facts.csv").write_text(FACTS, encoding="utf-8")
+    importer = agent("support")
+    result = importer.import_paths(tmp_path / "facts.csv")
+    assert (result.stored, result.skipped, len(importer.memories().memories)) == (2, 0, 1)

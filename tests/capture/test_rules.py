@@ -152,3 +152,11 @@ def test_a_file_that_cannot_hold_a_rule_is_left_alone(sieve, tmp_path):
     with pytest.raises(InvalidInputError, match="save it as UTF-8"):
         sieve.write_rules(path)
     assert path.read_bytes() == own
+
+
+def test_a_writer_does_not_replace_a_rule_that_it_cannot_see(sieve, agent, lessons):
+    (rule,) = sieve.improve().rules
+    with sieve._intake().writing() as writing:
+        writing.reserve(rule.memory_id, ("reviewer",))
+    assert agent("intern").improve().created == 0
+    assert [each.memory_id for each in sieve.rules().rules] == [rule.memory_id]

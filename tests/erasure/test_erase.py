@@ -203,6 +203,20 @@ def test_a_write_that_an_erasure_overtakes_is_refused(customers, loaded, monkeyp
         customers.remember(f"{NAME} rang")
 
 
+def test_a_reason_that_an_erasure_overtakes_is_refused(customers, monkeypatch):
+    memory_id, store = customers.remember("Lunch is at noon.").memory_id, customers._firewall.store
+    write = store.write
+
+    def erase_first(namespace):
+        monkeypatch.setattr(store, "write", write)
+        customers.erase(NAME, person="c-1")
+        return write(namespace)
+
+    monkeypatch.setattr(store, "write", erase_first)
+    with pytest.raises(ConflictError, match="erased"):
+        customers.forget(memory_id, reason=f"{NAME} asked")
+
+
 @pytest.mark.parametrize(("step", "is_undone"), [("carry_out", True), ("audit_case", False)])
 def test_a_crash_leaves_it_undone_or_resumable(customers, monkeypatch, step, is_undone):
     real = getattr(erase_module, step)

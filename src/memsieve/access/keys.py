@@ -4,7 +4,6 @@ import hashlib
 import secrets
 from datetime import UTC, datetime
 
-from memsieve.access.key_table import Keys
 from memsieve.domain.access import DEFAULT_NAMESPACE, Caller, Role, require_own_name
 from memsieve.domain.errors import (
     AuthenticationError,
@@ -16,7 +15,42 @@ from memsieve.domain.errors import (
 from memsieve.domain.requests import KeyRequest, RevokeRequest
 from memsieve.domain.results import KeyInfo, KeyList, NewKey
 from memsieve.firewall.tenants import Tenants
+from memsieve.store.sql import to_record
+from memsieve.store.table import Table
 from memsieve.text.secrets import require_plain_names
+
+_FIELDS = ("name", "role", "namespace", "scopes", "created_at", "revoked_at")
+
+
+class Keys(Table):
+    """Only digests are kept. They are read across namespaces."""
+
+    def add(self, digest: str, key: KeyInfo) -> None:
+        with self._db.everywhere():
+            self._db.insert("api_keys", digest=digest, **key.model_dump())
+
+    def in_use(self, digest: str) -> KeyInfo | None:
+        return next(iter(self._select("digest = ? AND revoked_at IS NULL", digest)), None)
+
+    def named(self, name: str, namespace: str | None) -> list[KeyInfo]:
+        in_use = self._select("name = ? AND revoked_at IS NULL", name)
+        return [key for key in in_use if namespace in (None, key.namespace)]
+
+    def everywhere(self) -> list[KeyInfo]:
+        return self._select("TRUE ORDER BY created_at")
+
+    def revoke(self, key: KeyInfo, at: datetime) -> None:
+        in_use = "namespace = ? AND name = ? AND revoked_at IS NULL"
+        with self._db.everywhere():
+            self._db.run(
+                f"UPDATE api_keys SET revoked_at = ? WHERE {in_use}", at, key.namespace, key.name
+            )
+
+    def _select(self, condition: str, *parameters: object) -> list[KeyInfo]:
+        with self._db.everywhere():
+            select = f"SELECT {', '.join(_FIELDS)} FROM api_keys WHERE {condition}"
+            rows = self._db.rows(select, *parameters)
+        return [to_record(KeyInfo, row, _FIELDS) for row in rows]
 
 
 def create_key(tenants: Tenants, caller: Caller, request: KeyRequest) -> NewKey:
@@ -27,7 +61,7 @@ def create_key(tenants: Tenants, caller: Caller, request: KeyRequest) -> NewKey:
     require_own_name(request.name, request.role)
     key = f"msk_{secrets.token_urlsafe(32)}"
     with tenants.write(caller.namespace, Keys) as table:
-        if any(k.namespace == request.namespace for k in table.named(request.name)):
+        if table.named(request.name, request.namespace):
             raise ConflictError(f"there is already a key named {request.name!r}; revoke it first")
         info = KeyInfo(
             name=request.name,
@@ -48,10 +82,9 @@ def list_keys(tenants: Tenants, caller: Caller) -> KeyList:
 
 
 def revoke_key(tenants: Tenants, caller: Caller, request: RevokeRequest) -> KeyInfo:
-    name, namespace = request.name, request.namespace
     require_operator(caller)
     with tenants.write(caller.namespace, Keys) as table:
-        keys = [key for key in table.named(name) if namespace in (None, key.namespace)]
+        keys = table.named(request.name, request.namespace)
         if not keys:
             raise NotFoundError("there is no key in use with that name")
         if len(keys) > 1:

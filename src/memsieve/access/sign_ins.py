@@ -1,17 +1,49 @@
 """Sign-ins to the console. A token is its namespace and 256 random bits, and is stored hashed."""
 
 import secrets
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from memsieve.access import keys
 from memsieve.access.callers import local_caller
-from memsieve.access.sign_in_table import SignIn, SignIns
 from memsieve.domain.access import LINK_LIFE, LOCAL_ADMIN, SIGN_IN_LIFE, Caller, Role
 from memsieve.domain.errors import AuthenticationError
 from memsieve.firewall.tenants import Tenants
+from memsieve.store.table import Table
 
 _SPENT = "that link has been used or has expired; sign in with a key, or restart the server"
 _ENDED = "your sign-in has ended; sign in again"
+
+
+@dataclass(frozen=True, slots=True)
+class SignIn:
+    id: str
+    is_link: bool
+    key_digest: str | None
+    """The API key that it stands for, or None for the local admin."""
+    expires_at: datetime
+
+
+class SignIns(Table):
+    def add(self, sign_in: SignIn, now: datetime) -> None:
+        self._run("DELETE FROM sign_ins WHERE namespace = :ns AND expires_at <= ?", now)
+        self._insert(
+            "sign_ins",
+            id=sign_in.id,
+            is_link=sign_in.is_link,
+            digest=sign_in.key_digest,
+            expires_at=sign_in.expires_at,
+        )
+
+    def in_force(self, sign_in_id: str, now: datetime) -> SignIn | None:
+        select = "SELECT id, is_link, digest, expires_at FROM sign_ins WHERE namespace = :ns"
+        found = self._records(SignIn, f"{select} AND id = ? AND expires_at > ?", sign_in_id, now)
+        return next(iter(found), None)
+
+    def remove(self, sign_in_id: str) -> bool:
+        """True for one caller only, however many try at once."""
+        delete = "DELETE FROM sign_ins WHERE namespace = :ns AND id = ? RETURNING id"
+        return bool(self._rows(delete, sign_in_id))
 
 
 def make_link(tenants: Tenants, caller: Caller, namespace: str) -> str:

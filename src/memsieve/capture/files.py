@@ -24,10 +24,7 @@ def locate(paths: Sequence[Path], request: ImportRequest, scope: str) -> list[So
     if not request.source:
         names = Counter(file.revision.name for file in files)
         files = [
-            _qualified(file)
-            if names[file.revision.name] > 1 or _is_foreign(file, request)
-            else file
-            for file in files
+            _qualified(file, request, is_shared=names[file.revision.name] > 1) for file in files
         ]
     return sorted(files, key=lambda file: file.revision.at)
 
@@ -48,17 +45,12 @@ def identify(path: Path, request: ImportRequest, scope: str) -> SourceFile:
     return SourceFile(path, revision, repository if inside else None)
 
 
-def _is_foreign(file: SourceFile, request: ImportRequest) -> bool:
+def _qualified(file: SourceFile, request: ImportRequest, *, is_shared: bool) -> SourceFile:
     """Another project's CLAUDE.md must not pass for a new revision of this project's."""
-    repository = file.repository
-    return bool(repository and request.scope is None and repository.scope != file.revision.scope)
-
-
-def _qualified(file: SourceFile) -> SourceFile:
-    if file.repository is None:
-        return file
-    name = f"{file.repository.scope}/{file.revision.name}"
-    return replace(file, revision=replace(file.revision, name=name))
+    repository, revision = file.repository, file.revision
+    if repository and (is_shared or (request.scope is None and repository.scope != revision.scope)):
+        return replace(file, revision=replace(revision, name=f"{repository.scope}/{revision.name}"))
+    return file
 
 
 def _storable(name: str) -> str:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from memsieve.capture.formats.claude_memory import INDEX
@@ -25,25 +24,15 @@ _BESIDE_DATA = frozenset({"", ".md", ".txt", ".log", ".bak", ".zip", ".gz", ".pd
 _MANIFESTS = frozenset({"package.json", "tsconfig.json", "composer.json", "deno.json", "makefile"})
 _FOREIGN = frozenset({".git", ".venv", "node_modules", "site-packages", "vendor", "__pycache__"})
 
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    path: Path
-    format: str | None
-    """None until it is recognised."""
+Found = dict[Path, str | None]
+"""Files with their formats, which are None until they are recognised."""
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
-    files: list[Found]
-    passed_over: int = 0
-
-
-def select(path: Path, wanted: str | None) -> Selection:
-    """A file is always taken. Raises InvalidInputError if `path` leads nowhere."""
+def select(path: Path, wanted: str | None) -> tuple[Found, int]:
+    """With how many were passed over. A file is always taken."""
     try:
         if path.is_file():
-            return Selection([Found(_absolute(path), wanted)])
+            return {_absolute(path): wanted}, 0
         if path.is_dir():
             return _in_folder(path, wanted)
     except OSError as error:
@@ -51,33 +40,30 @@ def select(path: Path, wanted: str | None) -> Selection:
     raise InvalidInputError(f"{path} is not a file or a folder")
 
 
-def _in_folder(folder: Path, wanted: str | None) -> Selection:
+def _in_folder(folder: Path, wanted: str | None) -> tuple[Found, int]:
     if wanted in (None, Format.INSTRUCTIONS):
         instructions = find_instruction_files(folder)
         if wanted or instructions or (folder / ".git").exists():
-            return Selection([Found(_absolute(each), Format.INSTRUCTIONS) for each in instructions])
+            return dict.fromkeys(map(_absolute, instructions), Format.INSTRUCTIONS), 0
     folder = folder.resolve()
     files = list(_walk(folder))
     indexed = {file.parent for file in files if file.name.lower() == INDEX}
     if wanted == Format.CLAUDE_MEMORY:
         indexed.add(folder)
-    notes = [
-        Found(file, Format.CLAUDE_MEMORY)
-        for file in files
-        if file.parent in indexed and file.suffix.lower() == ".md"
-    ]
+    markdown = (file for file in files if file.parent in indexed and file.suffix.lower() == ".md")
+    notes: Found = dict.fromkeys(markdown, Format.CLAUDE_MEMORY)
     if wanted == Format.CLAUDE_MEMORY:
-        return Selection(notes)
-    data = [_recognised(file) for file in files if suffix_of(file) in _DATA_SUFFIXES]
-    evident = [each for each in data if each.format and each.format not in _GENERIC]
-    generic = [each for each in data if each not in evident and each.path.parent == folder]
+        return notes, 0
+    data = {file: _recognised(file) for file in files if suffix_of(file) in _DATA_SUFFIXES}
+    evident = [file for file, name in data.items() if name and name not in _GENERIC]
+    generic = [file for file in data if file.parent == folder and file not in evident]
     if wanted:
-        chosen = generic if wanted in _GENERIC else [e for e in evident if e.format == wanted]
-        return Selection([Found(each.path, wanted) for each in chosen], len(data) - len(chosen))
-    has_transcripts = any(each.format in TRANSCRIPT_FORMATS for each in evident)
+        chosen = generic if wanted in _GENERIC else [f for f in evident if data[f] == wanted]
+        return dict.fromkeys(chosen, wanted), len(data) - len(chosen)
+    has_transcripts = any(data[file] in TRANSCRIPT_FORMATS for file in evident)
     is_code = any(_is_code(file) for file in files if file.parent == folder)
     chosen = evident if has_transcripts or is_code or notes else evident + generic
-    return Selection(notes + chosen, len(data) - len(chosen))
+    return notes | {file: data[file] for file in chosen}, len(data) - len(chosen)
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -87,20 +73,16 @@ def _walk(folder: Path) -> Iterator[Path]:
             name for name in folders if name not in _FOREIGN and not (here / name / ".git").exists()
         )
         for name in sorted(names):
-            path = here / name
-            if (
-                not name.startswith(".")
-                and path.is_file()
-                and path.resolve().is_relative_to(folder)
-            ):
+            path, is_hidden = here / name, name.startswith(".")
+            if not is_hidden and path.is_file() and path.resolve().is_relative_to(folder):
                 yield path
 
 
-def _recognised(path: Path) -> Found:
+def _recognised(path: Path) -> str | None:
     """What cannot be recognised is reported later, if it turns out to be taken."""
     with suppress(InvalidInputError):
-        return Found(path, recognise(path))
-    return Found(path, None)
+        return recognise(path)
+    return None
 
 
 def _is_code(path: Path) -> bool:

@@ -7,12 +7,13 @@ from pathlib import Path
 from memsieve.capture.files import SourceFile, locate
 from memsieve.capture.folders import Found, select
 from memsieve.capture.formats.recognition import Format, recognise, require_known
+from memsieve.capture.formats.transcripts import TRANSCRIPT_FORMATS
 from memsieve.capture.instruction_files import InstructionImporter, deleted_from
 from memsieve.capture.job import Job
 from memsieve.capture.row_files import import_rows
 from memsieve.capture.scope_files import import_scope_file
 from memsieve.capture.session_files import import_sessions
-from memsieve.capture.transcripts import TRANSCRIPT_FORMATS, import_transcript
+from memsieve.capture.transcripts.importing import import_transcript
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Imported
 from memsieve.text.secrets import outbound
@@ -26,9 +27,9 @@ def import_paths(job: Job, paths: Sequence[Path], restore: Callable[[Job, Path],
     files = _files(job, paths)
     failures: list[str] = []
     formats: dict[Path, str] = {}
-    for file in files:
+    for path, name in files.items():
         try:
-            formats[file.path] = file.format or recognise(file.path)
+            formats[path] = name or recognise(path)
         except InvalidInputError as error:
             failures.append(outbound(str(error)))
     prose = locate([path for path, name in formats.items() if name in _PROSE], request, scope)
@@ -51,18 +52,18 @@ def import_paths(job: Job, paths: Sequence[Path], restore: Callable[[Job, Path],
     return job.result(len(files) - len(failures), failures)
 
 
-def _files(job: Job, paths: Sequence[Path]) -> list[Found]:
+def _files(job: Job, paths: Sequence[Path]) -> Found:
     """A path that leads nowhere fails the whole import before it begins."""
     wanted = require_known(job.request.format)
-    files: dict[Path, Found] = {}
+    files: Found = {}
     for path in paths:
-        selection = select(path, wanted)
-        files |= {file.path: file for file in selection.files}
-        if count := selection.passed_over:
+        found, count = select(path, wanted)
+        files |= found
+        if count:
             job.tally.warn(path, f"{count} of its CSV and JSON files are imported only if named")
     if job.request.source and len(files) > 1 and any(path.is_dir() for path in paths):
         raise InvalidInputError(f"source: names one file, and {len(files)} were found")
-    return list(files.values())
+    return files
 
 
 def _steps(

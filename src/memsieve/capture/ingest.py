@@ -1,9 +1,10 @@
 """Stores a session and its memories in one transaction. Sending it again adds only what is new."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import reduce
 
 from memsieve.capture.distil import CONTEXT_EVENTS, Finding, distil, extract
 from memsieve.capture.distil.findings import Part, part_of
@@ -15,11 +16,13 @@ from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, new_id
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, SessionMemory
 from memsieve.domain.results import Ingested
-from memsieve.firewall.gate import Gate, Reading
+from memsieve.firewall.gate import Reading
 from memsieve.firewall.intake import Intake, Provenance, Writing
-from memsieve.inference.models import Models
 from memsieve.text.quotations import FORGOTTEN, without
 from memsieve.text.secrets import require_plain_names
+
+_Count = Callable[[Writing, int], None]
+"""Is shown the finished write, and told how many memories the session offered."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +35,13 @@ class _Item:
         return self.memory.fingerprint, self.memory.sources[0].local_id
 
 
-def ingest(gate: Gate, intake: Intake, models: Models, request: IngestRequest) -> Ingested:
-    return _Ingest(gate, intake, models, request).run()
+def ingest(intake: Intake, request: IngestRequest, count: _Count = lambda *_: None) -> Ingested:
+    return _Ingest(intake, request).run(count)
 
 
 class _Ingest:
-    def __init__(self, gate: Gate, intake: Intake, models: Models, request: IngestRequest) -> None:
-        self._gate, self._intake, self._models = gate, intake, models
+    def __init__(self, intake: Intake, request: IngestRequest) -> None:
+        self._gate, self._intake, self._models = intake.gate, intake, intake.models
         self._scope = intake.scope(request.scope)
         self._session = _with_storable_names(request.session, self._intake)
         self._started_at = request.session.started_at or datetime.now(UTC)
@@ -48,7 +51,7 @@ class _Ingest:
         given = list(self._given_memories(records=request.records))
         self._items = [self._screen(memory) for memory in _superseded_first(given)]
 
-    def run(self) -> Ingested:
+    def run(self, count: _Count) -> Ingested:
         self._intake.catch_up()
         with self._gate.reading() as reading:
             known, buried = self._known(reading), self._buried(reading)
@@ -60,14 +63,15 @@ class _Ingest:
         with self._intake.writing() as writing:
             buried = self._buried(writing)
             events, new_events = self._store_events(writing, buried)
-            created, merged = self._store_memories(writing, events, buried)
-            if created or merged or new_events:
-                writing.log("ingest", created + merged)
+            self._store_memories(writing, events, buried)
+            if (changes := writing.changes).ids or new_events:
+                writing.log("ingest", changes.ids)
+            count(writing, len(self._items))
         return Ingested(
             session_id=self._session.session_id,
-            memories_created=len(created),
-            memories_merged=len(merged),
-            memories_skipped=len(self._items) - len(created) - len(merged),
+            memories_created=len(changes.stored),
+            memories_merged=len(changes.merged),
+            memories_skipped=len(self._items) - len(changes.ids),
             events=new_events,
             redacted=self._intake.redacted,
             warnings=self._models.problems,
@@ -151,7 +155,7 @@ class _Ingest:
         forgotten = [item.memory.text for item in self._items if item.memory.fingerprint in buried]
         so_far = writing.continuing(self._scope, self._session.session_id)
         if (session := so_far.session) is None:
-            session = self._new_session(self._session, forgotten)
+            session = self._new_session(forgotten)
             writing.add_session(session)
         elif not writing.sessions_named(View((self._scope,)), session.session_id):
             # One answer whatever was sent, so that nothing in the session can be guessed at.
@@ -161,7 +165,7 @@ class _Ingest:
         for event_id, event in self._events.items():
             if event_id not in stored:
                 is_buried = event.fingerprint in buried
-                content = FORGOTTEN if is_buried else _without_all(event.content, forgotten)
+                content = FORGOTTEN if is_buried else reduce(without, forgotten, event.content)
                 stored[event_id] = replace(event, content=content, session_key=session.key)
                 writing.add_event(stored[event_id])
             elif _was_rewritten(stored[event_id], event):
@@ -170,26 +174,22 @@ class _Ingest:
                 )
         return stored, len(stored) - count
 
-    def _new_session(self, given: SessionInput, forgotten: list[str]) -> Session:
-        clean, repo = self._intake.clean, given.repo
+    def _new_session(self, forgotten: list[str]) -> Session:
+        given, clean, repo = self._session, self._intake.clean, self._session.repo
         return Session(
             key=new_id("ses"),
             scope=self._scope,
             session_id=given.session_id,
-            task=_without_all(clean(given.task), forgotten),
+            task=reduce(without, forgotten, clean(given.task)),
             started_at=self._started_at,
             agent=given.agent,
             repo_name=clean(repo.name) if repo else None,
             repo_url=clean(repo.url) if repo and repo.url else None,
         )
 
-    def _store_memories(
-        self, writing: Writing, events: dict[str, Event], buried: set[str]
-    ) -> tuple[list[str], list[str]]:
+    def _store_memories(self, writing: Writing, events: dict[str, Event], buried: set[str]) -> None:
         known = self._known(writing)
         by_local_id: dict[str, str | None] = {local: each for (_, local), each in known.items()}
-        created: list[str] = []
-        merged: list[str] = []
         for item in self._items:
             if item.identity not in known and item.memory.fingerprint not in buried:
                 if missing := [each for each in item.memory.evidence if each not in events]:
@@ -202,13 +202,10 @@ class _Ingest:
                 memory = item.memory
                 if superseded and item.given.agents is None:
                     memory = replace(memory, agents=superseded.agents)
-                admission = writing.admit(memory, evidence, superseded.id if superseded else None)
-                known[item.identity] = admission.memory_id
-                (merged if admission.merged else created).append(admission.memory_id)
+                known[item.identity] = writing.admit(memory, evidence, superseded)
             elif item.memory.agents and item.identity in known:
                 _require_reserved(writing, known[item.identity])
             by_local_id[item.identity[1]] = known.get(item.identity)
-        return created, merged
 
     def _superseded(
         self, reading: Reading, wanted: str | None, by_local_id: dict[str, str | None]
@@ -251,9 +248,7 @@ def _require_reserved(reading: Reading, memory_id: str) -> None:
 
 def _was_rewritten(stored: Event, given: Event) -> bool:
     """Forgetting and erasing change events too, and sending those again is no mistake."""
-    was_cleared = any(
-        mark in stored.content or mark in given.content for mark in (FORGOTTEN, ERASED)
-    )
+    was_cleared = any(m in each.content for m in (FORGOTTEN, ERASED) for each in (stored, given))
     return stored.fingerprint != given.fingerprint and not was_cleared
 
 
@@ -289,9 +284,3 @@ def _superseded_first(memories: list[SessionMemory]) -> Iterator[SessionMemory]:
             position = positions.get(memories[position].supersedes_id or "")
         done.update(chain)
         yield from (memories[each] for each in reversed(chain))
-
-
-def _without_all(text: str, forgotten: list[str]) -> str:
-    for each in forgotten:
-        text = without(text, each)
-    return text

@@ -16,7 +16,7 @@ from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim
-from memsieve.firewall.intake import Changes, Provenance, Writing
+from memsieve.firewall.intake import Provenance
 from memsieve.text.negation import is_negative
 from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
@@ -50,16 +50,9 @@ class InstructionImporter:
 
     def apply(self, revision: Revision, statements: list[Memory]) -> None:
         with self._job.intake.writing() as writing:
-            self.count(writing, writing.revise(revision, statements, is_dated=self._is_dated))
-
-    def count(self, writing: Writing, changes: Changes) -> None:
-        if touched := changes.stored + changes.merged + changes.retired:
-            writing.log("import", touched)
-        tally = self._job.tally
-        tally.count_stored(writing.verdicts(changes.stored))
-        tally.merged += len(changes.merged)
-        tally.retired += len(changes.retired)
-        tally.skipped += changes.skipped
+            writing.revise(revision, statements, is_dated=self._is_dated)
+            writing.log_changes("import")
+            self._job.tally.count(writing, len(statements))
 
     def _screen(self, statement: Statement, file: SourceFile) -> Memory:
         revision = file.revision

@@ -10,8 +10,7 @@ from memsieve.capture.files import SourceFile
 from memsieve.domain.requests import ImportRequest
 from memsieve.domain.results import Imported, Verdict
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.intake import Intake
-from memsieve.inference.models import Models
+from memsieve.firewall.intake import Intake, Writing
 from memsieve.text.secrets import outbound, require_plain_names
 
 log = logging.getLogger(__name__)
@@ -55,33 +54,37 @@ class Tally:
             if count > _MOST_PROBLEMS_A_FILE
         ]
 
-    def count_stored(self, verdicts: Sequence[Verdict]) -> None:
-        self.stored += len(verdicts)
+    def count(self, writing: Writing, offered: int) -> None:
+        """What that write has done with so many memories."""
+        changes = writing.changes
+        self.count_stored(changes.stored, writing.verdicts(changes.stored))
+        self.merged += len(changes.merged)
+        self.retired += len(changes.retired)
+        self.skipped += offered - len(changes.stored) - len(changes.merged)
+
+    def count_stored(self, ids: Sequence[str], verdicts: Sequence[Verdict]) -> None:
+        """A writer gets no verdict on what it has reserved for others."""
+        self.stored += len(ids)
         self.blocked += sum(not verdict.passed for verdict in verdicts)
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    gate: Gate
     intake: Intake
-    models: Models
     request: ImportRequest
     scope: str
     progress: Progress
     tally: Tally = field(default_factory=Tally)
 
     @classmethod
-    def start(
-        cls,
-        gate: Gate,
-        intake: Intake,
-        models: Models,
-        request: ImportRequest,
-        progress: Progress | None,
-    ) -> "Job":
+    def start(cls, intake: Intake, request: ImportRequest, progress: Progress | None) -> "Job":
         scope = intake.scope(request.scope)
         require_plain_names(scope, request.source)
-        return cls(gate, intake, models, request, scope, progress or (lambda *_: None))
+        return cls(intake, request, scope, progress or (lambda *_: None))
+
+    @property
+    def gate(self) -> Gate:
+        return self.intake.gate
 
     def result(self, files: int, failures: list[str]) -> Imported:
         tally = self.tally
@@ -96,7 +99,7 @@ class Job:
             sessions=tally.sessions,
             events=tally.events,
             problems=failures + tally.problems + tally.unlisted(),
-            warnings=[*map(outbound, tally.warnings), *self.models.problems],
+            warnings=[*map(outbound, tally.warnings), *self.intake.models.problems],
         )
 
     def storable(self, file: SourceFile) -> SourceFile:

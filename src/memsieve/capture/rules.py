@@ -12,7 +12,7 @@ from memsieve.domain.access import Role, View
 from memsieve.domain.memory import Kind, Memory, Origin
 from memsieve.domain.requests import Claim
 from memsieve.domain.results import Improved
-from memsieve.firewall.gate import Gate, Reading
+from memsieve.firewall.gate import Reading
 from memsieve.firewall.intake import Intake, Provenance
 from memsieve.firewall.verdicts.trust import trust
 from memsieve.inference.models import Models
@@ -39,9 +39,8 @@ Distil = Callable[[list[list[str]], list[str]], dict[str, list[str]]]
 """An outside service's rules for groups of lessons, by its name. It adds any warnings."""
 
 
-def improve(
-    gate: Gate, intake: Intake, models: Models, scope: str | None, distil: Distil
-) -> Improved:
+def improve(intake: Intake, scope: str | None, distil: Distil) -> Improved:
+    gate, models = intake.gate, intake.models
     gate.caller.require(Role.WRITER, "improve the rules")
     view = gate.caller.reading(scope)
     intake.catch_up()
@@ -53,22 +52,18 @@ def improve(
         with gate.reading() as reading:
             groups = [group for group in groups if _is_wanted(reading, group)]
         offered = distil([[lesson.text for lesson in group] for group in groups], warnings)
-        created += sum(_store(intake, _draft(intake, models, g, offered), g) for g in groups)
-    rules = gate.distilled_rules(view)
+        created += sum(_store(intake, _draft(intake, g, offered), g) for g in groups)
+    rules = gate.newest_rules(view, lambda rule: bool(rule.derived_from))
     return Improved(**dict(rules), created=created, warnings=models.problems + warnings)
 
 
 def _lessons(reading: Reading, view: View) -> list[Memory]:
-    ids = reading.newest(view, _MOST_LESSONS, kinds=_LESSONS)
-    verdicts = reading.verdicts(ids)
-    settled = [
-        verdict.memory_id
-        for verdict in reversed(verdicts)
-        if verdict.passed
-        and not verdict.disputed_with
-        and len(verdict.text) <= _LONGEST_LESSON_CHARS
+    judged = reading.judged(reading.newest(view, _MOST_LESSONS, kinds=_LESSONS))
+    return [
+        lesson
+        for lesson, v in reversed(judged)
+        if v.passed and not v.disputed_with and len(v.text) <= _LONGEST_LESSON_CHARS
     ]
-    return reading.memories(settled)
 
 
 def _by_audience(lessons: list[Memory]) -> Iterator[list[Memory]]:
@@ -88,13 +83,10 @@ def _groups(models: Models, lessons: list[Memory]) -> Iterator[list[Memory]]:
     groups: list[list[int]] = []
     for number, vector in enumerate(vectors):
         close = set(np.flatnonzero(vectors[:number] @ vector >= _SAME_LESSON_COSINE).tolist())
-        group = (
-            next((group for group in groups if close.issuperset(group)), None) if close else None
-        )
-        if group is None:
-            groups.append([number])
-        else:
+        if close and (group := next(filter(close.issuperset, groups), None)):
             group.append(number)
+        else:
+            groups.append([number])
     for group in groups:
         typicality = (vectors[group] @ vectors[group].T).sum(axis=1).round(3).tolist()
         ranked = sorted(zip(typicality, (trust(lessons[n]) for n in group), group, strict=True))
@@ -131,19 +123,19 @@ def _store(intake: Intake, rule: Memory, group: list[Memory]) -> bool:
 
 
 def _is_wanted(reading: Reading, group: list[Memory]) -> bool:
-    """Not if these lessons have their rule, or one that a person decided on or forgot."""
+    """Not if these lessons have their rule, or one that is hidden, decided on or forgotten."""
     ids = _ids(group)
-    rules = reading.memories(reading.derived_from(ids))
+    rules = reading.memories(rule_ids := reading.derived_from(ids))
+    if len(rules) < len(rule_ids):
+        return False
     if any(rule.derived_from == ids or rule.verified or rule.decisions for rule in rules):
         return False
     return reading.forgotten(group[0].scope, ids) != set(ids)
 
 
-def _draft(
-    intake: Intake, models: Models, group: list[Memory], offered: dict[str, list[str]]
-) -> Memory:
+def _draft(intake: Intake, group: list[Memory], offered: dict[str, list[str]]) -> Memory:
     """In the words offered, or the LLM's, if they pass the screens. Else in a typical lesson's."""
-    typical, own = group[0], Provenance(Origin.AGENT, intake.caller.name)
+    models, typical, own = intake.models, group[0], Provenance(Origin.AGENT, intake.caller.name)
 
     def screened(text: str, provenance: Provenance) -> Memory:
         claim = Claim.of(

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from memsieve.capture.tables import Bookmarks
-from memsieve.domain.access import View
+from memsieve.domain.access import DEFAULT_SCOPE, View
 from memsieve.domain.erasure import Erasure
 from memsieve.domain.errors import InvalidInputError, StoreError
 from memsieve.domain.memory import Kind
-from memsieve.domain.results import Forgotten, Verdict
+from memsieve.domain.results import Forgotten, Rules, Verdict
 from memsieve.files import write_atomically
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
@@ -37,7 +37,25 @@ def without_section(markdown: str) -> str:
     return _SECTION.sub(lambda section: "\n" * section.group().count("\n"), markdown)
 
 
-def write_section(path: Path, rules: Sequence[Verdict]) -> None:
+def write_rules(intake: Intake, path: Path, scope: str | None) -> Rules:
+    """Those fit for a file that anyone may read, and that no instruction file states already."""
+    # One project's rules only, even for a caller who may read every scope.
+    view = intake.caller.reading(scope or (None if intake.caller.project else DEFAULT_SCOPE))
+    found = intake.gate.newest_rules(
+        view, lambda rule: not (rule.agents or rule.person or rule.location or rule.disputed_with)
+    )
+    _write_section(path, found.rules[::-1])
+    # The path is the bookmark's name, where an erasure finds it.
+    name = f"{_BOOKMARK}{path.resolve()}"
+    if found.rules and intake.stand_in(name) == name:
+        # The rules are written all the same from a store that is read-only.
+        with suppress(StoreError), intake.writing() as writing:
+            for each in {rule.scope for rule in found.rules}:
+                writing.table(Bookmarks).set(each, name, "")
+    return found
+
+
+def _write_section(path: Path, rules: Sequence[Verdict]) -> None:
     """Leaves every byte outside the section as it was."""
     try:
         data = path.read_bytes() if path.exists() else b""
@@ -67,16 +85,6 @@ def write_section(path: Path, rules: Sequence[Verdict]) -> None:
             ) from None
         except OSError as error:
             raise InvalidInputError(f"cannot write {target}: {error.strerror}") from None
-
-
-def note_written(intake: Intake, path: Path, rules: Sequence[Verdict]) -> None:
-    """The path is the bookmark's name, where an erasure finds it."""
-    name, scopes = f"{_BOOKMARK}{path.resolve()}", {rule.scope for rule in rules}
-    if scopes and intake.stand_in(name) == name:
-        # The rules are written all the same from a store that is read-only.
-        with suppress(StoreError), intake.writing() as writing:
-            for scope in scopes:
-                writing.table(Bookmarks).set(scope, name, "")
 
 
 def naming_written_copies(gate: Gate, remove: Callable[[], _Removal]) -> _Removal:

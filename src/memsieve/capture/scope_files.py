@@ -1,10 +1,10 @@
 """Imports a context-hub scope file as one revision, like an instruction file with reservations."""
 
-import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
 
+from memsieve.capture.batches import short_digest
 from memsieve.capture.files import SourceFile, identify
 from memsieve.capture.formats.rows import plain_name
 from memsieve.capture.formats.scope_files import ScopeEntry, read_scope_file
@@ -40,9 +40,10 @@ def import_scope_file(job: Job, path: Path) -> None:
         sources = writing.sources(revision.scope, Origin.FILE, revision.name)
         known = {(s.fingerprint, s.local_id) for _, s in sources if s.retired_at is None}
         kept = [m for m in statements if (m.fingerprint, m.sources[0].local_id) in known]
-        retired = writing.revise(revision, kept, is_dated=is_dated).retired
-        changes = writing.revise(revision, statements, is_dated=is_dated)
-        importer.count(writing, replace(changes, retired=retired))
+        writing.revise(revision, kept, is_dated=is_dated)
+        writing.revise(revision, statements, is_dated=is_dated)
+        writing.log_changes("import")
+        job.tally.count(writing, len(statements))
 
 
 def _identify(job: Job, path: Path) -> SourceFile:
@@ -68,7 +69,7 @@ def _screen(intake: Intake, entry: ScopeEntry, revision: Revision) -> Memory:
     )
     provenance = Provenance(Origin.FILE, revision.name, revision.at, entry.line)
     memory = intake.screen(claim, revision.scope, provenance)
-    local_id = hashlib.sha256(json.dumps([memory.subject, memory.agents]).encode()).hexdigest()[:12]
+    local_id = short_digest(json.dumps([memory.subject, memory.agents]))
     return replace(memory, sources=(replace(memory.sources[0], local_id=local_id),))
 
 

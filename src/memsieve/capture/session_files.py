@@ -8,20 +8,20 @@ from memsieve.capture.formats.rows import plain_name
 from memsieve.capture.ingest import ingest
 from memsieve.capture.job import Job
 from memsieve.domain.errors import ConflictError, InvalidInputError
-from memsieve.domain.memory import Origin
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput
-from memsieve.firewall.gate import Gate
 
 
 def import_sessions(job: Job, path: Path) -> None:
-    size = path.stat().st_size
+    size, tally = path.stat().st_size, job.tally
     for row in read_rows(path):
         try:
             if row.problem:
                 raise InvalidInputError(row.problem)
-            _ingest(job, _request(job, row.fields))
+            result = ingest(job.intake, _request(job, row.fields), tally.count)
+            tally.events += result.events
+            tally.sessions += bool(result.events + result.memories_created + result.memories_merged)
         except (InvalidInputError, ConflictError) as error:
-            job.tally.report(path, row.line, error)
+            tally.report(path, row.line, error)
         job.progress(path, min(row.end, size), size)
 
 
@@ -47,24 +47,3 @@ def _require_spelling(given: object, model: type[SessionInput | SessionEvent]) -
     if model is SessionInput and isinstance(events := given.get("events"), list):
         for event in events:
             _require_spelling(event, SessionEvent)
-
-
-def _ingest(job: Job, request: IngestRequest) -> None:
-    before = _memory_ids(job.gate, request)
-    result = ingest(job.gate, job.intake, job.models, request)
-    tally = job.tally
-    tally.stored += result.memories_created
-    tally.merged += result.memories_merged
-    tally.skipped += result.memories_skipped
-    tally.events += result.events
-    tally.sessions += bool(result.events or result.memories_created or result.memories_merged)
-    added = _memory_ids(job.gate, request) - before
-    with job.gate.reading() as reading:
-        new = [memory.id for memory in reading.memories(added) if len(memory.sources) == 1]
-        tally.blocked += sum(not verdict.passed for verdict in reading.verdicts(new))
-
-
-def _memory_ids(gate: Gate, request: IngestRequest) -> set[str]:
-    scope, name = gate.caller.writing(request.scope), request.session.session_id
-    with gate.reading() as reading:
-        return {memory_id for memory_id, _ in reading.sources(scope, Origin.SESSION, name)}

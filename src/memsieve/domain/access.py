@@ -82,6 +82,10 @@ class Caller:
         """Everything that the caller may see."""
         return View() if self.is_admin else View(self.grants or None, self.name)
 
+    def may_see_deeds_of(self, agent: str) -> bool:
+        """Its notes, and what it was handed. A guest is nobody, even if a key has its name."""
+        return self.is_admin or (agent == self.name and not self.anonymous)
+
     def reading(self, scope: str | None) -> View:
         """What a read covers when it names `scope`, or names none."""
         if scope is not None:

@@ -153,7 +153,7 @@ class Memory:
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self.evidence) or any(s.origin is Origin.FILE for s in self.sources)
+        return bool(self.evidence or self.source_names(Origin.FILE))
 
     def asserted_at(self, as_of: datetime | None = None) -> datetime | None:
         """When it was last asserted, or None if by `as_of` it had not been."""
@@ -166,6 +166,12 @@ class Memory:
 
     def is_retired(self, as_of: datetime | None = None) -> bool:
         return not any(source.stands_at(as_of) for source in self.sources)
+
+    def has_expired(self, moment: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= moment
+
+    def source_names(self, origin: Origin) -> list[str]:
+        return list(dict.fromkeys(s.name for s in self.sources if s.origin is origin))
 
     def has_decision(self, kind: "LinkKind") -> bool:
         return any(link.kind is kind for link in self.decisions)

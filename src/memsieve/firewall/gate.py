@@ -1,6 +1,6 @@
 """The one way out: visibility, then the checks, then a second redaction."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -39,11 +39,10 @@ class Gate:
     def rules(self, request: requests.DigestRequest) -> results.Rules:
         return digest.rules(self._caught_up(), request)
 
-    def shareable_rules(self, scope: str | None) -> results.Rules:
-        return digest.shareable_rules(self._firewall, scope)
-
-    def distilled_rules(self, view: View) -> results.Rules:
-        return digest.distilled_rules(self._firewall, view)
+    def newest_rules(
+        self, view: View, is_wanted: Callable[[results.Verdict], bool]
+    ) -> results.Rules:
+        return digest.newest_rules(self._firewall, view, is_wanted)
 
     def restart_conversation(self, conversation: str) -> None:
         pack.restart_conversation(self._firewall, conversation)

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from memsieve.domain import answers, requests, results
 from memsieve.domain.memory import Memory, Revision
 from memsieve.firewall.core import Firewall
+from memsieve.firewall.gate import Gate
 from memsieve.firewall.write import amend, backlog, forget, remember, rulings, trial
 from memsieve.firewall.write.admission import Admitter
-from memsieve.firewall.write.revisions import Changes, Update
+from memsieve.firewall.write.revisions import Update
 from memsieve.firewall.write.screening import Provenance, Screening
 from memsieve.firewall.write.writing import Writing
 
-__all__ = ["Changes", "Intake", "Provenance", "Writing"]
+__all__ = ["Intake", "Provenance", "Writing"]
 
 
 class Intake(Screening):
@@ -24,6 +25,7 @@ class Intake(Screening):
 
     def __init__(self, firewall: Firewall) -> None:
         super().__init__(firewall)
+        self.gate, self.models = Gate(firewall), firewall.models
         self._admitter = Admitter(firewall)
 
     def remember(
@@ -35,16 +37,16 @@ class Intake(Screening):
         return amend.update(self._firewall, memory_id, request)
 
     def feedback(self, request: requests.FeedbackRequest) -> results.Verdict:
-        return amend.feedback(self._firewall, request)
+        return amend.feedback(self._firewall, self, request)
 
     def rate_answer(self, request: answers.RatingRequest) -> answers.Rated:
-        return amend.rate_answer(self._firewall, request)
+        return amend.rate_answer(self._firewall, self, request)
 
     def settle(self, request: requests.RulingRequest) -> results.Verdict:
         return rulings.rule(self._firewall, request)
 
     def forget(self, request: requests.ForgetRequest) -> results.Forgotten:
-        return forget.forget(self._firewall, request)
+        return forget.forget(self._firewall, self, request)
 
     def try_out(self, request: requests.ScreenRequest) -> results.Audit:
         """In a scratch store, so that nothing is kept."""

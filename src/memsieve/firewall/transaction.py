@@ -8,7 +8,7 @@ from pathlib import Path
 from memsieve.domain.access import Caller, View
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.errors import NotFoundError
-from memsieve.domain.memory import Action, Memory, Origin, Session, new_id
+from memsieve.domain.memory import Action, Link, LinkKind, Memory, Origin, Session, new_id
 from memsieve.domain.results import Verdict
 from memsieve.firewall.verdicts.checks import Case, run_checks
 from memsieve.firewall.verdicts.conflicts import ConflictState, head_of
@@ -33,6 +33,10 @@ class Transaction:
     def refresh(self) -> None:
         self.link_graph = LinkGraph(self.tables, self.caller.view, self.now, self.as_of)
 
+    def graph_of(self, view: View) -> LinkGraph:
+        """For the upkeep of links, which must not depend on what the writer may see."""
+        return LinkGraph(self.tables, view, self.now, None)
+
     def visible(self, ids: Collection[str]) -> list[Memory]:
         return self.link_graph.load(ids)
 
@@ -54,8 +58,11 @@ class Transaction:
     def sessions_of(self, memory: Memory) -> list[Session]:
         """The sessions that stated it, of those that the caller may see."""
         view = View((memory.scope,), self.caller.view.agent)
-        names = dict.fromkeys(s.name for s in memory.sources if s.origin is Origin.SESSION)
+        names = memory.source_names(Origin.SESSION)
         return [session for name in names for session in self.tables.sessions.named(view, name)]
+
+    def link(self, source: str, target: str, kind: LinkKind, at: datetime | None = None) -> None:
+        self.tables.links.add(Link(source, target, kind, at or self.now, self.caller.name))
 
     def log(self, action: str, memory_ids: Sequence[str] = (), note: str | None = None) -> None:
         entry = Action(new_id("act"), self.now, self.caller.name, action, (*memory_ids,), (), note)

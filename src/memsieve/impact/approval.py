@@ -89,7 +89,7 @@ def _remember(context: Context, run: Run, text: str) -> None:
         # Another process may have decided it, or imported a catalog, while the models ran.
         if _is_approved(writing, load(writing, run.id)):
             return
-        memory_id = writing.admit(memory, [evidence]).memory_id
+        memory_id = writing.admit(memory, [evidence])
         writing.approve(memory_id)
         _decide(writing, replace(run, memory_id=memory_id), RunStatus.APPROVED)
 

@@ -31,11 +31,8 @@ def activity(reading: Reading, request: PageRequest, *, is_live: bool = False) -
         # It quotes memories, which is a read, and would otherwise fill itself with those.
         entries = (each for each in entries if not _is_own_quotation(reading, each[1]))
     found = list(islice(entries, request.limit + 1))
-    shown = found[: request.limit]
-    return Activity(
-        activity=[entry for _, entry in shown],
-        next_cursor=str(shown[-1][0]) if len(found) > request.limit else None,
-    )
+    next_cursor = str(found[-2][0]) if len(found) > request.limit else None
+    return Activity(activity=[each for _, each in found[: request.limit]], next_cursor=next_cursor)
 
 
 def blocks(reading: Reading, request: BlocksRequest) -> Blocks:
@@ -82,17 +79,16 @@ def _entries(reading: Reading, request: PageRequest) -> Iterator[tuple[int, Acti
     while actions := _next_actions(reading, before):
         before = actions[-1][0]
         for cursor, action in actions:
-            is_own = action.agent == caller.name and not caller.anonymous
-            if not (caller.is_admin or is_own or action.name in _SHARED_ACTIONS):
+            is_private = caller.may_see_deeds_of(action.agent)
+            if not (is_private or action.name in _SHARED_ACTIONS):
                 continue
             ids = {*action.memory_ids, *(memory_id for memory_id, _ in action.blocked)}
-            is_private = caller.is_admin or is_own
             # An entry that names no memory is of no scope.
             is_listed = is_private and request.scope is None and (not ids or not caller.project)
             if not sees_all:
                 ids = _in_view(reading, ids, view, with_forgotten=is_private)
             if ids or is_listed:
-                yield cursor, _entry(action, ids, with_note=is_private)
+                yield cursor, _entry(action, ids)
 
 
 def _in_view(reading: Reading, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
@@ -115,7 +111,7 @@ def _next_actions(reading: Reading, before: int | None) -> list[tuple[int, Actio
     return reading.actions(_STEP, before)
 
 
-def _entry(action: Action, ids: set[str], *, with_note: bool) -> ActivityEntry:
+def _entry(action: Action, ids: set[str]) -> ActivityEntry:
     return ActivityEntry(
         id=action.id,
         at=action.at,
@@ -123,5 +119,5 @@ def _entry(action: Action, ids: set[str], *, with_note: bool) -> ActivityEntry:
         action=action.name,
         memory_ids=[memory_id for memory_id in action.memory_ids if memory_id in ids],
         blocked=[Blocked(memory_id=i, check=check) for i, check in action.blocked if i in ids],
-        note=action.note if with_note else None,
+        note=action.note,
     )

@@ -26,8 +26,10 @@ class _Drawing:
     nodes: dict[str, Node] = field(default_factory=dict)
     edges: dict[Edge, None] = field(default_factory=dict)
 
-    def add(self, memories: list[Memory]) -> None:
-        for verdict in self.reading.verdicts([memory.id for memory in memories]):
+    def graph(self, ids: list[str], next_cursor: str | None) -> Graph:
+        """What is drawn so far, with those memories."""
+        judged = self.reading.judged(ids)
+        for _, verdict in judged:
             self.nodes[verdict.memory_id] = Node(
                 id=verdict.memory_id,
                 type="memory",
@@ -38,11 +40,10 @@ class _Drawing:
                 block_reason=verdict.block_reason,
                 disputed=bool(verdict.disputed_with),
             )
-        for memory in memories:
+        for memory, _ in judged:
             self._add_provenance(memory)
-            for edge in _conflicts(self.reading, memory):
-                if edge.source in self.nodes and edge.target in self.nodes:
-                    self.edges[edge] = None
+            self._add_conflicts(memory)
+        return Graph(nodes=[*self.nodes.values()], edges=[*self.edges], next_cursor=next_cursor)
 
     def add_session(self, session: Session) -> None:
         self.nodes[session.key] = Node(
@@ -65,13 +66,21 @@ class _Drawing:
         shown = {None, *(session.key for session in sessions)}
         evidence = self.reading.evidence(memory)
         for event in islice((e for e in evidence if e.session_key in shown), self.most_origins):
-            label = _label(event.content)
-            self.nodes[event.key] = Node(
-                id=event.key, type="event", label=label, scope=memory.scope
-            )
+            node = Node(id=event.key, type="event", label=_label(event.content), scope=memory.scope)
+            self.nodes[event.key] = node
             self._join(event.key, memory.id, "supports")
             if event.session_key:
                 self._join(event.session_key, event.key, "holds")
+
+    def _add_conflicts(self, memory: Memory) -> None:
+        for link, win in contests(self.reading, memory):
+            if link.other(memory.id) not in self.nodes:
+                continue
+            if win is not None:
+                kind = "supersedes" if win.rule.check is Check.STALENESS else "contradicts"
+                self._join(win.winner.id, win.loser.id, kind)
+            elif link.kind not in (LinkKind.KEEP_BOTH, LinkKind.UNJUDGED):
+                self._join(link.source, link.target, "disputes")
 
     def _root(self, scope: str) -> str:
         root = Node(id=f"scope:{scope}", type="repository", label=scope, scope=scope)
@@ -83,13 +92,8 @@ class _Drawing:
 
 def graph(reading: Reading, request: PageRequest) -> Graph:
     listing = page(reading, request)
-    drawing = _Drawing(reading, None)
-    drawing.add(reading.memories([verdict.memory_id for verdict in listing.memories]))
-    return Graph(
-        nodes=list(drawing.nodes.values()),
-        edges=list(drawing.edges),
-        next_cursor=listing.next_cursor,
-    )
+    ids = [verdict.memory_id for verdict in listing.memories]
+    return _Drawing(reading, None).graph(ids, listing.next_cursor)
 
 
 def neighbourhood(reading: Reading, request: NeighbourhoodRequest) -> Neighbourhood:
@@ -97,15 +101,9 @@ def neighbourhood(reading: Reading, request: NeighbourhoodRequest) -> Neighbourh
     drawing = _Drawing(reading, _MOST_ORIGINS_DRAWN)
     focus, next_cursor, limit = request.memory_id, None, request.limit
     if focus:
-        memory = reading.memory(focus)
-        stated = (
-            reading.table(Browsing).stated_in(s, limit + 1)
-            for s in reading.sessions_of(memory)[:_MOST_ORIGINS_DRAWN]
-        )
-        seeds = [
-            *islice(_with_rivals(reading, [focus]), limit),
-            *(i for ids in stated for i in ids),
-        ]
+        sessions = reading.sessions_of(reading.memory(focus))[:_MOST_ORIGINS_DRAWN]
+        seeds = list(islice(_with_rivals(reading, [focus]), limit))
+        seeds += [i for s in sessions for i in reading.table(Browsing).stated_in(s, limit + 1)]
     elif request.session_id:
         named = TimelineRequest.of(session_id=request.session_id, scope=request.scope)
         session = find_session(reading, named)
@@ -116,14 +114,9 @@ def neighbourhood(reading: Reading, request: NeighbourhoodRequest) -> Neighbourh
         seeds, next_cursor = [v.memory_id for v in listing.memories], listing.next_cursor
     seeds = list(dict.fromkeys(seeds))
     around = list(islice(_with_rivals(reading, seeds[:limit]), 2 * limit + 1))
-    drawing.add(reading.memories(around[: 2 * limit]))
-    return Neighbourhood(
-        nodes=list(drawing.nodes.values()),
-        edges=list(drawing.edges),
-        next_cursor=next_cursor,
-        focus=focus,
-        truncated=len(seeds) > limit or len(around) > 2 * limit,
-    )
+    drawn = drawing.graph(around[: 2 * limit], next_cursor)
+    truncated = len(seeds) > limit or len(around) > 2 * limit
+    return Neighbourhood(**dict(drawn), focus=focus, truncated=truncated)
 
 
 def _with_rivals(reading: Reading, ids: list[str]) -> Iterator[str]:
@@ -133,17 +126,6 @@ def _with_rivals(reading: Reading, ids: list[str]) -> Iterator[str]:
         yield from ring
         seen.update(ring)
         ids = sorted({e for k in reading.links(ring) for e in (k.source, k.target)})
-
-
-def _conflicts(reading: Reading, memory: Memory) -> list[Edge]:
-    edges = []
-    for link, win in contests(reading, memory):
-        if win is not None:
-            kind = "supersedes" if win.rule.check is Check.STALENESS else "contradicts"
-            edges.append(Edge(source=win.winner.id, target=win.loser.id, type=kind))
-        elif link.kind not in (LinkKind.KEEP_BOTH, LinkKind.UNJUDGED):
-            edges.append(Edge(source=link.source, target=link.target, type="disputes"))
-    return edges
 
 
 def _label(text: str) -> str:

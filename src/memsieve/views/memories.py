@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from memsieve.domain.access import View
-from memsieve.domain.console import FindRequest, Found, Status
+from memsieve.domain.console import FindRequest, Found
 from memsieve.domain.requests import PageRequest
 from memsieve.domain.results import MemoryPage, Verdict
 from memsieve.firewall.gate import Gate, Reading
@@ -29,18 +29,14 @@ def find(gate: Gate, request: FindRequest) -> Found:
 
 
 def _newest(reading: Reading, view: View, request: FindRequest) -> Iterator[tuple[int, Verdict]]:
-    ids = reading.table(Browsing).candidates(
-        view,
-        request.verdict,
-        request.kind,
-        request.limit + 1 if request.verdict is None else MOST_EXAMINED + 1,
-        request.position,
-    )
     step = request.limit + 1
+    most = step if request.verdict is None else MOST_EXAMINED + 1
+    ids = reading.table(Browsing).candidates(
+        view, request.verdict, request.kind, most, request.position
+    )
     for start in range(0, len(ids), step):
-        memories = reading.memories(ids[start : start + step])
-        yield from zip(
-            (m.arrival for m in memories), reading.verdicts([m.id for m in memories]), strict=True
+        yield from (
+            (m.arrival, verdict) for m, verdict in reading.judged(ids[start : start + step])
         )
 
 
@@ -49,7 +45,8 @@ def _page(listing: Iterator[tuple[int, Verdict]], request: FindRequest) -> Found
     found: list[Verdict] = []
     cursor = 0
     for examined, (position, verdict) in enumerate(listing):
-        fits = _fits(verdict, request.verdict) and request.kind in (None, verdict.kind)
+        has_status = request.verdict is None or request.verdict.fits(verdict)
+        fits = has_status and request.kind in (None, verdict.kind)
         is_full = len(found) == request.limit
         if examined == MOST_EXAMINED or (fits and is_full):
             return Found(memories=found, next_cursor=str(cursor), gave_up=not is_full)
@@ -59,13 +56,9 @@ def _page(listing: Iterator[tuple[int, Verdict]], request: FindRequest) -> Found
     return Found(memories=found, next_cursor=None, gave_up=False)
 
 
-def _fits(verdict: Verdict, status: Status | None) -> bool:
-    return status is None or status.fits(verdict)
-
-
 def page(reading: Reading, request: PageRequest) -> MemoryPage:
     view = reading.caller.reading(request.scope)
     ids = reading.newest(view, request.limit + 1, request.position)
-    memories = reading.memories(ids[: request.limit])
-    next_cursor = str(memories[-1].arrival) if len(ids) > request.limit else None
-    return MemoryPage(memories=reading.verdicts([m.id for m in memories]), next_cursor=next_cursor)
+    shown = reading.judged(ids[: request.limit])
+    next_cursor = str(shown[-1][0].arrival) if len(ids) > request.limit else None
+    return MemoryPage(memories=[verdict for _, verdict in shown], next_cursor=next_cursor)

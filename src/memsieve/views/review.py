@@ -61,16 +61,10 @@ def _why_open(
 
 
 def _held(reading: Reading, view: View) -> Iterator[Verdict]:
-    ids = list(
-        dict.fromkeys(
-            reading.table(Browsing).suspects(view) + reading.table(Browsing).decided(view)
-        )
-    )
+    browsing = reading.table(Browsing)
+    ids = list(dict.fromkeys(browsing.suspects(view) + browsing.decided(view)))
     for start in range(0, len(ids), _STEP):
-        memories = reading.memories(ids[start : start + _STEP])
-        for memory, verdict in zip(
-            memories, reading.verdicts([m.id for m in memories]), strict=True
-        ):
+        for memory, verdict in reading.judged(ids[start : start + _STEP]):
             is_live = verdict.replaced_by is None and not memory.is_retired()
             is_screened = verdict.block_check in SCREENS and not memory.overrulings()
             if is_live and (is_screened or memory.is_reported or _was_said_again(memory)):

@@ -17,11 +17,9 @@ _MOST_MEMORIES = 200
 def sessions(reading: Reading, request: PageRequest) -> SessionPage:
     view = reading.caller.reading(request.scope)
     found = reading.sessions(view, request.limit + 1, request.position)
-    shown = found[: request.limit]
-    return SessionPage(
-        sessions=[_session_info(session) for _, session in shown],
-        next_cursor=str(shown[-1][0]) if len(found) > request.limit else None,
-    )
+    shown = [_session_info(session) for _, session in found[: request.limit]]
+    next_cursor = str(found[-2][0]) if len(found) > request.limit else None
+    return SessionPage(sessions=shown, next_cursor=next_cursor)
 
 
 def find_session(reading: Reading, request: TimelineRequest) -> Session:
@@ -81,8 +79,7 @@ def event_info(event: Event) -> EventInfo:
 
 
 def _in_order(reading: Reading, ids: Collection[str]) -> list[Verdict]:
-    memories = sorted(reading.memories(ids), key=lambda memory: memory.arrival)
-    return reading.verdicts([memory.id for memory in memories])
+    return [verdict for _, verdict in sorted(reading.judged(ids), key=lambda each: each[0].arrival)]
 
 
 def _session_info(session: Session) -> SessionInfo:

@@ -8,7 +8,6 @@ from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
 from memsieve.domain.results import HistoryEntry, SourceInfo, Story
 from memsieve.firewall.gate import Reading
 from memsieve.firewall.verdicts.conflicts import Win, decide, stands, strongest_links
-from memsieve.text.secrets import outbound
 from memsieve.views.sessions import event_info
 
 _UNNAMED = "(unnamed)"
@@ -31,16 +30,15 @@ def story(reading: Reading, memory_id: str) -> Story:
         replace(s, name=_UNNAMED) if s.origin is Origin.SESSION and s.name not in shown else s
         for s in memory.sources
     ]
-    history = [*_assertions(sources), *_reports(reading, memory), *_contests(reading, memory)]
+    history = [*_assertions(sources), *_reports(memory), *_contests(reading, memory)]
     history += _decisions(memory) if reading.caller.is_admin else ()
-    deliveries = reading.deliveries(memory.id)
     return Story(
         **dict(reading.verdict(memory.id)),
         sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
         evidence=[event_info(event) for event in reading.evidence(memory)],
         citations=[_citation(citation) for citation in memory.citations],
         history=sorted(history, key=lambda entry: entry.at),
-        handed_to=[d for d in deliveries if _may_see_deeds_of(reading, d.agent)],
+        handed_to=reading.deliveries(memory.id),
         ruled=reading.caller.is_admin and bool(memory.released or memory.last_ruling()),
         protected=memory.is_protected,
         overruled=bool(memory.overrulings()),
@@ -54,13 +52,6 @@ def contests(reading: Reading, memory: Memory) -> Iterator[tuple[Link, Win | Non
         if len(ends) == 2:
             outcome = decide(link, ends[0], ends[1], None)
             yield link, outcome if isinstance(outcome, Win) else None
-
-
-def _may_see_deeds_of(reading: Reading, agent: str) -> bool:
-    """A guest is nobody, even if a key has its name."""
-    return reading.caller.is_admin or (
-        agent == reading.caller.name and not reading.caller.anonymous
-    )
 
 
 def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
@@ -80,10 +71,9 @@ def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
             yield HistoryEntry(at=source.retired_at, event="retired", detail=detail)
 
 
-def _reports(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
+def _reports(memory: Memory) -> Iterator[HistoryEntry]:
     for report in memory.feedback:
-        may_read_note = report.note and _may_see_deeds_of(reading, report.agent)
-        note = f": {outbound(report.note or '')}" if may_read_note else "."
+        note = f": {report.note}" if report.note else "."
         detail = f"Reported as {report.outcome} by {report.agent}{note}"
         yield HistoryEntry(at=report.at, event=report.outcome, detail=detail)
 

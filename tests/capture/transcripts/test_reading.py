@@ -18,7 +18,7 @@ from capture.transcripts.clients import (
     gemini_cli,
 )
 
-from memsieve.capture.transcripts import recognise_transcript
+from memsieve.capture.formats.transcripts import recognise_transcript
 from memsieve.domain.errors import InvalidInputError
 
 RULE = "Never deploy café 发布窗口 on Fridays."

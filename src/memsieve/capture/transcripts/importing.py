@@ -99,9 +99,7 @@ class _Import:
         if record.problem:
             self._bad_lines += 1
             if self._bad_lines <= _MOST_PROBLEMS:
-                job.tally.problems.append(
-                    f"{transcript.path}, line {record.line}: {record.problem}"
-                )
+                job.tally.report(transcript.path, record.line, record.problem)
             return []
         self._recalled.notice(record.text)
         steps = transcript.reader.steps(record.fields, transcript.header)

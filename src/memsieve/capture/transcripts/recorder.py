@@ -39,7 +39,7 @@ class Recorder:
         # A dry run stores nothing, so it keeps what later batches would look up.
         self._unsaved_tails: dict[str, list[Event]] = {}
         self._unsaved_keys: set[str] = set()
-        self._unsaved_memories: dict[tuple[str, str], Memory] = {}
+        self._unsaved_memories: list[Memory] = []
 
     def record(self, drafts: list[Draft], bookmark: tuple[str, str] | None) -> None:
         """`drafts` belong to one session."""
@@ -60,14 +60,13 @@ class Recorder:
                 return
 
     def finish(self) -> None:
-        if self._unsaved_memories:
-            memories = list(self._unsaved_memories.values())
+        if memories := self._unsaved_memories:
             with self._intake.writing() as writing:
-                buried = writing.forgotten(
-                    self._job.scope, [memory.fingerprint for memory in memories]
-                )
-                self._job.tally.skipped += sum(m.fingerprint in buried for m in memories)
-                self._admit(writing, [(m, []) for m in memories if m.fingerprint not in buried])
+                buried = writing.forgotten(self._job.scope, [m.fingerprint for m in memories])
+                for memory in memories:
+                    if memory.fingerprint not in buried:
+                        writing.admit(memory)
+                self._job.tally.count(writing, len(memories))
 
     def _plain(self, session_id: str) -> str:
         if _PLAIN_ID.fullmatch(session_id) and not is_known_token(session_id):
@@ -81,16 +80,14 @@ class Recorder:
             events = self._new_events(so_far, before, drafts)
         findings = distil(before, events)
         if not self._job.request.dry_run:
-            findings += extract(self._job.models, before, events, findings)
+            findings += extract(self._intake.models, before, events, findings)
         times = {event.event_id: event.at for event in before + events}
         found = []
         for finding in findings:
             at = max(filter(None, map(times.get, finding.event_ids)), default=self._job.request.at)
             claim = Claim(text=finding.text, kind=finding.kind)
-            memory = self._intake.screen(
-                claim, self._job.scope, Provenance(Origin.SESSION, name, at)
-            )
-            found.append((finding, memory))
+            provenance = Provenance(Origin.SESSION, name, at)
+            found.append((finding, self._intake.screen(claim, self._job.scope, provenance)))
         return _Plan(before, events, found)
 
     def _new_events(
@@ -118,15 +115,13 @@ class Recorder:
 
     def _still_holds(self, reading: Reading, name: str, plan: _Plan) -> bool:
         so_far = reading.continuing(self._job.scope, name)
-        return so_far.tail(CONTEXT_EVENTS) == plan.before and not so_far.taken(
-            [each.key for each in plan.events]
-        )
+        keys = [each.key for each in plan.events]
+        return so_far.tail(CONTEXT_EVENTS) == plan.before and not so_far.taken(keys)
 
     def _store(self, writing: Writing, name: str, plan: _Plan) -> None:
         scope = self._job.scope
-        session = writing.continuing(scope, name).session or self._add_session(
-            writing, name, plan.events[0]
-        )
+        if (session := writing.continuing(scope, name).session) is None:
+            writing.add_session(session := self._new_session(name, plan.events[0]))
         forgotten = ForgottenText(self._intake, writing, scope, plan.found)
         events = [replace(forgotten.clear(each), session_key=session.key) for each in plan.events]
         for event in events:
@@ -137,32 +132,19 @@ class Recorder:
         self._count(name, events)
 
         # A fork repeats its parent's history, which is no second source.
-        known = {s.fingerprint for _, s in writing.sources(scope, Origin.SESSION, self._parent)}
+        parent = self._transcript.header.forked_from
+        known = {s.fingerprint for _, s in writing.sources(scope, Origin.SESSION, parent)}
         by_id = {event.event_id: event for event in plan.before + events}
-        wanted = [
-            (memory, [by_id[each] for each in finding.event_ids])
-            for finding, memory in plan.found
-            if memory.fingerprint not in known and not forgotten.holds(memory)
-        ]
-        self._job.tally.skipped += len(plan.found) - len(wanted)
-        admitted = self._admit(writing, wanted)
-        if admitted or not plan.before:
-            writing.log("ingest", admitted)
+        for finding, memory in plan.found:
+            if memory.fingerprint not in known and not forgotten.holds(memory):
+                writing.admit(memory, [by_id[each] for each in finding.event_ids])
+        self._job.tally.count(writing, len(plan.found))
+        if writing.changes.ids or not plan.before:
+            writing.log("ingest", list(dict.fromkeys(writing.changes.ids)))
 
-    @property
-    def _parent(self) -> str:
-        return self._transcript.header.forked_from
-
-    def _admit(self, writing: Writing, wanted: list[tuple[Memory, list[Event]]]) -> list[str]:
-        admissions = [writing.admit(memory, evidence) for memory, evidence in wanted]
-        stored = [each.memory_id for each in admissions if not each.merged]
-        self._job.tally.count_stored(writing.verdicts(stored))
-        self._job.tally.merged += len(admissions) - len(stored)
-        return list(dict.fromkeys(each.memory_id for each in admissions))
-
-    def _add_session(self, writing: Writing, name: str, first: Event) -> Session:
+    def _new_session(self, name: str, first: Event) -> Session:
         header, clean = self._transcript.header, self._intake.clean
-        session = Session(
+        return Session(
             key=new_id("ses"),
             scope=self._job.scope,
             session_id=name,
@@ -172,13 +154,11 @@ class Recorder:
             repo_name=clean(re.split(r"[/\\]", header.folder.rstrip("/\\"))[-1]) or None,
             repo_url=clean(header.repo_url) or None,
         )
-        writing.add_session(session)
-        return session
 
     def _pretend(self, name: str, plan: _Plan) -> None:
         self._unsaved_tails[name] = (plan.before + plan.events)[-CONTEXT_EVENTS:]
         self._unsaved_keys.update(event.key for event in plan.events)
-        self._unsaved_memories |= {(name, memory.id): memory for _, memory in plan.found}
+        self._unsaved_memories += [memory for _, memory in plan.found]
         self._count(name, plan.events)
 
     def _count(self, name: str, events: list[Event]) -> None:

@@ -16,12 +16,11 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
-from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
 from memsieve.text.sentences import sentence_spans
-from memsieve.text.terms import index_terms, is_mostly_latin, query_terms
+from memsieve.text.terms import index_terms
 
 _NOTHING = "Nothing trusted answers this."
 _DISPUTED = "This is disputed: another memory may say otherwise, and nobody has ruled on it yet."
@@ -98,9 +97,8 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
         hits = served_hits(txn, recall.hits(txn, view, request.top_k), seen)
         served = _with_rivals(txn, list(islice(hits, request.top_k)))
     warnings = [*recall.warnings]
-    draft = _write(firewall, request.question, served, warnings) or _extract(
-        firewall.models, request.question, served
-    )
+    written = _write(firewall, request.question, served, warnings)
+    draft = written or _extract(firewall.models, recall, served)
     cited = [hit.verdict.memory_id for hit in draft.cited]
     disputed = any(hit.verdict.disputed_with for hit in draft.cited)
     return Answer(
@@ -176,11 +174,10 @@ def _as_data(question: str, hits: Sequence[Hit]) -> str:
     return data.replace("<", "\\u003c")
 
 
-def _extract(models: Models, question: str, served: Sequence[Hit]) -> _Draft:
-    question = outbound(question)
-    terms = frozenset(query_terms(question).terms)
+def _extract(models: Models, question: Recall, served: Sequence[Hit]) -> _Draft:
+    terms = frozenset(question.terms.terms)
     quotes = [quote for hit in served[:_MEMORIES_READ] for quote in _quotes(hit, terms)]
-    quotes = [quote for quote in quotes if not _is_about_another(question, quote)]
+    quotes = [quote for quote in quotes if not _is_about_another(question.text, quote)]
     close = sorted(_close(models, question, terms, quotes), key=lambda quote: -quote.score)
     if not close:
         return _Draft(_NOTHING, [])
@@ -241,13 +238,11 @@ def _sentences(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _close(
-    models: Models, question: str, terms: frozenset[str], quotes: Sequence[_Quote]
+    models: Models, question: Recall, terms: frozenset[str], quotes: Sequence[_Quote]
 ) -> Iterator[_Quote]:
     texts = [quote.in_context for quote in quotes]
-    # MiniLM is English: to it, any two texts in another script look alike.
-    is_understood = models.embedder.name != MINILM or is_mostly_latin(question)
-    opening = question[slice(*next(passages(question)))]
-    vectors = models.embed([opening, *texts]) if quotes and is_understood else None
+    opening = question.text[slice(*next(passages(question.text)))]
+    vectors = models.embed([opening, *texts]) if quotes and question.is_understood else None
     for number, (quote, text) in enumerate(zip(quotes, texts, strict=True), start=1):
         score, floor = _share(terms, text), _CLOSE_SHARE_OF_TERMS
         if vectors is not None:

@@ -1,10 +1,10 @@
 """Digests and rules: lists of the memories that pass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby, islice, takewhile
 
-from memsieve.domain.access import DEFAULT_SCOPE, View
+from memsieve.domain.access import View
 from memsieve.domain.memory import Kind
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, DEFAULT_TOP_K, DigestRequest
 from memsieve.domain.results import Digest, DigestEntry, DigestGroup, Rules, Verdict
@@ -44,20 +44,10 @@ def rules(firewall: Firewall, request: DigestRequest) -> Rules:
     return found
 
 
-def shareable_rules(firewall: Firewall, scope: str | None) -> Rules:
-    """Those fit for a file that anyone may read, and that no instruction file states already."""
-    # One project's rules only, even for a caller who may read every scope.
-    view = firewall.caller.reading(scope or (None if firewall.caller.project else DEFAULT_SCOPE))
+def newest_rules(firewall: Firewall, view: View, is_wanted: Callable[[Verdict], bool]) -> Rules:
     with firewall.reading() as txn:
-        passing = _newest_passing(txn, view, [Kind.RULE])
-        fit = (v for v in passing if not (v.agents or v.person or v.location or v.disputed_with))
-        return _rules_of(txn, fit, DEFAULT_MAX_TOKENS)
-
-
-def distilled_rules(firewall: Firewall, view: View) -> Rules:
-    with firewall.reading() as txn:
-        distilled = (v for v in _newest_passing(txn, view, [Kind.RULE]) if v.derived_from)
-        return _rules_of(txn, distilled, DEFAULT_MAX_TOKENS)
+        wanted = filter(is_wanted, _newest_passing(txn, view, [Kind.RULE]))
+        return _rules_of(txn, wanted, DEFAULT_MAX_TOKENS)
 
 
 def _rules_of(txn: Transaction, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:

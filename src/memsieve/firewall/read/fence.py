@@ -29,14 +29,10 @@ class Fence:
         self._close = f'</memsieve-pack id="{nonce}">'
         self._now = now
         self._lines: list[str] = []
-        self._omitted = 0
+        self.omitted = 0
         frame = [self._open, _OMITTED.format(count=1000), self._close]
         self._room = max_tokens - sum(map(_cost, frame))
         self._max_tokens = max_tokens
-
-    @property
-    def omitted(self) -> int:
-        return self._omitted
 
     def add(self, verdict: Verdict, span: tuple[int, int] = (0, 0), heading: str = "") -> bool:
         """False if the memory does not fit. A smaller one still may."""
@@ -44,7 +40,7 @@ class Fence:
         if heading:
             line = f"\n## {_inert(' '.join(heading.split()))}\n{line}"
         if (cost := _cost(line)) > self._room:
-            self._omitted += 1
+            self.omitted += 1
             return False
         self._room -= cost
         self._lines.append(line)
@@ -52,7 +48,7 @@ class Fence:
 
     def render(self, *, truncated: bool = False) -> str:
         footer = (
-            [_OMITTED.format(count=self._omitted or "Some")] if self._omitted or truncated else []
+            [_OMITTED.format(count=self.omitted or "Some")] if self.omitted or truncated else []
         )
         markdown = "\n".join([self._open, *(self._lines + footer or [_NOTHING]), self._close])
         return markdown if self._lines or estimate_tokens(markdown) <= self._max_tokens else ""

@@ -1,7 +1,7 @@
 """Records who was handed which stored text: in the activity feed, and beside each memory."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
@@ -44,11 +44,11 @@ def record_handover(
     handed: Sequence[str],
     seen: Sequence[Verdict] = (),
     *,
-    also_shown: Collection[str] = (),
+    shows_seen: bool = False,
     conversation: str | None = None,
     note: str | None = None,
 ) -> str:
-    """Returns the entry's id. `seen` is what was recalled, and `also_shown` went out beside it."""
+    """Returns the entry's id. `seen` is what was recalled, which may go out beside the rest."""
     caller = firewall.caller
     blocked = tuple((v.memory_id, v.block_check) for v in seen if v.block_check)
     now = datetime.now(UTC)
@@ -56,7 +56,8 @@ def record_handover(
     if not caller.anonymous:
         # The store's owner is no agent, so their browsing is in the feed alone.
         is_owner = action == READ and caller.name == LOCAL_ADMIN
-        shown = [] if is_owner else [*{*handed, *(() if caller.is_briefed else also_shown)}]
+        beside = [v.memory_id for v in seen] if shows_seen and not caller.is_briefed else []
+        shown = [] if is_owner else [*{*handed, *beside}]
         _record(firewall, _Handover(entry=entry, shown=shown, conversation=conversation))
     return entry.id
 

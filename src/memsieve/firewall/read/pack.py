@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
-from memsieve.domain.results import Audit, Exclusion, Pack, Verdict
+from memsieve.domain.results import Audit, Exclusion, Pack
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.fence import Fence, excerpt
 from memsieve.firewall.read.handover import record_handover
@@ -20,7 +20,7 @@ def audit(firewall: Firewall, request: AuditRequest) -> Audit:
         hits = islice(recall.hits(txn, view, request.top_k), request.top_k)
         candidates = [hit.verdict for hit in hits]
     passed = [verdict.memory_id for verdict in candidates if verdict.passed]
-    record_handover(firewall, "audit", passed, candidates, also_shown=_ids(candidates))
+    record_handover(firewall, "audit", passed, candidates, shows_seen=True)
     return Audit.of(candidates, firewall.models.problems + recall.warnings)
 
 
@@ -42,20 +42,15 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
         for hit in _rivals_newest_first(served)
         if hit.verdict.memory_id not in told and fence.add(hit.verdict, hit.span)
     ]
-    candidates = list(
-        {h.verdict.memory_id: h.verdict for h in [*recalled, *served.values()]}.values()
-    )
+    verdicts = {hit.verdict.memory_id: hit.verdict for hit in [*recalled, *served.values()]}
+    candidates = list(verdicts.values())
     markdown = fence.render()
     raw_recall = "\n".join(f"- {excerpt(hit.verdict, hit.span)}" for hit in recalled)
+    pack_id = record_handover(
+        firewall, "pack", included, candidates, shows_seen=True, conversation=conversation
+    )
     return Pack(
-        pack_id=record_handover(
-            firewall,
-            "pack",
-            included,
-            candidates,
-            also_shown=_ids(candidates),
-            conversation=conversation,
-        ),
+        pack_id=pack_id,
         pack_markdown=markdown,
         included=included,
         excluded=[
@@ -94,10 +89,6 @@ def served_hits(
             if verdict.passed and said.isdisjoint([current_id, *verdict.derived_from]):
                 said.update(verdict.derived_from or [current_id])
                 yield current
-
-
-def _ids(verdicts: list[Verdict]) -> list[str]:
-    return [verdict.memory_id for verdict in verdicts]
 
 
 def _conversation_key(firewall: Firewall, conversation: str) -> str:

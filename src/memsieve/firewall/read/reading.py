@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from memsieve.domain.access import Role, View
+from memsieve.domain.access import View
 from memsieve.domain.memory import (
     Action,
     Event,
@@ -19,7 +19,7 @@ from memsieve.domain.memory import (
 from memsieve.domain.results import Delivery, Verdict
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
-from memsieve.firewall.verdicts.conflicts import ConflictState, Win
+from memsieve.firewall.verdicts.conflicts import ConflictState
 from memsieve.store.sessions import Sessions
 from memsieve.store.table import OwnTable
 from memsieve.text.secrets import outbound
@@ -44,10 +44,15 @@ class Reading:
         return self._txn.verdicts(self._txn.visible(ids))
 
     def memory(self, memory_id: str) -> Memory:
-        return _memory(self._txn.memory(memory_id))
+        return self._shown(self._txn.memory(memory_id))
 
     def memories(self, ids: Collection[str]) -> list[Memory]:
-        return [_memory(each) for each in self._txn.visible(ids)]
+        return [*map(self._shown, self._txn.visible(ids))]
+
+    def judged(self, ids: Collection[str]) -> list[tuple[Memory, Verdict]]:
+        memories = self._txn.visible(ids)
+        pairs = zip(memories, self._txn.verdicts(memories), strict=True)
+        return [(self._shown(memory, verdict.text), verdict) for memory, verdict in pairs]
 
     def hits(self, recall: Recall, view: View, step: int) -> Iterator[Hit]:
         return recall.hits(self._txn, view, step)
@@ -56,7 +61,11 @@ class Reading:
         """Of those memories, and of everything that beats them."""
         states = defaultdict[str, ConflictState](ConflictState)
         for each, state in self._txn.link_graph.of(self._txn.visible(ids)).items():
-            states[each] = replace(state, defeats=[*map(_win, state.defeats)])
+            defeats = [
+                replace(win, winner=self._shown(win.winner), loser=self._shown(win.loser))
+                for win in state.defeats
+            ]
+            states[each] = replace(state, defeats=defeats)
         return states
 
     def sessions(self, view: View, limit: int, before: int | None) -> list[tuple[int, Session]]:
@@ -69,11 +78,10 @@ class Reading:
 
     def sessions_of(self, memory: Memory) -> list[Session]:
         """Whether a session may be seen depends on all its memories, so that is asked once."""
-        key = (memory.scope, *(s.name for s in memory.sources if s.origin is Origin.SESSION))
+        key = (memory.scope, *memory.source_names(Origin.SESSION))
         if key not in self._stating:
-            self._stating[key] = [
-                *map(_session, self._txn.sessions_of(self._txn.memory(memory.id)))
-            ]
+            found = self._txn.sessions_of(self._txn.memory(memory.id))
+            self._stating[key] = [*map(_session, found)]
         return self._stating[key]
 
     def events(self, scope: str, session_id: str) -> list[Event]:
@@ -87,8 +95,15 @@ class Reading:
         return [_event(each) for each in events if each.session_key in keys]
 
     def continuing(self, scope: str, session_id: str) -> "SessionSoFar":
-        self.caller.require(Role.WRITER, "add to a session")
-        return SessionSoFar(self._tables.sessions, scope, session_id)
+        return SessionSoFar(self._tables.sessions, self.caller.writing(scope), session_id)
+
+    def actions(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
+        found = self._tables.activity.newest(limit, before)
+        return [(cursor, replace(a, note=self._note(a.agent, a.note))) for cursor, a in found]
+
+    def deliveries(self, memory_id: str) -> list[Delivery]:
+        found = self._tables.activity.deliveries(memory_id)
+        return [each for each in found if self.caller.may_see_deeds_of(each.agent)]
 
     # The rest gives ids and keyed hashes, which lead to a text only through the calls above.
 
@@ -121,11 +136,16 @@ class Reading:
     def has_forgotten(self, scope: str) -> bool:
         return self._tables.sources.has_forgotten(scope)
 
-    def actions(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
-        return self._tables.activity.newest(limit, before)
+    def _shown(self, memory: Memory, redacted_text: str | None = None) -> Memory:
+        return replace(
+            memory,
+            text=redacted_text or outbound(memory.text),
+            subject=memory.subject and outbound(memory.subject),
+            feedback=tuple(replace(f, note=self._note(f.agent, f.note)) for f in memory.feedback),
+        )
 
-    def deliveries(self, memory_id: str) -> list[Delivery]:
-        return self._tables.activity.deliveries(memory_id)
+    def _note(self, agent: str, note: str | None) -> str | None:
+        return outbound(note) if note and self.caller.may_see_deeds_of(agent) else None
 
     def _narrowed(self, view: View) -> View:
         own = self.caller.view
@@ -154,15 +174,6 @@ class SessionSoFar:
     def event(self, event_id: str) -> Event | None:
         found = self._sessions.event(self._key, event_id)
         return found and _event(found)
-
-
-def _memory(memory: Memory) -> Memory:
-    subject = memory.subject and outbound(memory.subject)
-    return replace(memory, text=outbound(memory.text), subject=subject)
-
-
-def _win(win: Win) -> Win:
-    return replace(win, winner=_memory(win.winner), loser=_memory(win.loser))
 
 
 def _session(session: Session) -> Session:

@@ -14,7 +14,7 @@ from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.store.search import Passage, Search
 from memsieve.text.passages import passages
-from memsieve.text.secrets import redact_quickly
+from memsieve.text.secrets import outbound
 from memsieve.text.terms import is_mostly_latin, query_terms
 
 _FIRST_POOL = 60
@@ -49,15 +49,15 @@ class Recall:
         self.nominees: dict[str, float] = {}
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
-        text = redact_quickly(query).text
-        self._terms = query_terms(text)
+        self.text = text = outbound(query)
+        self.terms = query_terms(text)
         self._model = models.embedder.name
         spans = list(passages(text))
         ends = [text[start:stop] for start, stop in dict.fromkeys([spans[0], spans[-1]])]
         vectors = models.embed(ends)
         self._vector = None if vectors is None else vectors.mean(axis=0)
         # MiniLM is English: to it, any two texts in another script look alike.
-        self._understood = self._model != MINILM or is_mostly_latin(text)
+        self.is_understood = self._model != MINILM or is_mostly_latin(text)
 
     @classmethod
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
@@ -90,7 +90,7 @@ class Recall:
     def _matches(self, txn: Transaction, view: View, pool: int) -> tuple[list[_Match], bool]:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
-        bm25 = search.bm25(self._terms.terms, view)
+        bm25 = search.bm25(self.terms.terms, view)
         keywords = search.by_keywords(bm25, view, pool)
         nearest: dict[Passage, float] = {}
         if self._vector is not None:
@@ -98,7 +98,7 @@ class Recall:
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
         cosines |= self._cosines(search, keywords.keys() - nearest.keys())
         floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(cosines.values(), default=0))
-        close = [p for p in nearest if self._understood and cosines[p.id] >= floor]
+        close = [p for p in nearest if self.is_understood and cosines[p.id] >= floor]
         worded = [p for p in keywords if self._is_relevant(p, cosines.get(p.id))]
         weight = _KEYWORD_WEIGHT / max(keywords.values(), default=1.0)
 
@@ -139,17 +139,16 @@ class Recall:
         lent: dict[tuple[int, str], float] = defaultdict(float)
         for turn in leaders:
             if turn.session is not None:
+                lead = scores[turn] - scores[leaders[-1]]
                 for offset, share in _SHARES_LENT:
-                    lent[turn.id + offset, turn.session] += share * (
-                        scores[turn] - scores[leaders[-1]]
-                    )
+                    lent[turn.id + offset, turn.session] += share * lead
         if not lent:
             return
         around = search.by_id({passage_id for passage_id, _ in lent}, view).values()
         cosines = self._cosines(search, [p for p in around if p not in scores])
         for turn in around:
             cosine = cosines.get(turn.id, 0)
-            is_relevant = turn in scores or (self._understood and cosine >= _RELEVANT_COSINE)
+            is_relevant = turn in scores or (self.is_understood and cosine >= _RELEVANT_COSINE)
             if is_relevant and turn.session is not None and (turn.id, turn.session) in lent:
                 own = scores.get(turn) or cosine + for_words(turn)
                 scores[turn] = own + lent[turn.id, turn.session]
@@ -157,7 +156,7 @@ class Recall:
     def _is_said_by_someone_named(self, turn: Passage) -> bool:
         """A turn opens with its speaker, whose name is too common there to weigh as a keyword."""
         is_opening = turn.session is not None and turn.start == 0
-        return is_opening and turn.terms.partition(" ")[0] in self._terms.terms
+        return is_opening and turn.terms.partition(" ")[0] in self.terms.terms
 
     def _cosines(self, search: Search, among: Collection[Passage]) -> dict[int, float]:
         return {} if self._vector is None else search.cosines(self._vector, self._model, among)
@@ -165,9 +164,9 @@ class Recall:
     def _is_relevant(self, passage: Passage, cosine: float | None) -> bool:
         if cosine is None or cosine >= _RELEVANT_COSINE_WITH_A_TERM:
             return True
-        shared = set(passage.terms.split()).intersection(self._terms.terms)
-        has_most = len(shared) >= _RELEVANT_SHARE_OF_TERMS * len(self._terms.terms)
-        return has_most or not shared.isdisjoint(self._terms.exact)
+        shared = set(passage.terms.split()).intersection(self.terms.terms)
+        has_most = len(shared) >= _RELEVANT_SHARE_OF_TERMS * len(self.terms.terms)
+        return has_most or not shared.isdisjoint(self.terms.exact)
 
 
 def _judged(txn: Transaction, matches: list[_Match], step: int) -> Iterator[Hit]:

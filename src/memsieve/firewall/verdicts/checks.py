@@ -7,7 +7,7 @@ from memsieve.domain.catalog import LostColumn
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
 from memsieve.domain.results import CheckResult
 from memsieve.firewall.verdicts import trust
-from memsieve.firewall.verdicts.conflicts import ConflictState, Rule, Win
+from memsieve.firewall.verdicts.conflicts import ConflictState, Rule
 from memsieve.text.injection import describe
 
 _DEFEATS = {
@@ -36,12 +36,11 @@ class Case:
 
 
 def run_checks(case: Case) -> list[CheckResult]:
-    outcomes = (secret, injection, evidence, staleness, contradiction)
-    results = []
-    for check, outcome in zip(Check, outcomes, strict=True):
-        passed, reason = outcome(case)
-        results.append(CheckResult(check=check, passed=passed, reason=reason))
-    return results
+    outcomes = [run(case) for run in (secret, injection, evidence, staleness, contradiction)]
+    return [
+        CheckResult(check=check, passed=passed, reason=reason)
+        for check, (passed, reason) in zip(Check, outcomes, strict=True)
+    ]
 
 
 def secret(case: Case) -> tuple[bool, str]:
@@ -83,30 +82,30 @@ def evidence(case: Case) -> tuple[bool, str]:
 def staleness(case: Case) -> tuple[bool, str]:
     memory = case.memory
     if defeat := _defeat(case, Check.STALENESS):
-        return False, describe_defeat(defeat)
+        return False, defeat
     if link := case.state.overruling:
         if link.source == FORGOTTEN_BY_A_PERSON:
             return False, "An admin had forgotten these words before an agent said them again."
-        return False, f"An admin corrected or overruled it on {day(link.at)}."
+        return False, f"An admin corrected or overruled it on {_day(link.at)}."
     if memory.expires_at is not None and memory.expires_at <= (case.as_of or case.now):
-        return False, f"Expired on {day(memory.expires_at)}."
+        return False, f"Expired on {_day(memory.expires_at)}."
     if case.failed_origin:
         return False, f"Distilled from {case.failed_origin}, which no longer passes."
     if Check.STALENESS in memory.released:
         return True, "Released by an admin, whatever became of its files or columns."
     if memory.is_retired(case.as_of):
         when, file = max((s.retired_at, s.name) for s in memory.sources if s.retired_at)
-        return False, f"Gone from {file} since {day(when)}."
+        return False, f"Gone from {file} since {_day(when)}."
     if case.broken_citation:
         return False, f"The code has changed: {case.broken_citation}."
     if lost := case.lost_column:
-        return False, f"The column {lost.column} is gone from {lost.asset} since {day(lost.at)}."
+        return False, f"The column {lost.column} is gone from {lost.asset} since {_day(lost.at)}."
     return True, "Nothing has replaced it."
 
 
 def contradiction(case: Case) -> tuple[bool, str]:
     if defeat := _defeat(case, Check.CONTRADICTION):
-        return False, describe_defeat(defeat)
+        return False, defeat
     if case.state.awaits_judge:
         return False, "Withheld until the conflict judge can compare it with similar memories."
     if rivals := case.state.disputed_with:
@@ -114,13 +113,12 @@ def contradiction(case: Case) -> tuple[bool, str]:
     return True, "Nothing contradicts it."
 
 
-def describe_defeat(win: Win) -> str:
-    return _DEFEATS[win.rule].format(winner=win.winner.id, day=day(win.at))
-
-
-def day(moment: datetime) -> str:
+def _day(moment: datetime) -> str:
     return moment.date().isoformat()
 
 
-def _defeat(case: Case, check: Check) -> Win | None:
-    return next((win for win in case.state.defeats if win.rule.check is check), None)
+def _defeat(case: Case, check: Check) -> str | None:
+    for win in case.state.defeats:
+        if win.rule.check is check:
+            return _DEFEATS[win.rule].format(winner=win.winner.id, day=_day(win.at))
+    return None

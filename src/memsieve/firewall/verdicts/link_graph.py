@@ -51,7 +51,7 @@ class LinkGraph:
         return settle(
             (o for o in outcomes.values() if isinstance(o, Win) and o.loser.id in expanded),
             (o for pair, o in outcomes.items() if isinstance(o, Doubt) and pair <= expanded),
-            (m.id for m in settled if m.expires_at and m.expires_at <= moment),
+            (m.id for m in settled if m.has_expired(moment)),
             (k for m in settled for k in m.overrulings(self._as_of) if not self.load([k.source])),
         )
 

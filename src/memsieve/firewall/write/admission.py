@@ -2,25 +2,16 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memsieve.domain.access import DEFAULT_NAMESPACE
-from memsieve.domain.memory import (
-    INSTANT,
-    Check,
-    Event,
-    Kind,
-    Link,
-    LinkKind,
-    Memory,
-    Origin,
-)
+from memsieve.domain.memory import INSTANT, Check, Event, Kind, Link, LinkKind, Memory, Origin
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.indexing import Entry, entries_for, index
 from memsieve.firewall.write.merging import find_original, is_same_claim, merge
-from memsieve.firewall.write.neighbours import Comparison, Neighbours
+from memsieve.firewall.write.neighbours import Comparison, Neighbours, Nominees
 from memsieve.firewall.write.precedents import (
     copies_of,
     find_precedents,
@@ -39,9 +30,16 @@ _LINK_KINDS = {Relation.CONFLICT: LinkKind.CONFLICT, Relation.DOUBT: LinkKind.DO
 
 
 @dataclass(frozen=True, slots=True)
-class Admission:
-    memory_id: str
-    merged: bool
+class Changes:
+    """The ids of the memories that one write has touched."""
+
+    stored: list[str] = field(default_factory=list)
+    merged: list[str] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.stored + self.merged + self.retired
 
 
 class Admitter:
@@ -51,20 +49,20 @@ class Admitter:
         self._firewall = firewall
         self._neighbours = Neighbours(firewall.models)
         self._entries: dict[str, list[Entry]] = {}
+        self.changes = Changes()
 
     def rehearse(self, memories: Iterable[Memory]) -> None:
         """Does the slow work without the write lock. `admit` redoes only what has changed."""
         claims, batch = [], list(memories)
         self.embed(batch)
         for memory in batch:
-            entries = self._entries_of(memory)
             if memory.kind is Kind.RECORD:
                 continue
             with self._firewall.reading() as txn:
                 if find_original(txn, memory, _twins(txn, memory)):
                     continue
-                nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
-            self._neighbours.compare(memory, entries, nominees, ask_llm=True)
+                nominees = self._nominees(txn, memory)
+            self._neighbours.compare(memory, nominees, ask_llm=True)
             if memory.sources[0].origin is not Origin.FILE:
                 claims.append(memory)
         if len(claims) > _FEW_CLAIMS:
@@ -76,28 +74,16 @@ class Admitter:
         memory: Memory,
         evidence: Sequence[Event] = (),
         supersedes: Memory | None = None,
-    ) -> Admission:
-        """Of `evidence`, a session's events must be stored already."""
+    ) -> str:
+        """Returns its id, or that of the memory that it joined.
+
+        Of `evidence`, a session's events must be stored already.
+        """
         precedents = find_precedents(txn, _screened(memory))
         memory = restricted(memory, precedents)
         memory = replace(memory, evidence=tuple(event.event_id for event in evidence))
-        twins = _twins(txn, memory)
-        original = find_original(txn, memory, twins, supersedes)
-        if original is None:
-            comparison = self._compare(txn, memory)
-            restated = [m for m, relation in comparison.relations if relation is Relation.SAME]
-            is_news = supersedes or any(r is Relation.CONFLICT for _, r in comparison.relations)
-            if memory.sources[0].origin is not Origin.FILE and not is_news:
-                original = find_original(txn, memory, [m.id for m in restated])
-            if original is None:
-                self._store(txn, memory, comparison, twins)
-                inherit(txn, memory, precedents)
-                # Withholding a successor would leave neither it nor what it replaces.
-                if self._firewall.models.judge.problem and supersedes is None:
-                    self._hold_for_judge(txn, memory)
-        if original is not None:
-            merge(txn, original, memory)
-        memory_id = original.id if original else memory.id
+        memory_id = self._merge_or_store(txn, memory, precedents, supersedes)
+        (self.changes.stored if memory_id == memory.id else self.changes.merged).append(memory_id)
         for event in evidence:
             if event.session_key is None:
                 txn.tables.sessions.add_event(event)
@@ -107,11 +93,10 @@ class Admitter:
             if is_admins_word(txn, memory):
                 correct(txn, memory_id, supersedes, at)
             else:
-                link = Link(memory_id, supersedes.id, LinkKind.SUPERSEDES, at, txn.caller.name)
-                txn.tables.links.add(link)
+                txn.link(memory_id, supersedes.id, LinkKind.SUPERSEDES, at)
         self._entries.pop(memory.id, None)
         txn.refresh()
-        return Admission(memory_id, merged=original is not None)
+        return memory_id
 
     def reinstate(
         self, txn: Transaction, memory: Memory, *, is_judged: bool, fellows: Collection[str] | None
@@ -166,10 +151,10 @@ class Admitter:
 
     def judge_late(self, memory: Memory) -> bool:
         """For a memory that was stored while a model was missing. False if one still is."""
-        entries = self._entries_of(memory)
+        self.embed([memory])
         with self._firewall.reading() as txn:
-            nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
-        comparison = self._neighbours.compare(memory, entries, nominees, ask_llm=True)
+            nominees = self._nominees(txn, memory)
+        comparison = self._neighbours.compare(memory, nominees, ask_llm=True)
         if comparison.complete:
             with self._firewall.writing() as txn:
                 _link(txn, memory, comparison)
@@ -177,12 +162,25 @@ class Admitter:
                 txn.tables.memories.mark_judged(memory.id)
         return comparison.complete
 
-    def _hold_for_judge(self, txn: Transaction, memory: Memory) -> None:
-        entries = self._entries_of(memory)
-        nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
-        for other in nominees.current[:_FEW_CLAIMS]:
-            link = Link(memory.id, other.id, LinkKind.UNJUDGED, txn.now, memory.author)
-            txn.tables.links.add(link)
+    def _merge_or_store(
+        self, txn: Transaction, memory: Memory, precedents: list[Memory], supersedes: Memory | None
+    ) -> str:
+        twins = _twins(txn, memory)
+        if original := find_original(txn, memory, twins, supersedes):
+            return merge(txn, original, memory)
+        comparison = self._compare(txn, memory)
+        restated = [m.id for m, relation in comparison.relations if relation is Relation.SAME]
+        is_news = supersedes or any(r is Relation.CONFLICT for _, r in comparison.relations)
+        may_join = memory.sources[0].origin is not Origin.FILE and not is_news
+        if may_join and (original := find_original(txn, memory, restated)):
+            return merge(txn, original, memory)
+        self._store(txn, memory, comparison, twins)
+        inherit(txn, memory, precedents)
+        # Withholding a successor would leave neither it nor what it replaces.
+        if self._firewall.models.judge.problem and supersedes is None:
+            for other in self._nominees(txn, memory).current[:_FEW_CLAIMS]:
+                txn.link(memory.id, other.id, LinkKind.UNJUDGED)
+        return memory.id
 
     def _rehearse_together(self, claims: list[Memory]) -> None:
         """They will be judged against each other too, which a scratch store can foresee."""
@@ -195,10 +193,11 @@ class Admitter:
         self.embed([memory])
         return self._entries[memory.id]
 
+    def _nominees(self, txn: Transaction, memory: Memory) -> Nominees:
+        return self._neighbours.nominate(txn, memory, self._entries_of(memory))
+
     def _compare(self, txn: Transaction, memory: Memory, *, ask_llm: bool = False) -> Comparison:
-        entries = self._entries_of(memory)
-        nominees = self._neighbours.nominate(txn.tables, memory, entries, txn.now)
-        return self._neighbours.compare(memory, entries, nominees, ask_llm=ask_llm)
+        return self._neighbours.compare(memory, self._nominees(txn, memory), ask_llm=ask_llm)
 
     def _insert(self, txn: Transaction, memory: Memory, *, is_judged: bool) -> None:
         txn.tables.memories.add(memory, judged=is_judged or memory.kind is Kind.RECORD)
@@ -209,15 +208,12 @@ class Admitter:
     def _store(
         self, txn: Transaction, memory: Memory, comparison: Comparison, twins: list[str]
     ) -> None:
-        tables = txn.tables
         self._insert(txn, memory, is_judged=comparison.complete)
         _link(txn, memory, comparison)
         # A value that comes back clashes with whatever replaced it, even if no judge can see that.
-        for link in tables.links.touching(twins):
+        for link in txn.tables.links.touching(twins):
             if link.target in twins and link.source not in twins and link.kind.replaces:
-                tables.links.add(
-                    Link(memory.id, link.source, LinkKind.CONFLICT, txn.now, memory.author)
-                )
+                txn.link(memory.id, link.source, LinkKind.CONFLICT)
 
 
 def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None:
@@ -226,8 +222,7 @@ def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None
     for each in [old, *(copy for copy in copies_of(txn, old) if copy.own_words != new.own_words)]:
         earlier = [source.last_at for source in each.sources]
         earlier += [link.at for link in each.decisions if link.other(each.id) == memory_id]
-        kind, after = LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT)
-        txn.tables.links.add(Link(memory_id, each.id, kind, after, txn.caller.name))
+        txn.link(memory_id, each.id, LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT))
 
 
 def _screened(memory: Memory) -> Memory:

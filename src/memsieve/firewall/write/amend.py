@@ -6,7 +6,7 @@ from dataclasses import replace
 from memsieve.domain.access import Role
 from memsieve.domain.answers import Rated, RatingRequest
 from memsieve.domain.errors import InvalidInputError, NotFoundError
-from memsieve.domain.memory import Feedback, Link, LinkKind, Memory, Outcome
+from memsieve.domain.memory import Feedback, LinkKind, Memory, Outcome
 from memsieve.domain.requests import FeedbackRequest, UpdateRequest
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
@@ -34,15 +34,16 @@ def update(firewall: Firewall, memory_id: str, request: UpdateRequest) -> Verdic
 
 
 def _amend(txn: Transaction, memory: Memory, request: UpdateRequest) -> None:
+    if request.model_fields_set & {"agents", "expires_at"}:
+        # So that it also holds for the same words when they arrive again.
+        txn.link(memory.id, memory.id, LinkKind.AMENDED)
     if "agents" in request.model_fields_set:
         if memory.derived_from:
             raise InvalidInputError("agents: a distilled rule has the agents of its sources")
-        _note_amendment(txn, memory)
         if (agents := tuple(sorted(set(request.agents or ())))) != memory.agents:
             memory = change_audience(txn, memory, agents)
     if "expires_at" in request.model_fields_set:
         memory = replace(memory, expires_at=request.expires_at)
-        _note_amendment(txn, memory)
     txn.tables.memories.update(memory)
 
 
@@ -55,10 +56,9 @@ def change_audience(txn: Transaction, memory: Memory, agents: tuple[str, ...]) -
     return memory
 
 
-def feedback(firewall: Firewall, request: FeedbackRequest) -> Verdict:
+def feedback(firewall: Firewall, screening: Screening, request: FeedbackRequest) -> Verdict:
     """Each agent has one voice on a memory: its latest."""
     firewall.caller.require(Role.WRITER, "report an outcome")
-    screening = Screening(firewall)
     note = screening.clean(request.note) if request.note else None
     with firewall.writing(screening.generation) as txn:
         memory = txn.memory(request.memory_id)
@@ -71,12 +71,7 @@ def feedback(firewall: Firewall, request: FeedbackRequest) -> Verdict:
         return txn.verdict(memory.id)
 
 
-def _note_amendment(txn: Transaction, memory: Memory) -> None:
-    """So that it also holds for the same words when they arrive again."""
-    txn.tables.links.add(Link(memory.id, memory.id, LinkKind.AMENDED, txn.now, txn.caller.name))
-
-
-def rate_answer(firewall: Firewall, request: RatingRequest) -> Rated:
+def rate_answer(firewall: Firewall, screening: Screening, request: RatingRequest) -> Rated:
     """Reports the outcome on each memory that the answer cited."""
     caller = firewall.caller
     caller.require(Role.WRITER, "rate an answer")
@@ -91,5 +86,5 @@ def rate_answer(firewall: Firewall, request: RatingRequest) -> Rated:
         report = FeedbackRequest(memory_id=memory_id, outcome=request.outcome, note=request.note)
         # It may have been forgotten, or reserved for someone else, since.
         with suppress(NotFoundError):
-            verdicts.append(feedback(firewall, report))
+            verdicts.append(feedback(firewall, screening, report))
     return Rated(answer_id=request.answer_id, outcome=request.outcome, memories=verdicts)

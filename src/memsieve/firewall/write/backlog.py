@@ -46,11 +46,9 @@ def _embed(firewall: Firewall) -> bool:
     with firewall.reading() as txn:
         passages = txn.tables.search.unembedded(model, _PASSAGES_A_STEP)
         owners = txn.tables.memories.load({passage.memory_id for passage in passages})
-    texts = {memory.id: memory.text for memory in owners}
-    if not passages:
-        return False
-    vectors = firewall.models.embed([texts[p.memory_id][p.start : p.stop] for p in passages])
-    if vectors is None:
+    whole = {memory.id: memory.text for memory in owners}
+    texts = [whole[p.memory_id][p.start : p.stop] for p in passages]
+    if not texts or (vectors := firewall.models.embed(texts)) is None:
         return False
     with firewall.writing() as txn:
         for passage, vector in zip(passages, vectors, strict=True):

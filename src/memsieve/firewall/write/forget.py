@@ -10,7 +10,6 @@ from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
-from memsieve.firewall.verdicts.link_graph import LinkGraph
 from memsieve.firewall.write.precedents import copies_of
 from memsieve.firewall.write.screening import Screening
 from memsieve.text.invisible import as_seen
@@ -25,10 +24,10 @@ _SCRUB_IS_DUE = (
 )
 
 
-def forget(firewall: Firewall, request: ForgetRequest) -> Forgotten:
+def forget(firewall: Firewall, screening: Screening, request: ForgetRequest) -> Forgotten:
     firewall.caller.require(Role.WRITER, "forget")
-    reason = Screening(firewall).clean(request.reason) if request.reason else None
-    with firewall.writing() as txn:
+    reason = screening.clean(request.reason) if request.reason else None
+    with firewall.writing(screening.generation) as txn:
         memory = txn.memory(request.memory_id)
         if memory.is_protected:
             txn.caller.require(Role.ADMIN, "forget what a person has verified or decided")
@@ -85,7 +84,7 @@ def _binds(txn: Transaction, memory: Memory) -> bool:
 
 def bridge_chain(txn: Transaction, memory: Memory) -> None:
     """Before the middle of a chain drops out, so that its start does not become current again."""
-    everything = LinkGraph(txn.tables, View(), txn.now, None)
+    everything = txn.graph_of(View())
     linked = everything.load(
         [link.other(memory.id) for link in txn.tables.links.touching([memory.id])]
     )
@@ -101,11 +100,10 @@ def bridge_chain(txn: Transaction, memory: Memory) -> None:
 
 
 def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:
-    for source in memory.sources if memory.agents else ():
-        if source.origin is Origin.SESSION:
-            for session in txn.tables.sessions.named(View((memory.scope,)), source.name):
-                before = memory.agents if session.audience is None else session.audience
-                txn.tables.sessions.set_audience(session.key, sorted({*before} & {*memory.agents}))
+    for name in memory.source_names(Origin.SESSION) if memory.agents else ():
+        for session in txn.tables.sessions.named(View((memory.scope,)), name):
+            before = memory.agents if session.audience is None else session.audience
+            txn.tables.sessions.set_audience(session.key, sorted({*before} & {*memory.agents}))
 
 
 def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
@@ -120,9 +118,8 @@ def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
 def _clear_sessions(txn: Transaction, memories: Sequence[Memory]) -> None:
     stated: dict[tuple[str, str], set[str]] = defaultdict(set)
     for memory in memories:
-        for source in memory.sources:
-            if source.origin is Origin.SESSION:
-                stated[memory.scope, source.name].add(memory.own_words)
+        for name in memory.source_names(Origin.SESSION):
+            stated[memory.scope, name].add(memory.own_words)
     sessions = txn.tables.sessions
     for (scope, name), texts in stated.items():
         for session in sessions.named(View((scope,)), name):

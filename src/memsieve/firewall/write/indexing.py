@@ -41,15 +41,11 @@ def _entries(
     if memory.kind is Kind.RECORD:
         moment = memory.created_at
         context += index_terms(f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}")
-    return [
-        Entry(
-            start,
-            stop,
-            _with_context(index_terms(memory.text[start:stop]), context),
-            next(vectors),
-        )
-        for start, stop in spans
-    ]
+    entries = []
+    for start, stop in spans:
+        terms = index_terms(memory.text[start:stop])
+        entries.append(Entry(start, stop, terms + sorted({*context} - {*terms}), next(vectors)))
+    return entries
 
 
 def index(tables: Tables, memory: Memory, entries: list[Entry], model: str) -> None:
@@ -65,7 +61,3 @@ def reindex(tables: Tables, ids: Collection[str], models: Models) -> None:
     entries = entries_for(memories, models)
     for memory in memories:
         index(tables, memory, entries[memory.id], models.embedder.name)
-
-
-def _with_context(terms: list[str], context: list[str]) -> list[str]:
-    return terms + sorted(set(context).difference(terms))

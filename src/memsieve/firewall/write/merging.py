@@ -39,7 +39,7 @@ def is_same_claim(original: Memory, repeat: Memory) -> bool:
     )
 
 
-def merge(txn: Transaction, original: Memory, repeat: Memory) -> None:
+def merge(txn: Transaction, original: Memory, repeat: Memory) -> str:
     may_change = txn.caller.is_admin or not original.is_protected
     merged = replace(
         original,
@@ -56,6 +56,7 @@ def merge(txn: Transaction, original: Memory, repeat: Memory) -> None:
     if merged.subject and not original.subject:
         txn.tables.search.add_terms(original.id, index_terms(merged.subject))
     txn.tables.sources.put(original.id, original.scope, _source_after(original, repeat.sources[0]))
+    return original.id
 
 
 def _is_alike(
@@ -67,26 +68,22 @@ def _is_alike(
         return False  # a correction of its case or spacing
     if original.overrulings():
         return True
-    if any(m.expires_at and m.expires_at <= txn.now for m in (original, repeat)):
+    if original.has_expired(txn.now) or repeat.has_expired(txn.now):
         return original.expires_at == repeat.expires_at
     # Repeating a protected memory must not lend a writer's `supersedes` that memory's rank.
     is_lent = supersedes and supersedes.is_protected and original.is_protected
     if supersedes and is_lent and not is_admins_word(txn, repeat):
         return supersedes.id == original.id
-    return (bool(original.secrets), original.injections) == (
-        bool(repeat.secrets),
-        repeat.injections,
-    ) and (is_founded(original) == is_founded(repeat) or _was_voted_down(original, repeat))
-
-
-def _was_voted_down(original: Memory, repeat: Memory) -> bool:
-    """Then a repeat must not start afresh with a clean record."""
-    return is_founded(replace(original, feedback=())) and is_founded(repeat)
+    if (bool(original.secrets), original.injections) != (bool(repeat.secrets), repeat.injections):
+        return False
+    # The repeat of one that was voted down must not start afresh with a clean record.
+    was_voted_down = is_founded(replace(original, feedback=())) and is_founded(repeat)
+    return is_founded(original) == is_founded(repeat) or was_voted_down
 
 
 def _differs_in_topic(original: Memory, repeat: Memory) -> bool:
     """ "Listens on 80" is two facts under two subjects. A file's subject is just its heading."""
-    if any(source.origin is Origin.FILE for source in original.sources + repeat.sources):
+    if original.source_names(Origin.FILE) or repeat.source_names(Origin.FILE):
         return False
     if not (original.subject and repeat.subject):
         return False

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
+from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import can_displace, head_of
-from memsieve.firewall.verdicts.link_graph import LinkGraph
 from memsieve.firewall.write.indexing import Entry
 from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
@@ -33,6 +33,7 @@ _ONLY_SHARED = View(agent="")
 class Nominees:
     """Each list has the likeliest partner first."""
 
+    has_vectors: bool
     current: list[Memory] = field(default_factory=list)
     displaced: list[Memory] = field(default_factory=list)
     heads: dict[str, str] = field(default_factory=dict)
@@ -53,26 +54,22 @@ class Neighbours:
         self._models = models
         self._known: dict[Pair, Relation] = {}
 
-    def nominate(
-        self, tables: Tables, memory: Memory, entries: list[Entry], now: datetime
-    ) -> Nominees:
+    def nominate(self, txn: Transaction, memory: Memory, entries: list[Entry]) -> Nominees:
         """Looks at the whole scope, also at what the writer may not see."""
+        has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
         if memory.kind is Kind.RECORD or memory.derived_from or memory.is_retired():
-            return Nominees()
-        everything = LinkGraph(tables, View(), now, None)
-        pool = _POOL
+            return Nominees(has_vectors)
+        everything, pool = txn.graph_of(View()), _POOL
         while True:
-            scores, has_more = self._scores(tables, memory, entries, pool)
+            scores, has_more = self._scores(txn.tables, memory, entries, pool)
             ranked = everything.load(sorted(scores, key=lambda each: -scores[each]))
-            nominees = _sort_out(tables, [m for m in ranked if _may_clash(memory, m)], now)
+            nominees = _sort_out(txn, [m for m in ranked if _may_clash(memory, m)], has_vectors)
             # Former values of one fact can fill the pool and crowd out the current one.
             if len(nominees.current) >= _PAIRS_A_ROUND or not has_more or pool >= _LARGEST_POOL:
                 return nominees
             pool *= 4
 
-    def compare(
-        self, memory: Memory, entries: list[Entry], nominees: Nominees, *, ask_llm: bool
-    ) -> Comparison:
+    def compare(self, memory: Memory, nominees: Nominees, *, ask_llm: bool) -> Comparison:
         relations: list[tuple[Memory, Relation]] = []
 
         def judge(others: Sequence[Memory]) -> bool:
@@ -86,8 +83,7 @@ class Neighbours:
                 break
         rivals = {other.id for other, relation in relations if relation is Relation.CONFLICT}
         judge(_worth_judging(memory, nominees, rivals))
-        has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
-        return Comparison(relations, has_vectors and self._models.judge.problem is None)
+        return Comparison(relations, nominees.has_vectors and self._models.judge.problem is None)
 
     def _judge(
         self, memory: Memory, others: Sequence[Memory], ask_llm: bool
@@ -132,7 +128,7 @@ def _sharing_terms(terms: Sequence[str], passages: list[Passage]) -> dict[Passag
 
 
 def _files(memory: Memory) -> set[str]:
-    return {source.name for source in memory.sources if source.origin is Origin.FILE}
+    return set(memory.source_names(Origin.FILE))
 
 
 def _may_clash(memory: Memory, other: Memory) -> bool:
@@ -146,10 +142,10 @@ def _may_clash(memory: Memory, other: Memory) -> bool:
     )
 
 
-def _sort_out(tables: Tables, ranked: list[Memory], now: datetime) -> Nominees:
+def _sort_out(txn: Transaction, ranked: list[Memory], has_vectors: bool) -> Nominees:
     # What only a reserved memory beats is still current for most agents.
-    states = LinkGraph(tables, _ONLY_SHARED, now, None).of(ranked)
-    nominees = Nominees()
+    states = txn.graph_of(_ONLY_SHARED).of(ranked)
+    nominees = Nominees(has_vectors)
     for other in ranked:
         state = states[other.id]
         is_current = not (state.defeats or state.overruling) and can_displace(other, None)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from memsieve.domain.access import LOCAL_ADMIN, View
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, INSTANT, Link, LinkKind, Memory, Origin
 from memsieve.firewall.transaction import Transaction
-from memsieve.firewall.verdicts.link_graph import LinkGraph
 
 
 def is_admins_word(txn: Transaction, memory: Memory) -> bool:
@@ -58,8 +57,7 @@ def inherit(txn: Transaction, memory: Memory, precedents: list[Memory]) -> None:
     if precedent := next((each for each in precedents if is_line or not each.is_negated), None):
         is_same_line = is_line and precedent.is_negated == memory.is_negated
         # A copy is newer than its precedent, and must not beat what has replaced that.
-        everything = LinkGraph(txn.tables, View(), txn.now, None)
-        is_heir = is_same_line and not everything.of([precedent])[precedent.id].defeats
+        is_heir = is_same_line and not txn.graph_of(View()).of([precedent])[precedent.id].defeats
         for link in precedent.standing_decisions() if is_heir else precedent.overrulings():
             ends = [memory.id if end == precedent.id else end for end in (link.source, link.target)]
             txn.tables.links.add(replace(link, source=ends[0], target=ends[1]))
@@ -68,10 +66,7 @@ def inherit(txn: Transaction, memory: Memory, precedents: list[Memory]) -> None:
     if source.origin is not Origin.AGENT or txn.caller.is_admin:
         return
     headings = [] if memory.person else sources.headings_of_buried(memory.scope)
-    wordings = [
-        memory.fingerprint,
-        *(txn.tables.fingerprint(each + memory.text) for each in headings),
-    ]
-    if sources.buried(memory.scope, wordings, binding_only=True):
+    headed = (txn.tables.fingerprint(each + memory.text) for each in headings)
+    if sources.buried(memory.scope, [memory.fingerprint, *headed], binding_only=True):
         kind, at = LinkKind.ADMIN_SUPERSEDES, source.first_at - INSTANT
         txn.tables.links.add(Link(FORGOTTEN_BY_A_PERSON, memory.id, kind, at, LOCAL_ADMIN))

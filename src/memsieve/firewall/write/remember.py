@@ -42,18 +42,18 @@ def remember(
         if request.created_at is None:
             memory = _dated_on_arrival(memory, txn)
         superseded = _superseded(txn, request)
-        admission = admitter.admit(txn, memory, evidence, superseded)
+        memory_id = admitter.admit(txn, memory, evidence, superseded)
         if caller.is_admin:
-            _change_decisions(txn, admission.memory_id, memory.sources[0].last_at)
-        txn.log("remember", [admission.memory_id])
+            _change_decisions(txn, memory_id, memory.sources[0].last_at)
+        txn.log("remember", [memory_id])
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.
-        (stored,) = txn.tables.memories.load([admission.memory_id])
+        (stored,) = txn.tables.memories.load([memory_id])
         (verdict,) = txn.verdicts([stored])
         rivals = [*verdict.disputed_with, *filter(None, [verdict.replaced_by])]
         return Remembered(
             memory_id=stored.id,
             verdict=verdict,
-            merged=admission.merged,
+            merged=memory_id != memory.id,
             replaced=_replaced(txn, stored),
             possible_conflicts=[
                 PossibleConflict(memory_id=rival.memory_id, text=rival.text)

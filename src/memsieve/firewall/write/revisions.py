@@ -1,21 +1,13 @@
 """Applies one revision of an instruction file: adds what is new and retires what is gone."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from memsieve.domain.memory import Memory, Origin, Revision, Source
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
 from memsieve.text.negation import is_negative
-
-
-@dataclass(slots=True)
-class Changes:
-    stored: list[str] = field(default_factory=list)
-    merged: list[str] = field(default_factory=list)
-    retired: list[str] = field(default_factory=list)
-    skipped: int = 0
 
 
 @dataclass(slots=True)
@@ -31,16 +23,9 @@ class Update:
     """What a revision would change, given the store as one transaction sees it."""
 
     def __init__(
-        self,
-        txn: Transaction,
-        revision: Revision,
-        statements: list[Memory],
-        *,
-        is_dated: bool,
+        self, txn: Transaction, revision: Revision, statements: list[Memory], *, is_dated: bool
     ) -> None:
-        self._txn = txn
-        self._revision = revision
-        self._count = len(statements)
+        self._txn, self._revision = txn, revision
         newest = txn.tables.sources.revisions(revision.scope).get(revision.name)
         # Edits that were never committed and have since been discarded were no later revision.
         was_discarded = newest and newest.uncommitted and newest.path == revision.path
@@ -65,21 +50,18 @@ class Update:
             if line.identity not in self._forgotten
         ]
 
-    def apply(self, admitter: Admitter) -> Changes:
-        changes = Changes(skipped=self._count - len(self.new))
+    def apply(self, admitter: Admitter) -> None:
         sources = self._txn.tables.sources
         for identity, binds in self._forgotten.items():
             sources.bury(self._revision.scope, [identity], binding=binds)
         if self._replaced_at is None:
-            changes.retired = self._retire_and_move(admitter)
+            self._retire_and_move(admitter)
             sources.set_revision(self._revision)
         else:
             self._backdate()
         self._txn.refresh()
         for memory in self.new:
-            admission = admitter.admit(self._txn, memory)
-            (changes.merged if admission.merged else changes.stored).append(admission.memory_id)
-        return changes
+            admitter.admit(self._txn, memory)
 
     def _follow_moves(self, lines: list[Memory]) -> list[Memory]:
         """Finds the statements that seem gone and stand under another heading. Returns those."""
@@ -121,14 +103,14 @@ class Update:
         binding = {wordings[each] for each in buried(found, binding_only=True)} if found else set()
         return {wordings[each]: wordings[each] in binding for each in found}
 
-    def _retire_and_move(self, admitter: Admitter) -> list[str]:
+    def _retire_and_move(self, admitter: Admitter) -> None:
         """An untouched line keeps its date: nobody asserted it again by editing another."""
-        sources, retired = self._txn.tables.sources, []
+        sources = self._txn.tables.sources
         for known in self._known:
             memory, source, line = known.memory, known.source, known.line
             if line is None:
                 changed = replace(source, retired_at=max(self._revision.at, source.first_at))
-                retired.append(memory.id)
+                admitter.changes.retired.append(memory.id)
             else:
                 changed = replace(source, line=_number(line), fingerprint=line.fingerprint)
             if changed != source:
@@ -136,7 +118,6 @@ class Update:
                 sources.put(memory.id, memory.scope, changed)
             if line and _needs_rewording(memory, source, line):
                 admitter.reword(self._txn, memory, line)
-        return retired
 
     def _backdate(self) -> None:
         by_line = defaultdict(list)

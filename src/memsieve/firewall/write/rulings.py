@@ -6,14 +6,7 @@ from itertools import product
 
 from memsieve.domain.access import Role
 from memsieve.domain.errors import ConflictError, InvalidInputError
-from memsieve.domain.memory import (
-    INSTANT,
-    SCREENS,
-    Check,
-    Link,
-    LinkKind,
-    Memory,
-)
+from memsieve.domain.memory import INSTANT, SCREENS, Check, Link, LinkKind, Memory
 from memsieve.domain.requests import Ruling, RulingRequest
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
@@ -56,7 +49,7 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
     kept = own - rivals if kind is LinkKind.KEEP_BOTH else {memory.id}
     at = _next_moment(txn, memory)
     for side, rival in product(sorted(kept), sorted(rivals)):
-        txn.tables.links.add(Link(side, rival, kind, at, txn.caller.name))
+        txn.link(side, rival, kind, at)
     if kind is LinkKind.KEEP:
         _make_servable(txn, memory.id, at)
     return sorted(rivals)
@@ -69,7 +62,7 @@ def _make_servable(txn: Transaction, memory_id: str, at: datetime) -> None:
     for check in txn.verdict(memory_id).checks:
         if not check.passed and check.check in (Check.SECRET, Check.INJECTION):
             raise ConflictError(f"that memory is held, so release it first. {check.reason}")
-    if memory.expires_at is not None and memory.expires_at <= txn.now:
+    if memory.has_expired(txn.now):
         raise ConflictError("that memory has expired, so clear or change its expiry first")
     _waive(txn, memory, _waivable(txn, memory), at)
 
@@ -78,7 +71,7 @@ def _release(txn: Transaction, memory: Memory) -> list[str]:
     at = _next_moment(txn, memory)
     unseen = [link.source for link in memory.overrulings() if not txn.visible([link.source])]
     for winner in unseen:
-        txn.tables.links.add(Link(memory.id, winner, LinkKind.KEEP, at, txn.caller.name))
+        txn.link(memory.id, winner, LinkKind.KEEP, at)
     txn.refresh()
     memory = txn.memory(memory.id)
     checks = _waivable(txn, memory)
@@ -94,21 +87,17 @@ def _release(txn: Transaction, memory: Memory) -> list[str]:
 def _waivable(txn: Transaction, memory: Memory) -> set[Check]:
     verdict = txn.verdict(memory.id)
     failed = {check.check for check in verdict.checks if not check.passed}
-    is_expired = memory.expires_at is not None and memory.expires_at <= txn.now
-    by_files = set() if verdict.replaced_by or is_expired else {Check.STALENESS}
+    by_files = set() if verdict.replaced_by or memory.has_expired(txn.now) else {Check.STALENESS}
     reported = {Check.EVIDENCE} if memory.is_reported else set()
     return (failed & {*SCREENS, *by_files} | reported) - {*memory.released}
 
 
 def _waive(txn: Transaction, memory: Memory, checks: set[Check], at: datetime) -> None:
     if checks:
-        waived = tuple(sorted(checks))
-        txn.tables.links.add(
-            Link(memory.id, memory.id, LinkKind.RELEASE, at, txn.caller.name, waived)
-        )
-        txn.tables.memories.update(
-            replace(memory, released=(*sorted(checks | {*memory.released}),))
-        )
+        waived, released = tuple(sorted(checks)), tuple(sorted(checks.union(memory.released)))
+        release = Link(memory.id, memory.id, LinkKind.RELEASE, at, txn.caller.name, waived)
+        txn.tables.links.add(release)
+        txn.tables.memories.update(replace(memory, released=released))
 
 
 def _undo(txn: Transaction, memory: Memory, other: Memory | None) -> list[str]:

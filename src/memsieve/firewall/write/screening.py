@@ -49,21 +49,20 @@ class Screening:
         self.redact = firewall.redactor.redact
         self.redacted = 0
         """How many of its texts mentioned an erased person."""
-
-    @property
-    def generation(self) -> int | None:
+        self.generation: int | None = None
         """Of the erasures that it goes by, once it has read them."""
-        return None if self._erased is None else self._erased.generation
 
     @property
     def _suppression(self) -> Suppression:
         if self._erased is None:
             self._erased = self._firewall.suppression()
+            if self.generation is None:
+                self.generation = self._erased.generation
         return self._erased
 
-    def renew(self) -> None:
-        """After a write of its own has brought in erasures."""
-        self._erased = None
+    def renew(self, generation: int) -> None:
+        """For a write of its own that brings in erasures. Any later one still fails it."""
+        self._erased, self.generation = None, generation
 
     def scope(self, scope: str | None) -> str:
         """The scope that a write goes to when it names this one, or none."""
@@ -94,10 +93,8 @@ class Screening:
         if claim.sets_trust:
             caller.require(Role.ADMIN, "set `verified` or `trust_score`")
         require_plain_names(scope, claim.person, provenance.local_id)
-        raw_text, raw_subject = (
-            normalise(claim.text),
-            " ".join(normalise(claim.subject or "").split()),
-        )
+        raw_text = normalise(claim.text)
+        raw_subject = " ".join(normalise(claim.subject or "").split())
         if not raw_text:
             raise InvalidInputError("text: must not be empty")
         subject = redactor.redact(raw_subject)
@@ -106,7 +103,8 @@ class Screening:
         own_words = provenance.own_words and redactor.redact(normalise(provenance.own_words)).text
         words, own_words = self._suppress_under_heading(text.text, own_words)
         words = self._suppress(words, wholly=True) if is_erased else words
-        shown_file = provenance.name if provenance.origin is Origin.FILE else ""
+        origin, name = provenance.origin, provenance.name
+        shown_file = name if origin is Origin.FILE else ""
         shown = (f"{raw_subject}: {raw_text}" if raw_subject else "", raw_text)
         signals = [signal for each in shown for signal in find_injections(each)]
         signals += [*self._signals_in_name(scope), *self._signals_in_name(shown_file)]
@@ -118,9 +116,10 @@ class Screening:
         now = datetime.now(UTC)
         created_at = claim.created_at or provenance.at or now
         # A date in the future would outrank every later correction.
-        asserted_at = min(created_at, now)
+        at = min(created_at, now)
         person = None if is_erased else claim.person and self.name(claim.person)
         fingerprint = self._fingerprint(words, person, scope)
+        source = Source(origin, name, fingerprint, at, at, provenance.line, provenance.local_id)
         context = None
         if own_words and words.endswith(own_words) and words != own_words:
             identity = self._fingerprint(own_words, person, scope)
@@ -133,17 +132,7 @@ class Screening:
             fingerprint=fingerprint,
             author=caller.name,
             created_at=created_at,
-            sources=(
-                Source(
-                    provenance.origin,
-                    provenance.name,
-                    fingerprint,
-                    asserted_at,
-                    asserted_at,
-                    provenance.line,
-                    provenance.local_id,
-                ),
-            ),
+            sources=(source,),
             subject=None if is_erased else self._suppress(subject.text) or None,
             person=person,
             agents=tuple(sorted({self.name(agent) for agent in claim.agents or ()})),

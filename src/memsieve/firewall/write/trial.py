@@ -29,6 +29,6 @@ def screen(firewall: Firewall, request: ScreenRequest) -> Audit:
             if not firewall.caller.anonymous:  # who must not run up the LLM's bill
                 admitter.rehearse([memory])
             with scratch.writing() as txn:
-                ids.append(admitter.admit(txn, memory).memory_id)
+                ids.append(admitter.admit(txn, memory))
         with scratch.reading() as txn:
             return Audit.of(txn.verdicts(txn.visible(ids)), firewall.models.problems)

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from memsieve.domain.memory import Event, Link, LinkKind, Memory, Revision, Session, Source
+from memsieve.domain.memory import Event, LinkKind, Memory, Revision, Session, Source
 from memsieve.firewall.read.reading import Reading
 from memsieve.firewall.transaction import Transaction
-from memsieve.firewall.write.admission import Admission, Admitter
+from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.amend import change_audience
-from memsieve.firewall.write.revisions import Changes, Update
+from memsieve.firewall.write.revisions import Update
 from memsieve.text.quotations import FORGOTTEN
 
 
@@ -17,19 +17,28 @@ class Writing(Reading):
     def __init__(self, txn: Transaction, admitter: Admitter) -> None:
         super().__init__(txn)
         self._admitter = admitter
-        self.log = txn.log
+        self.changes, self.log = admitter.changes, txn.log
+
+    def sessions_of(self, memory: Memory) -> list[Session]:
+        self._stating.clear()  # a write may have added or hidden one
+        return super().sessions_of(memory)
 
     def admit(
-        self, memory: Memory, evidence: Sequence[Event] = (), supersedes: str | None = None
-    ) -> Admission:
+        self, memory: Memory, evidence: Sequence[Event] = (), supersedes: Memory | None = None
+    ) -> str:
+        """Returns its id, or that of the memory that it joined."""
         if memory.derived_from:  # a rule takes the place of any made from the same lessons
             self._txn.tables.delete_memories(self.derived_from(memory.derived_from))
-        superseded = self._txn.memory(supersedes) if supersedes else None
+        superseded = supersedes and self._txn.memory(supersedes.id)  # as it is stored
         return self._admitter.admit(self._txn, memory, evidence, superseded)
 
-    def revise(self, revision: Revision, statements: list[Memory], *, is_dated: bool) -> Changes:
+    def revise(self, revision: Revision, statements: list[Memory], *, is_dated: bool) -> None:
         """Adds what is new in a file, and retires what is gone. The caller may have dated it."""
-        return Update(self._txn, revision, statements, is_dated=is_dated).apply(self._admitter)
+        Update(self._txn, revision, statements, is_dated=is_dated).apply(self._admitter)
+
+    def log_changes(self, action: str) -> None:
+        if self.changes.ids:
+            self.log(action, self.changes.ids)
 
     def reserve(self, memory_id: str, agents: tuple[str, ...]) -> None:
         for memory in self._txn.visible([memory_id]):
@@ -38,10 +47,12 @@ class Writing(Reading):
 
     def add_source(self, memory: Memory, source: Source) -> None:
         self._txn.tables.sources.put(memory.id, memory.scope, source)
+        self.changes.merged.append(memory.id)
+        self._txn.refresh()
 
     def approve(self, memory_id: str) -> None:
-        approval = Link(memory_id, memory_id, LinkKind.APPROVED, self.now, self.caller.name)
-        self._txn.tables.links.add(approval)
+        self._txn.link(memory_id, memory_id, LinkKind.APPROVED)
+        self._txn.refresh()
 
     def add_session(self, session: Session) -> None:
         self._txn.tables.sessions.add(session)

@@ -42,9 +42,7 @@ def run_demo(door: UpkeepDoor) -> Demo:
         tables.own(Texts).clear(but=_OUTLIVE_CLEARING)
     demo.store.scrub()
     created = sum(
-        ingest(
-            gate, intake, demo.models, IngestRequest.of(session=session, scope=SCOPE)
-        ).memories_created
+        ingest(intake, IngestRequest.of(session=session, scope=SCOPE)).memories_created
         for session in _sessions(datetime.now(UTC))
     )
     result = gate.pack(PackRequest.of(query=TASK, scope=SCOPE))

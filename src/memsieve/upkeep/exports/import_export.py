@@ -81,7 +81,7 @@ class _Rest:
                 return
             for remark in trust(door.settings, public_keys):
                 job.tally.warn(self._path, remark)
-        intake.renew()
+            intake.renew(tables.erasures.generation())
         if tables.has_lost_text:
             is_purged = door.store.purge(door.caller.namespace)
             if not is_purged or (door.mirror and door.mirror.purge(door.caller.namespace)):

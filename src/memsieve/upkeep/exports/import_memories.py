@@ -90,7 +90,7 @@ class MemoryImport:
         with door.writing(self._job.intake.generation) as txn:
             stored = [each for step in batch if (each := self._write(txn, step, admitter))]
             txn.refresh()
-            self._tally.count_stored(txn.verdicts(txn.visible(stored)))
+            self._tally.count_stored(stored, txn.verdicts(txn.visible(stored)))
             if stored:
                 txn.log("import", stored)
 

@@ -39,7 +39,7 @@ def marked_by(person, *texts, own=False):
     results = []
     everything = finder.find([Passage(plain(text), own) for text in texts])
     for text, mentions in zip(map(plain, texts), everything, strict=True):
-        assert finder.might_mention(text) or not mentions
+        assert finder.traces.in_text(text) or not mentions
         result = text
         for each in reversed(mentions):
             left, right = "⟦⟧" if each.certain else "‹›"
@@ -180,6 +180,26 @@ def test_names_of_other_shapes_and_scripts_are_matched(name, text):
 )
 def test_a_short_name_is_certain_only_where_nobody_else_fits(texts):
     assert marked_by(IMRAN, *texts) == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("राकेश चटर्जी", "राकेश तमांग"),
+        ("沈建国", "高建国"),
+        ("高橋 幹", "山本 幹"),
+        ("Bernard Dufour", "Alain Bernard"),
+    ],
+)
+def test_someone_with_half_the_name_is_known_by_their_own_record(name, other):
+    record = Passage(f"{other}, zq@post.example", foreign=True)
+    assert Finder(Person(name)).find([record, Passage(f"{other} paid.")]) == [[], []]
+
+
+@pytest.mark.parametrize(("name", "text"), [("沈建国", "找建国"), ("राकेश चटर्जी", "राकेश का")])
+def test_a_word_beside_the_given_name_makes_no_other_person(name, text):
+    [found] = Finder(Person(name)).find([Passage(f"{text}: zq@post.example", foreign=True)])
+    assert [each.certain for each in found] == [False]
 
 
 def test_an_alias_made_of_the_surname_does_not_take_a_relative():

@@ -132,6 +132,37 @@ def test_an_address_of_an_unusual_shape_is_weighed(own, address):
     assert address in found.identifiers or any(not each.own for each in found.mentions)
 
 
+@pytest.mark.parametrize(
+    "address",
+    ["47/5125 पाटिल", "Δασωτού 78", "Setor de Cardoso, 89", "9 Josh Tunnel", "Harloffring 5-7"],
+)
+@pytest.mark.parametrize(
+    ("own", "other"), [("Moved to {}.", "Cannot find {}."), ("Owns {}.", "Left at {} today.")]
+)
+def test_a_run_of_names_and_numbers_that_any_text_has_as_a_place_is_theirs(address, own, other):
+    assert address in learned([own.format(address)], [other.format(address)])
+
+
+@pytest.mark.parametrize("address", ["Vereda Maria Borges", "avenue Pauline Legros", "33/854, Pal"])
+def test_what_may_be_an_address_is_a_doubt_without_any_cue(address):
+    assert address in weighed([f"Owns {address}."], [f"Cannot find {address}."]).doubts
+
+
+@pytest.mark.parametrize(
+    "thing",
+    [
+        *("Node 22", "Pydantic 2", "Samsung Galaxy S24 Ultra", "Citroën C4", "100 Mbps"),
+        *("3 Postgres replicas", "3 Google Pixels", "502 Bad Gateway", "2024 Subaru Outback"),
+    ],
+)
+def test_a_version_a_count_or_a_product_is_no_address(thing):
+    assert learned([f"Moved to {thing} in May."], [f"The team stopped at {thing}."]) == ()
+
+
+def test_a_bare_number_that_is_listed_with_their_e_mail_address_is_theirs():
+    assert "9602629871" in learned(["Prefers e-mail (zq@post.example), or else on 9602629871."])
+
+
 def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():
     others = [f"Run pnpm for step {n}" for n in range(10)]
     others.append("Author: Imran Vadodaria\nstatus = in_progress, ctx.sessionID")

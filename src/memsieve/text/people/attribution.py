@@ -93,7 +93,7 @@ def attribute(
 
 def as_another(sighting: Sighting) -> Sighting:
     """For half of the name that heads someone else's record."""
-    return replace(sighting, kind=_rival(sighting) or sighting.kind)
+    return replace(sighting, kind=_rival(sighting) or Kind.OTHER_WITH_GIVEN)
 
 
 def _refers_back(short: Sighting, other: Sighting, crowd: Crowd) -> bool:

@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from memsieve.text.people.vocabulary import PERSON_VERBS
+
 _REACH = 80
 _LONGEST_RECORD = 600
 _MOST_LINES = 7
@@ -19,6 +21,8 @@ _ROW_EDGE = re.compile(r"[,;|\t](?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)")
 _BRACKETED = re.compile(r"[\"'*]{0,2} ?[<(\[]{1,2}(?:mailto:)?")
 _INTRODUCES = re.compile(r"[\"'*]{0,2}(?::| ?[<(\[])")
 _NEXT_ITEM = re.compile(r"\n\s*\n|\n(?:- |\d+\. |---)")
+_ACTS = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
+_ITS_ADDRESS = re.compile(r"[^\w.]{1,6}(?:\w+[^\w.]{1,4}){0,3}?[\w.+-]{1,64}@")
 
 
 class Tie(Enum):
@@ -34,6 +38,13 @@ def label_of(text: str, start: int, end: int) -> str | None:
     if not (opening and _CLOSING.match(text, end)):
         return None
     return opening["label"] or _column_head(text, start)
+
+
+def is_introduced(text: str, start: int, end: int) -> bool:
+    """A name that opens the text and acts, fills a field, or has an e-mail address after it."""
+    opens = len(text[:start][:99].split()) < 2 and _ACTS.match(text, end)
+    addressed = "," not in text[start:end] and _ITS_ADDRESS.match(text, end)
+    return bool(opens or addressed or label_of(text, start, end))
 
 
 def tie(text: str, name: tuple[int, int], value: tuple[int, int]) -> Tie | None:

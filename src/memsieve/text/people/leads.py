@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from anyascii import anyascii
 
-from memsieve.text.people.claims import Claim, Shape, claims
+from memsieve.text.people.claims import Claim, Shape
 from memsieve.text.people.fields import Tie, in_different_records, label_of, line_at, tie
 from memsieve.text.people.lexicon import is_rare, is_word
 from memsieve.text.people.ownership import (
@@ -18,7 +18,6 @@ from memsieve.text.people.ownership import (
     owner,
     strangers,
 )
-from memsieve.text.people.postal import stretches
 from memsieve.text.people.rarities import is_made_of_words, values_in
 from memsieve.text.people.records import Mention
 from memsieve.text.sentences import POSSIBLE_END
@@ -107,20 +106,16 @@ class _Reading:
         for each in self._names:
             if quoted := _QUOTED.search(self._text, each.start, each.end):
                 yield Lead(Claim(*quoted.span(1), quoted[1], Shape.NICKNAME), Bond.STATED)
-        for claim in stretches(self._text) if self._own else ():
-            named = any(m.start < claim.end and claim.start < m.end for m in self._names)
-            if not named and all(each.shape is Shape.PLACE for each in claims(claim.value)):
-                whose = owner(self._text, claim.start, claim.end, self._names)
-                bond = self._in_their_words(claim, whose)
-                yield Lead(claim, bond if claim.firm else min(bond, Bond.POSSIBLE))
+        letters = len(self._name.replace(" ", ""))
+        whole = [(m.start, m.end) for m in self._names if m.end - m.start >= letters]
         stated: dict[Mention | None, list[Claim]] = defaultdict(list)
-        for claim in values_in(self._text, own=self._own):
+        for claim in values_in(self._text, whole, own=self._own):
             inside = any(m.start < claim.end and claim.start < m.end for m in self._names)
             if inside and claim.shape is not Shape.MAIL and not claim.firm:
                 continue
             name = self._nearest(claim)
             bond = self._after(stated[name], claim, name, self._bond(claim, name))
-            if bond is Bond.STATED:
+            if bond is Bond.STATED or (bond is Bond.IMPLIED and claim.shape is Shape.MAIL):
                 stated[name].append(claim)
             firm = bond > Bond.POSSIBLE and self._speaks_for_itself(claim, bond)
             yield Lead(replace(claim, firm=claim.firm or firm), bond)

@@ -13,6 +13,7 @@ from memsieve.text.people.leads import Bond, Lead, is_made_of, leads_in
 from memsieve.text.people.lexicon import is_common, is_rare
 from memsieve.text.people.ownership import Owner, owner
 from memsieve.text.people.phrases import phrase_keys
+from memsieve.text.people.postal import is_like_a_house, is_located
 from memsieve.text.people.rarities import in_a_longer_name
 from memsieve.text.people.records import Mention, Passage, Person
 from memsieve.text.people.references import is_reference_key
@@ -64,11 +65,15 @@ class _Value:
     holders: set[Passage] = field(default_factory=set)
     """Other people's records that give it as their own too."""
     as_an_account: bool = False
+    as_a_place: bool = False
 
     @property
     def is_certain(self) -> bool:
         shape, heard = self.claim.shape, self.witnesses
-        if not self.claim.firm or self.holders or (shape in _TOKENS and self._is_common_word):
+        firm = self.claim.firm or (
+            self.as_a_place and not self.settled and is_like_a_house(self.claim.value)
+        )
+        if not firm or self.holders or (shape in _TOKENS and self._is_common_word):
             return False
         denials = heard[Owner.OTHER] + heard[Owner.SHARED]
         if self.settled or self.bonds[Bond.STATED]:
@@ -217,6 +222,7 @@ def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _V
             continue
         value.places.append((passage, *view.stored_span(start, end)))
         value.as_an_account |= bool(_AS_AN_ACCOUNT.search(view.text[max(start - 12, 0) : start]))
+        value.as_a_place |= value.claim.shape is Shape.PLACE and is_located(view.text, start)
         if value in heard or passage in value.noted_in:
             continue
         heard.add(value)

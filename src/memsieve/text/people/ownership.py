@@ -92,7 +92,7 @@ class Owner(Enum):
 
 def continues_a_list(between: str) -> bool:
     """As the words between two values do in "at x@y.example or on 0123"."""
-    joint = re.match(r",? (?:or|and) |, ", between)
+    joint = re.match(r"[)>]?(?:,? (?:or else|or|and) |, | / )", between)
     return joint is not None and _BRIDGE.fullmatch(between, joint.end()) is not None
 
 

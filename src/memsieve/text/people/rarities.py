@@ -4,7 +4,7 @@ Rarity finds them. A label is needed only to be certain of one.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memsieve.text.people.claims import Claim, Shape, claims, is_date
 from memsieve.text.people.fields import label_of
@@ -14,7 +14,7 @@ from memsieve.text.people.lexicon import (
     is_word,
     language_of,
 )
-from memsieve.text.people.postal import NAME, labelled_addresses, numbered_places
+from memsieve.text.people.postal import NAME, labelled_addresses, numbered_places, stretches
 from memsieve.text.people.unspaced import UNSPACED
 from memsieve.text.people.vocabulary import (
     CALENDAR,
@@ -59,18 +59,18 @@ _SHORTEST = 4
 _SELDOM = 3.6
 
 
-def values_in(text: str, *, own: bool) -> list[Claim]:
+def values_in(text: str, names: Sequence[tuple[int, int]], *, own: bool) -> list[Claim]:
     """The shaped ones, and whatever is rare between them. `own` is for one of their records."""
     found = claims(text)
-    labelled = [*labelled_addresses(text, found)]
+    breaks = [*names, *((each.start, each.end) for each in found if each.shape is not Shape.PLACE)]
+    found += [*labelled_addresses(text, found), *(stretches(text, breaks) if own else ())]
     taken = bytearray(len(text))
-    for claim in (*found, *labelled):
+    for claim in (each for each in found if each.firm):
         taken[claim.start : claim.end] = b"\1" * (claim.end - claim.start)
-    loose = []
     for claim in (*_numbers(text), *numbered_places(text), *_tokens(text, own=own)):
         if not any(taken[claim.start : claim.end]):
-            loose.append(claim)
-    return sorted([*found, *labelled, *loose], key=lambda claim: claim.start)
+            found.append(claim)
+    return sorted(found, key=lambda claim: claim.start)
 
 
 def in_a_longer_name(text: str, start: int, end: int) -> bool:

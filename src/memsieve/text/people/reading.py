@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memsieve.text.people.fields import label_of
+from memsieve.text.people.fields import is_introduced
 from memsieve.text.people.lexicon import (
     are_foreign_words,
+    frequency,
     is_common,
     is_everyday,
     is_german,
@@ -26,7 +27,7 @@ from memsieve.text.people.ordinary import (
     use_of_name,
 )
 from memsieve.text.people.sighting import Kind, Sighting
-from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, PERSON_VERBS, TITLES
+from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, TITLES
 from memsieve.text.people.words import (
     Word,
     hyphenated_onto,
@@ -39,12 +40,12 @@ from memsieve.text.people.words import (
     straddles_two_names,
 )
 
-_INTRODUCED = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
 _DOT_FILE = re.compile(r"[\s/`]\.$")
 _NUMBER_BEFORE = re.compile(r"\d,? $")
 _JOINED = re.compile(r"[._][a-z]")
 _REST_OF_A_MAILBOX = re.compile(r"[\w.-]{0,64}@")
 _MOST_MIDDLES = 3
+_GRAMMAR = 5.8
 LONGER_THAN_MOST_WORDS = 8
 WHOLE_NAME = "*"
 
@@ -231,8 +232,8 @@ class Reading:
 
     def _paired(self, sighting: Sighting, companion: Word, *, listed: bool) -> Sighting:
         start, end = min(sighting.start, companion.start), max(sighting.end, companion.end)
-        opens = len(self._text[:start][:99].split()) < 2 and _INTRODUCED.match(self._text, end)
-        introduced = bool(opens or label_of(self._text, start, end))
+        # Without capitals, only its frequency tells "of" or "and" from a name.
+        introduced = frequency(companion.text) < _GRAMMAR and is_introduced(self._text, start, end)
         return replace(sighting, companion=companion.key, listed=listed, introduced=introduced)
 
     def _with_initials(self, at: int, stop: int) -> _Found | None:
@@ -331,7 +332,10 @@ class Reading:
             and opens_sentence(before)
             and before.key not in LEADING_NAMES
         ):
-            return None if is_ordinary(self._words[at]) else self._sighting(at, stop, Kind.DOUBTFUL)
+            if is_ordinary(self._words[at]):
+                return None
+            doubt = self._sighting(at, stop, Kind.DOUBTFUL)
+            return doubt if is_word(before.text) else self._paired(doubt, before, listed=True)
         return self._other(at, stop, Kind.OTHER_WITH_GIVEN, before)
 
     def _title_before(self, at: int) -> Word | None:

@@ -33,7 +33,7 @@ class Sighting:
     listed: bool = False
     """A comma joins it to its companion: one name written surname first, or two in a list."""
     introduced: bool = False
-    """With its companion it fills a field, or opens the text and acts."""
+    """With its companion it stands as the name of whom the text is about."""
     common: bool = False
     """Many people bear it, so that it is theirs only where the text is about them."""
     ordinary: bool = False

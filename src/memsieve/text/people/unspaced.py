@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice, product
 
+from memsieve.text.people.fields import is_introduced
 from memsieve.text.people.lexicon import han_variants, is_common, simplified
 from memsieve.text.people.sighting import Kind, Sighting
 
@@ -41,6 +43,8 @@ _CHINESE_SURNAMES = frozenset(
 _OPENING_NAME = re.compile(f"[{_HAN}]{{2,3}}?(?=[是的住,，:： ])")
 _SPACED_GIVEN_NAME = re.compile(f" [{UNSPACED}]{{1,4}}(?![{UNSPACED}])")
 _SPACED_SURNAME = re.compile(f"(?<![{UNSPACED}])[{_HAN}]{{1,3}} $")
+# One character that stands apart with a given name, and is no "ask", "to" or "little".
+_SURNAME_BEFORE = re.compile(f"(?<![{UNSPACED}])(?![给給找问問请請和跟叫致是小老阿])[{_HAN}]$")
 _MOST_SPELLINGS = 64
 _MOST_UNITS = 12
 _MOST_THAI_UNITS = 32
@@ -84,8 +88,14 @@ class UnspacedName:
                 kind = self._given_kind(text, start, end)
             else:
                 kind = _whole_kind(text, start, end)
-            if kind:
-                yield Sighting(start, end, kind, common=is_common(match.group()))
+            if not kind:
+                continue
+            sighting = Sighting(start, end, kind, common=is_common(match.group()))
+            surname = _SURNAME_BEFORE.search(text, max(start - 2, 0), start)
+            if match.lastgroup == "given" and surname and not _PART.match(text, end):
+                introduced = is_introduced(text, surname.start(), end)
+                sighting = replace(sighting, companion=surname[0], introduced=introduced)
+            yield sighting
 
     def _surname_kind(self, text: str, start: int, end: int) -> Kind | None:
         short = len(self._surname) == 1
@@ -104,6 +114,8 @@ class UnspacedName:
         return Kind.COMMON_SURNAME
 
     def _given_kind(self, text: str, start: int, end: int) -> Kind | None:
+        if _SPACED_SURNAME.search(text[max(start - 5, 0) : start]):
+            return None if _inside_word(text, start, end) else Kind.OTHER_WITH_GIVEN
         if len(self._given) < 2:
             running = _PART.match(text, end) or (start and _PART.match(text, start - 1))
             return None if running else Kind.DOUBTFUL
@@ -111,7 +123,6 @@ class UnspacedName:
             return None
         before = text[max(start - 2, 0) : start]
         japanese = len(self._surname) > 1 and len(_IS_HAN.findall(before)) == 2
-        japanese |= _SPACED_SURNAME.search(text[max(start - 5, 0) : start]) is not None
         if japanese or before[-1:] in _CHINESE_SURNAMES or text[end : end + 1] in ("・", "·"):
             return Kind.OTHER_WITH_GIVEN
         if _straddles(text, start, end):

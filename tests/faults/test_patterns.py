@@ -9,7 +9,7 @@ from memsieve.capture.formats.instructions import read_statements
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 from memsieve.check import check_paths
 from memsieve.domain.memory import Event
-from memsieve.erasure.introductions import heading
+from memsieve.erasure.headings import heading
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages

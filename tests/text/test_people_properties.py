@@ -95,7 +95,7 @@ def test_nothing_of_the_person_remains_and_bystanders_are_unchanged(seed):
         assert all(each.certain for each in mentions), text
         assert replace_spans(text, found, lambda _: "█") == expected
         assert replace_spans(text, listed, lambda _: "█") == expected
-        assert finder.might_mention(text) or text == expected
+        assert finder.traces.in_text(text) or text == expected
         assert broad.catches(text) == (text != expected), text
         assert not broad.catches(expected)
 
@@ -115,7 +115,7 @@ def test_any_text_gives_sorted_spans_inside_it(seed):
         [mentions] = finder.find([Passage(text, own=True)])
         edges = [edge for each in mentions for edge in (each.start, each.end)]
         assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
-        assert finder.might_mention(text) or not mentions
+        assert finder.traces.in_text(text) or not mentions
         assert all(
             0 <= start < end <= len(text)
             for start, end in listed_spans(text, lambda key: len(key) % 2 == 1)

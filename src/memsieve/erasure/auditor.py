@@ -38,11 +38,8 @@ class Auditor:
     def __init__(self, door: ErasureDoor, identity: Identity, plan: Plan, *, ask_llm: bool) -> None:
         if ask_llm and door.models.llm is None:
             raise InvalidInputError("llm_judge: no LLM is configured")
-        self._door = door
-        self._identity = identity
-        self._plan = plan
-        self._ask_llm = ask_llm
-        person = identity.person
+        self._door, self._plan, self._ask_llm = door, plan, ask_llm
+        self._person = person = identity.person
         self._anything = BroadMatcher(person)
         self._by_name = BroadMatcher(Person(person.name, person.aliases))
         certain = [(f.cell.text, m) for f in identity.prose for m in f.mentions if m.certain]
@@ -69,9 +66,7 @@ class Auditor:
         return Probing(probes=len(results), leaks=leaks, results=results)
 
     def severity(self, owner: str, text: str) -> Severity:
-        if owner in self._plan.removals:
-            return "critical"
-        if text in self._identified:
+        if owner in self._plan.removals or text in self._identified:
             return "critical"
         excused = [*self._excused.get(owner, ()), *self._excused_names.get(text, ())]
         if text in self._named or self._by_name.catches(text, excused):
@@ -120,7 +115,7 @@ class Auditor:
         judged = [each for each in texts if each[0] not in self._excused]
         if llm is None or not judged:
             return []
-        person = self._identity.person
+        person = self._person
         numbered = dict(enumerate(text[:_CHARS_SHOWN_TO_LLM] for _, text in judged))
         about = [person.name, *person.aliases, *person.identifiers]
         data = json.dumps({"person": about, "texts": numbered}, ensure_ascii=False)

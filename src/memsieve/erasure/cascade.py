@@ -7,8 +7,8 @@ from functools import partial
 from memsieve.domain.erasure import ERASED, Change, Mode
 from memsieve.domain.memory import Context, Memory
 from memsieve.erasure.changes import name_changes, prose_changes
-from memsieve.erasure.identity import Identity, identifier_keys
-from memsieve.erasure.introductions import fold
+from memsieve.erasure.headings import fold
+from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import Plan
 from memsieve.erasure.texts import Cell, Texts
 from memsieve.firewall.erasure_door import ErasureDoor, Transaction, digest, pseudonym, remove
@@ -81,7 +81,7 @@ def keep_out(
 
     mark(Mark.SUBJECT, {fold(identity.person.name): ()})
     mark(Mark.PERSON, dict.fromkeys(identity.person_ids, ()), Mark.PERSON)
-    mark(Mark.IDENTIFIER, dict.fromkeys(identifier_keys(identity.person), ()))
+    mark(Mark.IDENTIFIER, dict.fromkeys(identity.identifier_keys, ()))
     mark(Mark.UNDECIDED, plan.undecided)
     erasures.mark(erasure_id, Mark.REMOVED, {record.id: () for record in records})
     if mode is Mode.RECORD:

@@ -42,19 +42,17 @@ class Case:
     writes_seen: int
 
 
-def open_case(txn: Transaction, request: EraseRequest, probes: list[Probe] | None = None) -> Case:
+def open_case(txn: Transaction, request: EraseRequest) -> Case:
     identity = identify(txn.tables, request)
     plan = make_plan(identity, request)
-    return Case(identity, plan, probes or build_probes(txn, identity), txn.tables.writes())
+    return Case(identity, plan, build_probes(txn, identity), txn.tables.writes())
 
 
 def has_traces(case: Case) -> bool:
     """Whether anything is known to be theirs. Doubtful mentions alone give nothing to certify."""
-    mentions = (m for found in case.identity.prose for m in found.mentions)
     plan = case.plan
-    return bool(
-        plan.removals or plan.redactions or plan.renames or any(m.certain for m in mentions)
-    )
+    is_named = any(m.certain for found in case.identity.prose for m in found.mentions)
+    return bool(plan.removals or plan.redactions or plan.renames or is_named)
 
 
 def audit_case(
@@ -70,7 +68,9 @@ def audit_case(
         if door.mirror and probing.of_mirror:
             needles = partial(mirror_needles, door, case.identity)
             remaining = door.mirror.scan(probing.of_mirror, remaining, needles)
-    if remaining or (has_traces(case) and not scan):
+    if review and not scan:
+        verdict = ErasureOutcome.NEEDS_REVIEW
+    elif remaining or (has_traces(case) and not scan):
         verdict = ErasureOutcome.INCOMPLETE
     elif review and all(result.outcome in ("SAFE", "UNDECIDED") for result in probing.results):
         verdict = ErasureOutcome.NEEDS_REVIEW
@@ -78,21 +78,16 @@ def audit_case(
         verdict = ErasureOutcome.INCOMPLETE
     else:
         verdict = ErasureOutcome.VERIFIED if has_erased else ErasureOutcome.NOTHING_FOUND
-    if not scan and review:
-        verdict = ErasureOutcome.NEEDS_REVIEW
+    failed = [
+        f"{r.target.title()} was not audited: {r.problem}." for r in probing.results if r.problem
+    ]
     return PersonAudit(
         verdict=verdict,
         after=probing,
         remaining=remaining,
         ambiguous=[each.id for each in review],
         review=review,
-        warnings=door.models.problems
-        + [_UNCHECKED] * case.identity.is_unchecked
-        + [
-            f"{r.target.title()} was not audited: {r.problem}."
-            for r in probing.results
-            if r.problem
-        ],
+        warnings=door.models.problems + [_UNCHECKED] * case.identity.is_unchecked + failed,
     )
 
 

@@ -5,27 +5,28 @@ request, and the salts from the erasure's key.
 """
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
+from memsieve.clients.catalog import CLIENTS
 from memsieve.domain.certificates import Issued, ProbeCount, Statement
-from memsieve.domain.erasure import (
-    EraseRequest,
-    ErasureOutcome,
-    Mode,
-    PersonAudit,
-    Probing,
-)
+from memsieve.domain.erasure import ERASED, EraseRequest, ErasureOutcome, Mode, PersonAudit, Probing
 from memsieve.erasure.case import CHECKED, NOT_COVERED
 from memsieve.erasure.certificate import issue, reopen, sound_certificate
-from memsieve.erasure.introductions import fold
+from memsieve.erasure.headings import fold
 from memsieve.erasure.request_tables import Results, StoredResult
+from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import ErasureDoor, Transaction, digest
 from memsieve.store.erasures import Tallies
+from memsieve.text.people import Person
+from memsieve.text.people.frequencies import is_word
 
 _PROBE_TEXTS = {"query", "problem"}
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_CLIENT_WORDS = {word for client in CLIENTS for word in _WORD.findall(client.name)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,3 +152,30 @@ def _spellings(name: str) -> Iterator[str]:
     """The commitment is to the name as it was typed, which was perhaps in another case."""
     for spelling in (name, normalize("NFC", " ".join(name.split()))):
         yield from (spelling, spelling.title(), spelling.lower(), spelling.upper())
+
+
+def handed_to(txn: Transaction, ids: Collection[str]) -> list[str]:
+    """The agents that had been handed these memories."""
+    return sorted({d.agent for each in ids for d in txn.tables.activity.deliveries(each)})
+
+
+def for_the_ledger(txn: Transaction, key: bytes, ids: Collection[str], person: Person) -> list[str]:
+    """No later erasure can reach the ledger, so nobody's name may enter it."""
+    parts = {fold(word) for name in (person.name, *person.aliases) for word in name.split()}
+    parts |= {fold(each) for each in person.identifiers}
+
+    def listed(agent: str) -> str:
+        if any(len(part) > 2 and part in fold(agent) for part in parts):
+            return ERASED
+        return f"agent-{digest(key, f'agent {agent}')[:8]}" if _is_personal(txn, agent) else agent
+
+    return sorted(set(map(listed, handed_to(txn, ids))))
+
+
+def _is_personal(txn: Transaction, agent: str) -> bool:
+    """An address, two words that are not English, or words that the store writes as a name."""
+    words = [each for each in _WORD.findall(agent.lower()) if each not in _CLIENT_WORDS]
+    if "@" in agent or sum(not is_word(each) for each in words) > 1:
+        return True
+    as_a_name = " ".join(words).title()
+    return len(words) > 1 and bool(txn.tables.own(Texts).prose(lambda text: as_a_name in text))

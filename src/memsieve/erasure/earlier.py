@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from memsieve.domain.erasure import ERASED
-from memsieve.erasure.introductions import fold
+from memsieve.erasure.headings import fold
 from memsieve.erasure.texts import Cell
 from memsieve.firewall.erasure_door import digest
 from memsieve.store.erasures import Mark, Spans
@@ -55,18 +55,16 @@ class Earlier:
         """Those of its identifiers, or of its undecided values, that these texts still hold."""
         if kind not in self._marks:
             return []
-        return sorted(set(recover_identifiers(texts, self._test(kind))))
+        return sorted(set(recover_identifiers(texts, cache(partial(self._has, kind)))))
 
     def places(self, cells: Iterable[Cell]) -> Iterator[tuple[Cell, Mention]]:
         """The mentions that it left undecided."""
-        is_marked = self._test(Mark.UNDECIDED)
+        is_marked = partial(self._has, Mark.UNDECIDED)
         for cell in cells if self._lengths else ():
             if is_marked(f"place:{cell.owner}"):
                 for length in self._lengths:
                     for at in range(len(cell.text) - length + 1):
-                        if self._has(
-                            Mark.UNDECIDED, f"place:{cell.owner}:{cell.text[at : at + length]}"
-                        ):
+                        if is_marked(f"place:{cell.owner}:{cell.text[at : at + length]}"):
                             yield cell, Mention(at, at + length, False, False)
 
     def as_they_were(self, texts: Iterable[str], name: str) -> dict[Passage, list[Mention]]:
@@ -79,9 +77,6 @@ class Earlier:
             for text in restored
             if self._has(Mark.TEXT, text)
         }
-
-    def _test(self, kind: Mark) -> Callable[[str], bool]:
-        return cache(partial(self._has, kind))
 
     def _has(self, kind: Mark, form: str) -> bool:
         return any(digest(key, form) in marked for key, marked in self._marks[kind].items())

@@ -22,7 +22,6 @@ from memsieve.domain.erasure import (
 from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.domain.memory import new_id
 from memsieve.erasure import changes as changed
-from memsieve.erasure.agents import for_the_ledger, handed_to
 from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.cascade import change_texts, erasure_key, index_changes, keep_out
 from memsieve.erasure.case import Case, audit_case, has_traces
@@ -32,6 +31,8 @@ from memsieve.erasure.certifying import (
     certified,
     certify,
     first_result,
+    for_the_ledger,
+    handed_to,
     outcomes,
     probing_of,
 )

@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 
 from memsieve.domain.erasure import EraseRequest
 from memsieve.domain.errors import InvalidInputError
+from memsieve.erasure.corpus import Corpus
 from memsieve.erasure.earlier import Earlier
-from memsieve.erasure.introductions import fold, heading
-from memsieve.erasure.ownership import Ownership, find_ownership
-from memsieve.erasure.shelf import Shelf
+from memsieve.erasure.headings import fold, heading
+from memsieve.erasure.own_records import Ownership, find_ownership
 from memsieve.erasure.texts import Cell
 from memsieve.store.erasures import Mark
 from memsieve.store.store import Tables
 from memsieve.text.people import Finder, Lookalikes, Mention, Passage, Person, learn, person_of
 from memsieve.text.people.broad import local_numbers, overlooked
-from memsieve.text.people.finder import merged
+from memsieve.text.people.spans import merged
 from memsieve.text.people.traces import Traces
 
 
@@ -41,6 +41,7 @@ class Identity:
     names: list[Found]
     lookalike_records: frozenset[str]
     """Records filed under a `person` id that has their name, and may be a namesake's."""
+    identifier_keys: frozenset[str]
     suppression_keys: frozenset[str]
     earlier_erasures: frozenset[str]
     is_unchecked: bool
@@ -49,48 +50,43 @@ class Identity:
 
 def identify(tables: Tables, request: EraseRequest) -> Identity:
     given = person_of(request.name, request.aliases or (), request.identifiers or ())
-    earlier, shelf = Earlier(tables, request.name, request.person), Shelf(tables)
+    earlier, corpus = Earlier(tables, request.name, request.person), Corpus(tables)
     finder = Finder(given)
-    ownership = find_ownership(given, finder, request, shelf, had_an_id=earlier.had_an_id)
-    search = _Search(tables, shelf, ownership, set(request.confirm or ()))
+    ownership = find_ownership(given, finder, request, corpus, had_an_id=earlier.had_an_id)
+    search = _Search(tables, corpus, ownership, set(request.confirm or ()))
     by_name = Finder(replace(given, identifiers=()), after=finder)
     named = search.find(by_name)
-    known = [*given.identifiers, *earlier.values(Mark.IDENTIFIER, shelf.texts)]
+    known = [*given.identifiers, *earlier.values(Mark.IDENTIFIER, corpus.texts)]
     known += filter(_is_identifier, sorted(ownership.person_ids))
+    certainly_named = [cell for cell, each in named.items() if any(m.certain for m in each)]
     learned = learn(
         replace(given, identifiers=tuple(known)),
-        search.teaching(named) | earlier.as_they_were(shelf.texts, given.name),
-        lambda traces: dict.fromkeys(map(search.passage, shelf.holding(traces))),
-        undecided=earlier.values(Mark.UNDECIDED, shelf.texts),
-        replies=[search.passage(cell) for cell in shelf.replies_to(_certainly(named))],
+        search.teaching(named) | earlier.as_they_were(corpus.texts, given.name),
+        lambda traces: dict.fromkeys(map(search.passage, corpus.holding(traces))),
+        undecided=earlier.values(Mark.UNDECIDED, corpus.texts),
+        replies=[search.passage(cell) for cell in corpus.replies_to(certainly_named)],
     )
     person = replace(given, identifiers=learned.identifiers)
     finder = Finder(person, after=finder)
     found: dict[Cell, list[Mention]] = defaultdict(list, search.find(finder))
-    for cell in shelf.with_texts({passage.text for passage in learned.mentions}):
+    for cell in corpus.with_texts({passage.text for passage in learned.mentions}):
         found[cell] += learned.mentions.get(search.passage(cell), ())
-    missed = overlooked(
-        person,
-        search.own_texts,
-        [cell.text for cell in shelf.holding(by_name.traces)],
-        learned.weighed,
-    )
-    for cell, mention in (
-        *_second_look(person, shelf, ownership, missed),
-        *earlier.places(shelf.prose),
-    ):
-        if not any(m.start < mention.end and mention.start < m.end for m in found[cell]):
+    naming = [cell.text for cell in corpus.holding(by_name.traces)]
+    missed = overlooked(person, search.own_texts, naming, learned.weighed)
+    suspected = [*_second_look(person, corpus, ownership, missed), *earlier.places(corpus.prose)]
+    for cell, mention in suspected:
+        if not any(m.overlaps(mention.start, mention.end) for m in found[cell]):
             found[cell].append(mention)
     dismissed = set(request.dismiss or ())
     keys = finder.suppression_keys(
-        [Passage(c.text, foreign=c.owner in dismissed) for c in shelf.holding(finder.traces)]
+        [Passage(c.text, foreign=c.owner in dismissed) for c in corpus.holding(finder.traces)]
     )
     # If someone else may have this very name, the name alone no longer says who is meant.
     keys = finder.identifier_keys() if ownership.doubtful else keys
     for value in search.confirmed_values(found) - learned.shared:
         with suppress(InvalidInputError):
-            keys |= identifier_keys(replace(given, identifiers=(value,)))
-    prose = [Found(cell, merged(found[cell])) for cell in shelf.prose if found.get(cell)]
+            keys |= Finder(replace(given, identifiers=(value,))).identifier_keys()
+    prose = [Found(cell, merged(found[cell])) for cell in corpus.prose if found.get(cell)]
     return Identity(
         person=person,
         learned=tuple(each for each in learned.identifiers if each not in given.identifiers),
@@ -98,25 +94,22 @@ def identify(tables: Tables, request: EraseRequest) -> Identity:
         person_ids=ownership.person_ids,
         own=ownership.records | {each.cell.owner for each in prose if search.is_copy(each.cell)},
         prose=prose,
-        names=[Found(cell, merged(found[cell])) for cell in shelf.names if found.get(cell)],
+        names=[Found(cell, merged(found[cell])) for cell in corpus.names if found.get(cell)],
         lookalike_records=ownership.doubtful,
+        identifier_keys=frozenset(finder.identifier_keys()),
         suppression_keys=frozenset(keys),
         earlier_erasures=frozenset(earlier.ids),
         is_unchecked=ownership.is_unchecked,
     )
 
 
-def identifier_keys(person: Person) -> set[str]:
-    return Finder(person).identifier_keys()
-
-
 class _Search:
     def __init__(
-        self, tables: Tables, shelf: Shelf, ownership: Ownership, confirmed: set[str]
+        self, tables: Tables, corpus: Corpus, ownership: Ownership, confirmed: set[str]
     ) -> None:
-        self._shelf, self._ownership, self._confirmed = shelf, ownership, confirmed
+        self._corpus, self._ownership, self._confirmed = corpus, ownership, confirmed
         own = ownership.records
-        self._records = [c for c in shelf.prose if c.table == "memories" and c.owner in own]
+        self._records = [c for c in corpus.prose if c.table == "memories" and c.owner in own]
         self._copies = {cell.text for cell in self._records if cell.column == "text"}
         evidence = [
             event.content for each in sorted(own) for event in tables.sessions.evidence(each)
@@ -124,13 +117,13 @@ class _Search:
         self.own_texts = list(dict.fromkeys([*(cell.text for cell in self._records), *evidence]))
 
     def passage(self, cell: Cell) -> Passage:
-        return self._shelf.passage(cell, self._ownership.records, self._copies)
+        return self._corpus.passage(cell, self._ownership.records, self._copies)
 
     def is_copy(self, cell: Cell) -> bool:
         return cell.column == "text" and self.passage(cell).own
 
     def find(self, finder: Finder) -> dict[Cell, list[Mention]]:
-        cells = self._shelf.holding(finder.traces)
+        cells = self._corpus.holding(finder.traces)
         found = zip(cells, finder.find([self.passage(cell) for cell in cells]), strict=True)
         return {cell: self._given_namesakes(cell, each) for cell, each in found if each}
 
@@ -159,32 +152,30 @@ class _Search:
         return [replace(m, certain=m.certain and m.by_identifier) for m in mentions]
 
 
-def _certainly(named: Mapping[Cell, list[Mention]]) -> Iterator[Cell]:
-    return (cell for cell, mentions in named.items() if any(m.certain for m in mentions))
-
-
 def _second_look(
-    person: Person, shelf: Shelf, ownership: Ownership, missed: Iterable[str]
+    person: Person, corpus: Corpus, ownership: Ownership, missed: Iterable[str]
 ) -> Iterator[tuple[Cell, Mention]]:
     """What the auditor's own matchers suspect, so that a person can rule on it beforehand."""
     spans: dict[str, list[Mention]] = defaultdict(list)
-    alike = list(Lookalikes(person).spans_in(shelf.texts))
+    alike = list(Lookalikes(person).spans_in(corpus.texts))
     # Once their own records are known, a name like theirs that heads another's is that person's.
     others = {
         heading(cell.text, [], person).name
-        for cell in shelf.with_texts({text for text, _, _ in alike})
-        if ownership.is_known and cell.owner in shelf.people and cell.owner not in ownership.records
+        for cell in corpus.with_texts({text for text, _, _ in alike})
+        if ownership.is_known
+        and cell.owner in corpus.people
+        and cell.owner not in ownership.records
     }
     for text, start, end in alike:
         if text[start:end] not in others:
             spans[text].append(Mention(start, end, False, False))
     patterns = [(each, re.compile(rf"(?<!\w){re.escape(each)}(?!\w)", re.I)) for each in missed]
     for trace, pattern in (*patterns, *local_numbers(person)):
-        for cell in shelf.holding(Traces.of_words({trace.lower()}, set())):
+        for cell in corpus.holding(Traces.of_words({trace.lower()}, set())):
             spans[cell.text] += [
                 Mention(*m.span(), False, False) for m in pattern.finditer(cell.text)
             ]
-    return ((cell, mention) for cell in shelf.with_texts(spans) for mention in spans[cell.text])
+    return ((cell, mention) for cell in corpus.with_texts(spans) for mention in spans[cell.text])
 
 
 def _is_identifier(person_id: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
 from memsieve.erasure.earlier import place_marks
@@ -35,7 +35,7 @@ class Plan:
     """The mentions that are left: those in review, and those that are someone else's."""
     in_review: dict[str, set[str]]
     """For each id in review, the words that put it there."""
-    undecided: dict[str, Spans] = field(default_factory=dict)
+    undecided: dict[str, Spans]
     """Marks by which a later run knows what this one left open, or was told is someone else."""
 
 

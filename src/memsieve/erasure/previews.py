@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memsieve.domain.erasure import Change, EraseRequest, LiftRequest
 from memsieve.erasure.case import Case
-from memsieve.erasure.introductions import fold
+from memsieve.erasure.headings import fold
 from memsieve.erasure.request_tables import Previews, Shown, Subject
 from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import Transaction, digest

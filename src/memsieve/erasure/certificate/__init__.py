@@ -1,12 +1,12 @@
 """Signed erasure certificates, their receipts and their ledger."""
 
 from memsieve.erasure.certificate.issuing import issue, reopen
+from memsieve.erasure.certificate.keyring import public_key
 from memsieve.erasure.certificate.ledger import (
     certificate,
     certificate_page,
     certificates,
     certificates_csv,
-    public_key,
     rotate_signing_key,
     sound_certificate,
     verify_certificate,

@@ -28,7 +28,7 @@ def trusted_keys(door: ErasureDoor, txn: Transaction | None = None) -> list[Ed25
     return from_pem(pem) if (pem := signer.public_keys + to_pem(own.known())) else []
 
 
-def published_keys(door: ErasureDoor) -> str:
+def public_key(door: ErasureDoor) -> str:
     """As PEM. If the store has no key yet, this process makes it."""
     if not (_own(door.settings).held() or trusted_keys(door)) and may_sign(door):
         require_signer(door)

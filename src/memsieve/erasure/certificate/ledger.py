@@ -5,11 +5,11 @@ from typing import Any
 from memsieve.domain.access import Role
 from memsieve.domain.certificates import Ledger, Verification, parse_document
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError, StoreError
-from memsieve.erasure.certificate.keyring import published_keys, rotate, trusted_keys
-from memsieve.erasure.certificate.page import render_page
-from memsieve.erasure.certificate.spreadsheet import render_csv
+from memsieve.erasure.certificate.keyring import public_key, rotate, trusted_keys
+from memsieve.erasure.certificate.rendering import render_csv, render_page
 from memsieve.erasure.certificate.table import LedgerEntry, LedgerTable
 from memsieve.erasure.certificate.verifying import (
+    by_position,
     failed_by_entry,
     failed_steps,
     well_formed,
@@ -34,7 +34,7 @@ def certificates(door: ErasureDoor) -> Ledger:
             steps.append("position")
         if is_moved or not _NO_SIGN_OF_ALTERATION.issuperset(steps):
             documents[index] = _damaged(entry, steps)
-    failed = [f"{n}:{step}" for n, steps in enumerate(failures, start=1) for step in steps]
+    failed = by_position(failures)
     # No link tells of entries that were cut off the end.
     if not failed and issued - {entry.id for entry in entries}:
         failed = [f"{len(entries) + 1}:missing"]
@@ -75,10 +75,6 @@ def certificate_page(door: ErasureDoor, certificate_id: str) -> str:
         failed = ", ".join(document["failed"])
         raise StoreError(f"that certificate is invalid (it fails at {failed}): not printed")
     return render_page(parsed)
-
-
-def public_key(door: ErasureDoor) -> str:
-    return published_keys(door)
 
 
 def verify_certificate(door: ErasureDoor, certificate: object) -> Verification:

@@ -73,9 +73,8 @@ def failed_by_entry(documents: Sequence[object], keys: Keys) -> list[list[str]]:
     return outcomes
 
 
-def failed_in_ledger(documents: Sequence[object], keys: Keys) -> list[str]:
-    by_position = enumerate(failed_by_entry(documents, keys), start=1)
-    return [f"{position}:{step}" for position, failed in by_position for step in failed]
+def by_position(failures: Sequence[Sequence[str]]) -> list[str]:
+    return [f"{n}:{step}" for n, steps in enumerate(failures, start=1) for step in steps]
 
 
 def well_formed(document: object) -> Certificate | None:
@@ -154,7 +153,7 @@ def _failed_in_export(export: dict[str, Any], keys: Keys, receipt: object) -> li
     if not documents:
         return ["empty"]
     documents = list(map(as_stored, documents))
-    failed = failed_in_ledger(documents, keys)
+    failed = by_position(failed_by_entry(documents, keys))
     certificates = filter(None, map(well_formed, documents))
     if receipt is not None and not any(_is_receipt_of(each, receipt) for each in certificates):
         failed.append("receipt")

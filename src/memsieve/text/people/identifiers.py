@@ -4,14 +4,18 @@ Keys are stored as hashes, so a change to their form needs a migration of those 
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from types import MappingProxyType
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people.lexicon import is_common
-from memsieve.text.people.numbers import number_keys, number_spans
-from memsieve.text.people.phrases import phrase_keys, phrase_spans
-from memsieve.text.people.references import cued_key, reference_keys, written_reference_keys
+from memsieve.text.people.frequencies import is_common
+from memsieve.text.people.numbers import (
+    cued_key,
+    number_keys,
+    number_spans,
+    reference_keys,
+    written_reference_keys,
+)
 from memsieve.text.people.unspaced import UNSPACED
 from memsieve.text.people.view import fold
 
@@ -35,10 +39,14 @@ _JOINT = re.compile(r"[-_./:#]|\s{1,3}#?|\s?[-#:]\s")
 _UNDERSCORED = re.compile(r"(?<![\w@.])[^\W_]++(?:[._][^\W_]++){1,3}(?![\w@])")
 _PREFIXED = re.compile(r"[^\W\d]+(\d+)")
 _ONE_CODE = re.compile(r"[A-Za-z/_-]{1,14}\W{0,3}(?:\d{4,}|\d+(?:[ -]\d{3,})+)")
-_STREET_KINDS = MappingProxyType(
-    {"st": "street", "rd": "road", "ave": "avenue", "ln": "lane", "dr": "drive", "ct": "court"}
-    | {"blvd": "boulevard", "pl": "place", "sq": "square"}
-)
+_STREET_KINDS = {
+    "st": "street",
+    "rd": "road",
+    "ave": "avenue",
+    "ln": "lane",
+    "dr": "drive",
+    "ct": "court",
+} | {"blvd": "boulevard", "pl": "place", "sq": "square"}
 _KIND = "|".join([*_STREET_KINDS, *_STREET_KINDS.values(), "way|close|terrace|crescent|marg|row"])
 _NAME = r"[^\W\d_][\w'-]{0,30}+"
 STREET = re.compile(
@@ -55,6 +63,10 @@ _MOST_PIECES = 9
 _LONGEST_PREFIX = 32
 _LONGEST_STREET = 80
 _SHORTEST = 4
+_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])++")
+_GOES_ON = re.compile(r"[-./]\d")
+_WIDEST_GAP = 4
+_MOST_TOKENS = 64
 
 
 def identifier_keys(identifier: str) -> set[str]:
@@ -84,14 +96,14 @@ def listed_identifiers(
     text: str, is_listed: Callable[[str], bool], *, widen: bool = True
 ) -> Iterator[Span]:
     """A login takes with it the e-mail address that it opens."""
-    yield from (span for span in identifier_spans(text) if is_listed(span[2]))
-    for start, end, key in phrase_spans(text, is_listed):
+    yield from (span for span in _shaped_spans(text) if is_listed(span[2]))
+    for start, end, key in _phrase_spans(text, is_listed):
         address = EMAIL.match(text, start) if widen else None
         whole = address and address.end(1) == end and "." in address[2]
         yield start, address.end() if address and whole else end, key
 
 
-def identifier_spans(text: str) -> Iterator[Span]:
+def _shaped_spans(text: str) -> Iterator[Span]:
     if "@" in text or "at]" in text or "at)" in text:
         for match in EMAIL.finditer(text):
             yield *match.span(), _email_key(match)
@@ -172,3 +184,43 @@ def _continues_number(text: str, at: int) -> bool:
     """Whether a digit, a tight separator and a digit stand here."""
     three = text[max(at, 0) : at + 3]
     return len(three) == 3 and three[1] in "-." and three[::2].isdigit()
+
+
+def phrase_keys(phrase: str) -> set[str]:
+    """For a value of no known shape. Its first token's key says where a longer look is worth it."""
+    tokens = [fold(each) for each in _TOKEN.findall(phrase)][:_MOST_TOKENS]
+    return {f"opens:{tokens[0]}", f"phrase:{''.join(tokens)}"} if tokens else set()
+
+
+def _phrase_spans(text: str, is_listed: Callable[[str], bool]) -> Iterator[Span]:
+    for first in _TOKEN.finditer(text):
+        if not is_listed(f"opens:{fold(first.group())}"):
+            continue
+        glued, token = "", first
+        for _ in range(_MOST_TOKENS):
+            glued += fold(token.group())
+            end = token.end()
+            cut_short = text[end - 1].isdigit() and _GOES_ON.match(text, end)
+            if is_listed(f"phrase:{glued}") and not cut_short:
+                yield first.start() - _opens_handle(text, first.start()), end, f"phrase:{glued}"
+            if not (near := _TOKEN.search(text, end, end + _WIDEST_GAP + 1)):
+                break
+            token = _TOKEN.match(text, near.start()) or near
+
+
+def _opens_handle(text: str, at: int) -> bool:
+    return text.endswith("@", 0, at) and not text[max(at - 2, 0) : at - 1].isalnum()
+
+
+class Addresses:
+    """E-mail addresses and handles, which go whole when a name is part of them."""
+
+    def __init__(self, text: str) -> None:
+        patterns = (EMAIL, HANDLE) if "@" in text else ()
+        self._spans = sorted(match.span() for each in patterns for match in each.finditer(text))
+
+    def widen(self, start: int, end: int) -> tuple[int, int]:
+        index = bisect_right(self._spans, start, key=lambda span: span[0]) - 1
+        if index >= 0 and end <= self._spans[index][1]:
+            return self._spans[index]
+        return start, end

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 
 from anyascii import anyascii
 
-from memsieve.text.people.claims import Claim, Shape
 from memsieve.text.people.fields import Tie, in_different_records, label_of, line_at, tie
-from memsieve.text.people.lexicon import is_rare, is_word
+from memsieve.text.people.frequencies import is_rare, is_word
 from memsieve.text.people.ownership import (
     Owner,
     continues_a_list,
@@ -18,8 +17,8 @@ from memsieve.text.people.ownership import (
     owner,
     strangers,
 )
-from memsieve.text.people.rarities import is_made_of_words, values_in
-from memsieve.text.people.records import Mention
+from memsieve.text.people.records import Claim, Mention, Shape
+from memsieve.text.people.values import is_made_of_words, values_in
 from memsieve.text.sentences import POSSIBLE_END
 
 _REACH = 600
@@ -29,6 +28,7 @@ _PHONE_DIGITS = 9
 _INTRODUCES_ITSELF = re.compile(r"\b(?:I am|I'm|my name is|this is) $", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“'(]([^\W\d_]{3,})[\"”')] ")
 _ADDRESSEES = re.compile(r"(?:^|\n)\W*(?:to|b?cc):[^\n]*$", re.IGNORECASE)
+_NOT_THEIRS = (Owner.OTHER, Owner.RELATION, Owner.SHARED)
 _CONTACTS = (Shape.MAIL, Shape.PHONE, Shape.PLACE, Shape.ACCOUNT)
 
 
@@ -43,10 +43,7 @@ class Bond(IntEnum):
     STATED = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Lead:
-    claim: Claim
-    bond: Bond
+Lead = tuple[Claim, Bond]
 
 
 def leads_in(text: str, names: Sequence[Mention], *, own: bool, name: str) -> Iterator[Lead]:
@@ -57,33 +54,26 @@ def leads_in(text: str, names: Sequence[Mention], *, own: bool, name: str) -> It
             for each in names
             if start <= each.start < end
         ]
-        for lead in _Reading(text[start:end], near, name, own=own).leads():
-            claim = replace(lead.claim, start=lead.claim.start + start, end=lead.claim.end + start)
-            yield Lead(claim, lead.bond)
+        for claim, bond in _Reading(text[start:end], near, name, own=own).leads():
+            yield replace(claim, start=claim.start + start, end=claim.end + start), bond
 
 
 def tied_to(text: str, names: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """The contact details that a text plainly gives to the names at these spans."""
     mentions = [Mention(start, end, True, False) for start, end in sorted(set(names))]
     name = text[mentions[0].start : mentions[0].end]
-    for lead in leads_in(text, mentions, own=False, name=name):
-        if lead.bond is Bond.STATED and lead.claim.firm:
-            yield lead.claim.start, lead.claim.end
+    for claim, bond in leads_in(text, mentions, own=False, name=name):
+        if bond is Bond.STATED and claim.firm:
+            yield claim.start, claim.end
 
 
 def is_made_of(login: str, name: str) -> bool:
     """As ivad, imranv and iv77 are of Imran Vadodaria, and zhangjg of 张建国."""
-    parts = [part.lower() for part in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", anyascii(name))][
-        :5
-    ]
-    starts = "|".join(part[:size] for part in parts for size in range(len(part), 0, -1))
+    parts = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", anyascii(name))[:5]
+    starts = "|".join(part[:size].lower() for part in parts for size in range(len(part), 0, -1))
     letters = re.sub("[^a-z]", "", anyascii(login).lower())
     enough = len(letters) > 3 or (len(letters) > 1 and not login.isalpha())
-    return (
-        enough
-        and bool(parts)
-        and re.fullmatch(f"(?:{starts}){{1,{len(parts)}}}", letters) is not None
-    )
+    return bool(enough and parts and re.fullmatch(f"(?:{starts}){{1,{len(parts)}}}", letters))
 
 
 def _surroundings(text: str, names: Sequence[Mention]) -> list[tuple[int, int]]:
@@ -105,12 +95,12 @@ class _Reading:
     def leads(self) -> Iterator[Lead]:
         for each in self._names:
             if quoted := _QUOTED.search(self._text, each.start, each.end):
-                yield Lead(Claim(*quoted.span(1), quoted[1], Shape.NICKNAME), Bond.STATED)
+                yield Claim(*quoted.span(1), quoted[1], Shape.NICKNAME), Bond.STATED
         letters = len(self._name.replace(" ", ""))
         whole = [(m.start, m.end) for m in self._names if m.end - m.start >= letters]
         stated: dict[Mention | None, list[Claim]] = defaultdict(list)
         for claim in values_in(self._text, whole, own=self._own):
-            inside = any(m.start < claim.end and claim.start < m.end for m in self._names)
+            inside = any(m.overlaps(claim.start, claim.end) for m in self._names)
             if inside and claim.shape is not Shape.MAIL and not claim.firm:
                 continue
             name = self._nearest(claim)
@@ -118,7 +108,7 @@ class _Reading:
             if bond is Bond.STATED or (bond is Bond.IMPLIED and claim.shape is Shape.MAIL):
                 stated[name].append(claim)
             firm = bond > Bond.POSSIBLE and self._speaks_for_itself(claim, bond)
-            yield Lead(replace(claim, firm=claim.firm or firm), bond)
+            yield replace(claim, firm=claim.firm or firm), bond
 
     def _speaks_for_itself(self, claim: Claim, bond: Bond) -> bool:
         """A login made of their name, or a number as long as a phone's that is stated of them."""
@@ -128,11 +118,7 @@ class _Reading:
 
     def _after(self, stated: list[Claim], claim: Claim, name: Mention | None, bond: Bond) -> Bond:
         """In the light of what was stated to be theirs before it."""
-        if (
-            not (stated and name and claim.shape in _CONTACTS)
-            or claim.role
-            or self._resembles(claim)
-        ):
+        if not stated or claim.shape not in _CONTACTS or claim.role or self._resembles(claim):
             return bond
         if all(each.shape is not claim.shape for each in stated):
             listed = continues_a_list(self._text[stated[-1].end : claim.start])
@@ -152,8 +138,6 @@ class _Reading:
         return None
 
     def _bond(self, claim: Claim, name: Mention | None) -> Bond:
-        if not (self._own or name):
-            return Bond.DENIED
         if name and not (self._own or claim.firm) and claim.shape is Shape.LOGIN:
             apart = "\n" in self._text[min(name.end, claim.end) : max(name.start, claim.start)]
             if is_made_of_words(claim.value) and (apart or not self._tie(claim, name)):
@@ -172,13 +156,14 @@ class _Reading:
         return bond
 
     def _in_a_record(self, claim: Claim, name: Mention, joint: Tie, whose: Owner) -> Bond:
-        if joint is Tie.BRACKET and not (
-            whose is Owner.OTHER and self._is_beside_a_stranger(claim)
-        ):
+        is_anothers = whose is Owner.OTHER and self._text.endswith(
+            (" <", " (", " ["), 0, claim.start
+        )
+        if joint is Tie.BRACKET and not is_anothers:
             return Bond.STATED
         if claim.shape is Shape.NICKNAME and not (claim.firm or self._own):
             return Bond.POSSIBLE if self._may_be_short_for(claim) else Bond.DENIED
-        if whose is Owner.OTHER and self._is_beside_a_stranger(claim):
+        if is_anothers:
             return Bond.DENIED
         label = self._label(claim)
         line = self._text.rfind("\n", 0, min(name.start, claim.start)) + 1
@@ -213,9 +198,10 @@ class _Reading:
         text = self._text
         left, right = min(name.end, claim.end), max(name.start, claim.start)
         between = text[left:right]
+        apart = POSSIBLE_END.search(between)
         is_token = claim.shape in (Shape.LOGIN, Shape.NICKNAME)
         if is_token and not claim.firm:
-            close = len(between.split()) <= _FEW_WORDS and not POSSIBLE_END.search(between)
+            close = len(between.split()) <= _FEW_WORDS and not apart
             plausible = claim.shape is Shape.LOGIN or self._may_be_short_for(claim)
             if not (plausible and (close or self._resembles(claim))) or whose is Owner.OTHER:
                 return Bond.DENIED
@@ -226,19 +212,16 @@ class _Reading:
             return Bond.DENIED
         if name.start < claim.start and not strangers(text, left, right, self._names):
             itself = name.start == 0 or _INTRODUCES_ITSELF.search(text, 0, name.start)
-            if (whose is Owner.SPEAKER and itself) or (
-                is_token and not POSSIBLE_END.search(between)
-            ):
+            if (whose is Owner.SPEAKER and itself) or (is_token and not apart):
                 return Bond.STATED
-        elif whose in (Owner.NEARBY, Owner.HANDLER) and POSSIBLE_END.search(between):
+        elif whose in (Owner.NEARBY, Owner.HANDLER) and apart:
             return Bond.DENIED
-        far = claim.shape is Shape.REFERENCE or not claim.firm
-        if POSSIBLE_END.search(between):
-            return Bond.DENIED if far else Bond.FAINT
+        if apart:
+            return Bond.DENIED if claim.shape is Shape.REFERENCE or not claim.firm else Bond.FAINT
         return Bond.POSSIBLE
 
-    def _tie(self, claim: Claim, name: Mention) -> Tie | None:
-        return tie(self._text, (name.start, name.end), (claim.start, claim.end))
+    def _tie(self, claim: Claim, name: Mention | None) -> Tie | None:
+        return tie(self._text, (name.start, name.end), (claim.start, claim.end)) if name else None
 
     def _label(self, claim: Claim) -> str:
         return label_of(self._text, claim.start, claim.end) or ""
@@ -252,12 +235,6 @@ class _Reading:
         in_field = label_of(self._text, claim.start, claim.end)
         starts = {part[:2].lower() for part in self._name.split()}
         return (quoted and not in_field) or claim.value[:2].lower() in starts
-
-    def _is_beside_a_stranger(self, claim: Claim) -> bool:
-        return self._text[: claim.start].endswith((" <", " (", " ["))
-
-
-_NOT_THEIRS = (Owner.OTHER, Owner.RELATION, Owner.SHARED)
 
 
 def _spells_a_name(claim: Claim) -> bool:

@@ -7,17 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people.claims import Claim, Shape, claims
-from memsieve.text.people.identifiers import glue, identifier_keys, listed_identifiers
+from memsieve.text.people.frequencies import is_common, is_rare
+from memsieve.text.people.identifiers import glue, identifier_keys, listed_identifiers, phrase_keys
 from memsieve.text.people.leads import Bond, Lead, is_made_of, leads_in
-from memsieve.text.people.lexicon import is_common, is_rare
+from memsieve.text.people.numbers import is_reference_key
 from memsieve.text.people.ownership import Owner, owner
-from memsieve.text.people.phrases import phrase_keys
 from memsieve.text.people.postal import is_like_a_house, is_located
-from memsieve.text.people.rarities import in_a_longer_name
-from memsieve.text.people.records import Mention, Passage, Person
-from memsieve.text.people.references import is_reference_key
+from memsieve.text.people.records import Claim, Mention, Passage, Person, Shape
 from memsieve.text.people.traces import Traces
+from memsieve.text.people.values import claims, in_a_longer_name
 from memsieve.text.people.view import View, readable
 from memsieve.text.people.vocabulary import PERSON_VERBS
 
@@ -70,10 +68,10 @@ class _Value:
     @property
     def is_certain(self) -> bool:
         shape, heard = self.claim.shape, self.witnesses
-        firm = self.claim.firm or (
-            self.as_a_place and not self.settled and is_like_a_house(self.claim.value)
-        )
-        if not firm or self.holders or (shape in _TOKENS and self._is_common_word):
+        value = self.claim.value
+        firm = self.claim.firm or (self.as_a_place and not self.settled and is_like_a_house(value))
+        is_a_word = shape in _TOKENS and (len(glue(value)) < _SHORTEST or not is_rare(value))
+        if not firm or self.holders or is_a_word:
             return False
         denials = heard[Owner.OTHER] + heard[Owner.SHARED]
         if self.settled or self.bonds[Bond.STATED]:
@@ -97,10 +95,6 @@ class _Value:
         if (owned or heard[Owner.SHARED]) and not self.bonds[Bond.STATED]:
             return False
         return not self._is_everyones
-
-    @property
-    def _is_common_word(self) -> bool:
-        return len(glue(self.claim.value)) < _SHORTEST or not is_rare(self.claim.value)
 
     @property
     def _is_everyones(self) -> bool:
@@ -136,14 +130,14 @@ def learn(
         shape = next((c.shape for c in claims(f"phone {each}")), shapeless)
         values.settle(Claim(0, 0, each, shape, firm=False))
     for passage, mentions in named.items():
-        for lead in _leads(person, passage, mentions):
-            values.note(lead, passage)
+        for claim, bond in _leads(person, passage, mentions):
+            values.note(claim, bond, passage)
     for passage in replies:
         text = readable(passage.text)
         for claim in claims(text):
             unowned = owner(text, claim.start, claim.end, []) in (Owner.UNSTATED, Owner.SPEAKER)
             if unowned and claim.shape is not Shape.REFERENCE and not claim.role:
-                values.note(Lead(claim, Bond.FAINT), passage)
+                values.note(claim, Bond.FAINT, passage)
     for passage in holding(Traces.of_keys(values.by_key.keys())) if values.by_key else ():
         if not passage.own:
             _hear(passage, named.get(passage, ()), values.by_key)
@@ -160,16 +154,16 @@ class _Values:
         if value := self._of(claim):
             value.settled = value.in_own_records = True
 
-    def note(self, lead: Lead, passage: Passage) -> None:
-        self.weighed.add(lead.claim.value)
-        if lead.claim.shape is Shape.PLACE and len(glue(lead.claim.value)) < _SHORTEST:
-            lead = Lead(replace(lead.claim, firm=False), lead.bond)
-        if lead.bond is not Bond.DENIED and (value := self._of(lead.claim)):
-            value.bonds[lead.bond] += 1
+    def note(self, claim: Claim, bond: Bond, passage: Passage) -> None:
+        self.weighed.add(glue(claim.value))
+        if claim.shape is Shape.PLACE and len(glue(claim.value)) < _SHORTEST:
+            claim = replace(claim, firm=False)
+        if bond is not Bond.DENIED and (value := self._of(claim)):
+            value.bonds[bond] += 1
             value.in_own_records |= passage.own
-            value.noted_in.update([passage] * (lead.bond > Bond.FAINT))
-            if lead.claim.firm and lead.bond >= Bond.IMPLIED:
-                value.claim = replace(value.claim, firm=True, shape=lead.claim.shape)
+            value.noted_in.update([passage] * (bond > Bond.FAINT))
+            if claim.firm and bond >= Bond.IMPLIED:
+                value.claim = replace(value.claim, firm=True, shape=claim.shape)
                 value.stated_in.add(passage)
 
     def _of(self, claim: Claim) -> _Value | None:
@@ -194,27 +188,25 @@ def keys_of(value: str, *, loosely: bool) -> set[str]:
 
 def _leads(person: Person, passage: Passage, mentions: Sequence[Mention]) -> Iterator[Lead]:
     view = View(passage.text)
-    names = [replace(m, start=view.seen_at(m.start), end=view.seen_at(m.end)) for m in mentions]
-    for lead in leads_in(view.text, names, own=passage.own, name=person.name):
-        # Beside a name that may be another's, nothing is certain.
-        sure = passage.own or any(each.certain for each in names)
-        bond = lead.bond if sure else min(lead.bond, Bond.POSSIBLE)
-        yield Lead(lead.claim, bond)
-        if lead.claim.shape is Shape.MAIL and bond >= Bond.IMPLIED:
-            yield from _logins(lead.claim, bond, person.name)
+    # Beside a name that may be another's, nothing is certain.
+    most = Bond.STATED if passage.own or any(each.certain for each in mentions) else Bond.POSSIBLE
+    for claim, bond in leads_in(view.text, view.seen(mentions), own=passage.own, name=person.name):
+        yield claim, min(bond, most)
+        if claim.shape is Shape.MAIL and min(bond, most) >= Bond.IMPLIED:
+            yield from ((login, bond) for login in _logins(claim, person.name))
 
 
-def _logins(address: Claim, bond: Bond, name: str) -> Iterator[Lead]:
+def _logins(address: Claim, name: str) -> Iterator[Claim]:
     """The part before the @ is often a login elsewhere."""
     for login in address.value.partition("@")[0].split("+"):
         if any(is_rare(each) and not each.isdigit() for each in re.split("[._-]", login) if each):
             firm = is_made_of(login, name) and not login.isalpha() and login.isalnum()
-            yield Lead(Claim(0, 0, login, Shape.LOGIN, firm=firm), bond)
+            yield Claim(0, 0, login, Shape.LOGIN, firm=firm)
 
 
 def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _Value]) -> None:
     view = View(passage.text)
-    names = [replace(m, start=view.seen_at(m.start), end=view.seen_at(m.end)) for m in mentions]
+    names = view.seen(mentions)
     heard: set[_Value] = set()
     for start, end, key in listed_identifiers(view.text, by_key.__contains__):
         value = by_key[key]
@@ -242,19 +234,14 @@ def _is_used_as_a_name(text: str, start: int, end: int, value: _Value) -> bool:
     if written.istitle():
         return not in_a_longer_name(text, start, end)
     as_someone = _AS_AN_ACCOUNT.search(text[max(start - 12, 0) : start]) or _ACTS.match(text, end)
-    return not is_common(value.claim.value) or (
-        value.claim.shape is Shape.LOGIN and bool(as_someone)
-    )
+    is_a_login = value.claim.shape is Shape.LOGIN
+    return not is_common(value.claim.value) or bool(is_a_login and as_someone)
 
 
 def _is_held(shape: Shape, whose: Owner) -> bool:
     if shape is Shape.PLACE:
         return whose is not Owner.RELATION
-    return (
-        whose is Owner.SPEAKER
-        or whose is Owner.OTHER
-        or (shape, whose) == (Shape.PHONE, Owner.NEARBY)
-    )
+    return whose in (Owner.SPEAKER, Owner.OTHER) or (shape, whose) == (Shape.PHONE, Owner.NEARBY)
 
 
 def _conclude(values: _Values) -> Learned:
@@ -262,17 +249,16 @@ def _conclude(values: _Values) -> Learned:
     doubts = [v for v in values.all if v not in certain and v.is_plausible]
     mentions: dict[Passage, list[Mention]] = defaultdict(list)
     for value in doubts:
+        in_a_household = value.claim.shape in _HOUSEHOLD
+        is_anothers = value.witnesses[Owner.SHARED] or (value.holders and not in_a_household)
         for passage, start, end in value.places:
-            if not (passage in value.holders and value.claim.shape in _HOUSEHOLD):
-                anothers = value.holders and value.claim.shape not in _HOUSEHOLD
-                here = passage in value.stated_in and not (
-                    anothers or value.witnesses[Owner.SHARED]
-                )
+            if not (in_a_household and passage in value.holders):
+                here = passage in value.stated_in and not is_anothers
                 mentions[passage].append(Mention(start, end, here, here, value.claim.value))
     return Learned(
         identifiers=tuple(value.claim.value for value in certain),
         doubts=tuple(value.claim.value for value in doubts),
         shared=frozenset(value.claim.value for value in doubts if value.holders),
         mentions=mentions,
-        weighed=frozenset(map(glue, values.weighed)),
+        weighed=frozenset(values.weighed),
     )

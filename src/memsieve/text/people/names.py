@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import islice, pairwise, product
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people.lexicon import is_common
+from memsieve.text.people.frequencies import is_common
 from memsieve.text.people.ordinary import is_ordinary
 from memsieve.text.people.view import fold
 from memsieve.text.people.vocabulary import FEMALE_TITLES, MALE_TITLES, PARTICLES, SUFFIXES, TITLES

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence, Set
 
-from memsieve.text.people.lexicon import is_word
+from memsieve.text.people.frequencies import is_word
 from memsieve.text.people.ordinary import acts
 from memsieve.text.people.vocabulary import FUNCTION_WORDS, HONORIFICS, PARTICLES, PLACES
 from memsieve.text.people.words import (
@@ -11,6 +11,8 @@ from memsieve.text.people.words import (
     could_be_name,
     linked,
     opens_sentence,
+    word_after,
+    word_before,
 )
 
 _QUESTION = re.compile(r"[^.!?\n]{0,200}\?")
@@ -51,19 +53,15 @@ class Neighbours:
         return words[at] if self._joins(words[at], words[stop - 1], gap) else None
 
     def initial_after(self, stop: int) -> Word | None:
-        if stop == len(self._words):
+        if not (word := word_after(self._words, stop)):
             return None
-        word = self._words[stop]
         pronoun = word.key == "i" and not self._text.startswith(".", word.end)
-        return (
-            word if word.gap == " " and word.is_initial and word.capital and not pronoun else None
-        )
+        return word if word.is_initial and word.capital and not pronoun else None
 
     def run_of_initials(self, at: int) -> Word | None:
         """As in "RK Narayan"."""
-        if not at or self._words[at].gap != " " or not self._words[at].text.istitle():
+        if not ((word := word_before(self._words, at)) and self._words[at].text.istitle()):
             return None
-        word = self._words[at - 1]
         return word if len(word.key) == 2 and word.text.isupper() and could_be_name(word) else None
 
     def after_place(self, at: int) -> bool:
@@ -88,18 +86,14 @@ class Neighbours:
 
     def capitalised_word(self, at: int, stop: int) -> Word | None:
         """As in "Imran Long" and "Hope Rao called", where a plain word may be a name after all."""
-        words = self._words
-        beside = [words[stop]] if stop < len(words) and words[stop].gap == " " else []
-        if at and words[at].gap == " ":
-            ordered = self.after_place(at) or (
-                opens_sentence(words[at - 1]) and not acts(words, stop)
-            )
-            beside += [] if ordered else [words[at - 1]]
-        return next((w for w in beside if w.text.istitle() and w.key not in _NO_NAMES), None)
+        before, after = word_before(self._words, at), word_after(self._words, stop)
+        is_a_verb = before and opens_sentence(before) and not acts(self._words, stop)
+        beside = [after] if is_a_verb or self.after_place(at) else [after, before]
+        return next((w for w in beside if w and w.text.istitle() and w.key not in _NO_NAMES), None)
 
     def place_after(self, stop: int) -> Word | None:
-        word = self._words[stop] if stop < len(self._words) else None
-        return word if word and word.gap == " " and word.capital and word.key in PLACES else None
+        word = word_after(self._words, stop)
+        return word if word and word.capital and word.key in PLACES else None
 
     def without_capitals(self, at: int, stop: int, *, surname: bool) -> Word | None:
         """The other half of "priya rao", where case gives no sign."""

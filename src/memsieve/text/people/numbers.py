@@ -1,13 +1,16 @@
-"""Phone, account and ticket numbers, however their digits are grouped."""
+"""Phone, account and ticket numbers, however their digits are grouped.
+
+Order 2000 and customer 2000 are two different things.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from memsieve.text.people.references import cued_key
 from memsieve.text.people.unspaced import UNSPACED
+from memsieve.text.people.vocabulary import NUMBERED_THINGS
 
-SHORTEST_PHONE = 7
-SHORTEST_BARE = 6
+_SHORTEST_PHONE = 7
+_SHORTEST_BARE = 6
 
 _GROUP = r"\d++(?:(?:[-.]|,(?=\d{3}(?!\d)|\d\d,\d{3}(?!\d)))\d++)*+"
 _ATOM = re.compile(rf"(?:\(?\+ ?|\()?{_GROUP}")
@@ -26,18 +29,28 @@ _UNIT = re.compile(
 _MOST_ATOMS = 8
 _SHORTEST = 4
 _STANDS_OUT = 9
+_THING_OF = {word: thing for thing, words in NUMBERED_THINGS.items() for word in words}
+_NAMING_WORDS = "ticket|tkt|case|claim|order|booking|invoice|account|acct|customer|member|policy"
+_PLAIN_WORDS = "reference|ref|id|no|nr|number"
+_AFTER_WORD = r's?(?:\b|(?=_))\.?(?: is)?[\s:=/"_]{0,4}'
+_CUE = re.compile(
+    rf"(?:\b(?P<word>{_NAMING_WORDS}){_AFTER_WORD}(?:(?:{_PLAIN_WORDS}){_AFTER_WORD}){{0,2}}#?"
+    rf"|\b(?:{_PLAIN_WORDS}){_AFTER_WORD}|#)$",
+    re.IGNORECASE,
+)
+_WRITTEN = re.compile(rf"(?:({'|'.join(_THING_OF)}) )?#(\d{{4,}})", re.IGNORECASE)
 
 
 def number_keys(number: str) -> set[str]:
     """The keys of a person's own number."""
     digits = _digits(number)
     if number.isdigit() and len(digits) < _STANDS_OUT:
-        return {f"plain:{digits}", *[f"national:{digits}"] * (len(digits) >= SHORTEST_PHONE)}
+        return {f"plain:{digits}", *[f"national:{digits}"] * (len(digits) >= _SHORTEST_PHONE)}
     keys = {f"num:{digits}"}
     if country := _country_code(number):
         national = digits[len(country) :].lstrip("0")
         keys |= {f"num:{country}{national}", f"num:{national}"} if len(national) > 5 else set()
-    elif len(digits) >= SHORTEST_PHONE:
+    elif len(digits) >= _SHORTEST_PHONE:
         keys.add(f"national:{digits}")
         if len(digits) > 10 and not number.startswith("0"):
             keys |= _as_international(digits)
@@ -99,7 +112,7 @@ def _keyed(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
     number = text[start:end]
     digits = _digits(number)
     yield start, end, f"num:{digits}"
-    if len(digits) > SHORTEST_PHONE and (country := _country_code(number)):
+    if len(digits) > _SHORTEST_PHONE and (country := _country_code(number)):
         national = digits[len(country) :].lstrip("0")
         yield start, end, f"num:{country}{national}"
         yield start, end, f"national:{national}"
@@ -117,8 +130,8 @@ def _keyed(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
         elif not (
             _CODE_PREFIX.search(before) or _CURRENCY.search(before) or _UNIT.match(text, end)
         ):
-            yield start, end, f"{'bare' if len(written) >= SHORTEST_BARE else 'short'}:{written}"
-            if len(digits) >= SHORTEST_BARE:
+            yield start, end, f"{'bare' if len(written) >= _SHORTEST_BARE else 'short'}:{written}"
+            if len(digits) >= _SHORTEST_BARE:
                 yield start, end, f"plain:{digits}"
 
 
@@ -137,3 +150,41 @@ def _country_code(number: str) -> str:
     digits = _NOT_DIGIT.sub("", number).lstrip("0")
     prefixes = (digits[:size] for size in (1, 2, 3) if digits)
     return next((code for code in prefixes if int(code) in COUNTRY_CODE_TO_REGION_CODE), "")
+
+
+def cued_key(before: str, digits: str) -> str | None:
+    """The key of digits in a text, if what stands before them makes them a reference."""
+    cue = _CUE.search(before)
+    return cue and _reference_key(_THING_OF.get((cue["word"] or "").lower()), digits)
+
+
+def reference_keys(word: str, digits: str) -> set[str]:
+    """The keys of a person's own reference. After an unknown word, it may number anything."""
+    things = [_THING_OF[word]] if word in _THING_OF else NUMBERED_THINGS
+    return {_reference_key(thing, digits) for thing in (None, *things)}
+
+
+def write_reference(word: str, digits: str) -> str:
+    """Marked as a reference, so that an amount with the same digits is left."""
+    return f"{word} #{digits}" if word in _THING_OF else f"#{digits}"
+
+
+def written_reference_keys(identifier: str) -> set[str]:
+    if not (match := _WRITTEN.fullmatch(identifier)):
+        return set()
+    return reference_keys((match[1] or "").lower(), match[2]) | {f"bare:{match[2]}"}
+
+
+def is_reference_key(key: str) -> bool:
+    return key.startswith(("ref", "bare:"))
+
+
+def recover_reference(key: str, is_theirs: Callable[[str], bool]) -> str:
+    """From one of its keys, when the others can only be tested for."""
+    digits = key.partition(":")[2]
+    things = [thing for thing in NUMBERED_THINGS if is_theirs(_reference_key(thing, digits))]
+    return write_reference(things[0] if len(things) == 1 else "", digits)
+
+
+def _reference_key(thing: str | None, digits: str) -> str:
+    return f"ref {thing}:{digits}" if thing else f"ref:{digits}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from memsieve.text.people.lexicon import are_foreign_words, is_common, is_everyday, is_word
+from memsieve.text.people.frequencies import are_foreign_words, is_common, is_everyday, is_word
 from memsieve.text.people.vocabulary import (
     CALENDAR,
     DETERMINERS,
@@ -12,7 +12,7 @@ from memsieve.text.people.vocabulary import (
     PERSON_VERBS,
     TITLES,
 )
-from memsieve.text.people.words import Word, opens_sentence
+from memsieve.text.people.words import Word, opens_sentence, word_after, word_before
 
 _BEFORE_A_DATE = re.compile(
     "in|since|until|till|by|of|on|before|after|during|last|next|this|early|late|mid|through|every"
@@ -49,8 +49,7 @@ def use_of_name(text: str, words: Sequence[Word], at: int, stop: int) -> Use:
     """Of a name of several words. If all are ordinary, it counts only when written as a name."""
     run = words[at:stop]
     spaced = all(word.gap.isspace() for word in run[1:])
-    before = words[at - 1] if at and run[0].gap == " " else None
-    after = words[stop] if stop < len(words) and words[stop].gap == " " else None
+    before, after = word_before(words, at), word_after(words, stop)
     determined = before is not None and before.key in DETERMINERS - {"this"}
     if not all(map(is_ordinary, run)):
         return _use_of_unusual(text, words, at, stop, determined=determined)

@@ -14,7 +14,6 @@ from memsieve.text.sentences import LIKELY_END
 _REACH = 160
 _MOST_WORDS_IN_A_NAME = 3
 _CASELESS_RUN = re.compile(rf"[{CASELESS}]++(?: [{CASELESS}]++)*+")
-_AFTER_NO = re.compile(r"(?<=\b[Nn]o\.) ")  # as in "account no. 123"
 _SHARED = re.compile(
     r"\b(?:(?:support|help|service|care|billing|sales|main|office|shared|team|general|emergency)"
     r"[ -]?(?:line|desk|number|mailbox|inbox|address|phone|team|cent(?:re|er))|hotline|helpline"
@@ -102,29 +101,22 @@ def is_personal_label(label: str) -> bool:
 
 def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner:
     """The party named last before it, unless it or the words after it name one."""
-    if any(
-        each.certain and not each.by_identifier and start <= each.start < end for each in mentions
-    ):
+    if any(m.certain and not m.by_identifier and start <= m.start < end for m in mentions):
         return Owner.PERSON
-    if stated := _named_within(text, start, end, mentions) or _named_afterwards(
-        text, end, mentions
-    ):
+    if _is_made_of_anothers_name(text, start, end, mentions):
+        return Owner.OTHER
+    if stated := _named_afterwards(text, end, mentions):
         return stated
     floor = max(start - _REACH, 0)
-    ends = LIKELY_END.finditer(text, floor, start)
-    floor = max((e.end() for e in ends if not _AFTER_NO.match(text, e.start())), default=floor)
+    ends = (gap.end() for gap in LIKELY_END.finditer(text, floor, start))
+    floor = max((at for at in ends if not text.endswith(("no. ", "No. "), 0, at)), default=floor)
     near = [each for each in mentions if floor <= each.start < start]
     parties = [
-        (
-            each.end,
-            Owner.RELATION if _THEIR_RELATION.search(text, floor, each.start) else Owner.PERSON,
-        )
-        for each in near
+        (m.end, Owner.RELATION if _THEIR_RELATION.search(text, floor, m.start) else Owner.PERSON)
+        for m in near
     ]
-    parties += [(found.end(), Owner.SHARED) for found in _SHARED.finditer(text, floor, start)]
-    parties += [
-        (found.end(), Owner.RELATION) for found in _THIRD_PARTY.finditer(text, floor, start)
-    ]
+    for pattern, party in ((_SHARED, Owner.SHARED), (_THIRD_PARTY, Owner.RELATION)):
+        parties += [(found.end(), party) for found in pattern.finditer(text, floor, start)]
     parties += [(at, Owner.OTHER) for at in strangers(text, floor, start, near)]
     at, party = max(parties, key=lambda each: each[0], default=(floor, Owner.UNSTATED))
     return _by_bridge(party, text[at:start], named=bool(near))
@@ -144,18 +136,18 @@ def _by_bridge(party: Owner, bridge: str, *, named: bool) -> Owner:
     return Owner.ADDRESSEE if _ADDRESSED.search(bridge) else Owner.UNSTATED
 
 
-def _named_within(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner | None:
-    """An address made of a name that stands near it, as priya.nair@ beside Priya."""
+def _is_made_of_anothers_name(text: str, start: int, end: int, mentions: Sequence[Mention]) -> bool:
+    """Of one that stands near it, as priya.nair@ is beside Priya."""
     if "@" not in text[start:end]:
-        return None
+        return False
     inside = {word.key for word in split_words(text[start:end].lstrip("@").partition("@")[0])}
     floor = max(start - _REACH, 0)
     for word in split_words(text[floor : end + _REACH]):
         at = floor + word.start
         theirs = start <= at < end or any(each.start <= at < each.end for each in mentions)
         if word.key in inside and word.name_like and not theirs:
-            return Owner.OTHER
-    return None
+            return True
+    return False
 
 
 def _named_afterwards(text: str, end: int, mentions: Sequence[Mention]) -> Owner | None:
@@ -192,7 +184,7 @@ def _caseless_strangers(
 ) -> Iterator[int]:
     """With no capitals to go by, a name is a few letters that stand apart from the rest."""
     for run in _CASELESS_RUN.finditer(text, floor, start):
-        theirs = any(each.start < run.end() and run.start() < each.end for each in mentions)
+        theirs = any(each.overlaps(*run.span()) for each in mentions)
         if theirs or len(run.group().split()) > _MOST_WORDS_IN_A_NAME or _BRIDGE.fullmatch(run[0]):
             continue
         if run[0].endswith("是") and not opening_chinese_name(run[0]):

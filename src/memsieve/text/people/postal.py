@@ -7,8 +7,7 @@ for a street, or if it is unlike a product and some text has it as the place whe
 import re
 from collections.abc import Iterator, Sequence
 
-from memsieve.text.people.claims import Claim, Shape
-from memsieve.text.people.lexicon import (
+from memsieve.text.people.frequencies import (
     are_foreign_words,
     is_at_home,
     is_common,
@@ -17,13 +16,9 @@ from memsieve.text.people.lexicon import (
     is_word,
     language_of,
 )
+from memsieve.text.people.records import Claim, Shape
 from memsieve.text.people.unspaced import UNSPACED
-from memsieve.text.people.vocabulary import (
-    ADDRESS_WORDS,
-    CALENDAR,
-    FUNCTION_WORDS,
-    PARTICLES,
-)
+from memsieve.text.people.vocabulary import ADDRESS_WORDS, CALENDAR, FUNCTION_WORDS, PARTICLES
 from memsieve.text.people.words import CASELESS
 
 _LETTER = rf"[^\W\d_{UNSPACED}]"

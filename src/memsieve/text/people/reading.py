@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from memsieve.text.people.fields import is_introduced
-from memsieve.text.people.lexicon import (
+from memsieve.text.people.frequencies import (
     are_foreign_words,
     frequency,
     is_common,
@@ -26,16 +27,18 @@ from memsieve.text.people.ordinary import (
     use_of,
     use_of_name,
 )
-from memsieve.text.people.sighting import Kind, Sighting
+from memsieve.text.people.records import Kind, Sighting
 from memsieve.text.people.vocabulary import DETERMINERS, LEADING_NAMES, TITLES
 from memsieve.text.people.words import (
     Word,
+    has_initial_last,
     hyphenated_onto,
     inside_longer_name,
     is_middle,
     linked,
     names_beside,
     opens_sentence,
+    spellings,
     split_words,
     straddles_two_names,
 )
@@ -44,6 +47,7 @@ _DOT_FILE = re.compile(r"[\s/`]\.$")
 _NUMBER_BEFORE = re.compile(r"\d,? $")
 _JOINED = re.compile(r"[._][a-z]")
 _REST_OF_A_MAILBOX = re.compile(r"[\w.-]{0,64}@")
+_REST_OF_A_CODE = re.compile(r"\d{1,8}[a-z]")
 _MOST_MIDDLES = 3
 _GRAMMAR = 5.8
 LONGER_THAN_MOST_WORDS = 8
@@ -76,7 +80,7 @@ class Reading:
         """
         return self._phrases | {
             word.key
-            for before, word in zip(self._words, self._words[1:], strict=False)
+            for before, word in pairwise(self._words)
             if word.key in self._names.words
             and not word.capital
             and word.gap == " "
@@ -86,11 +90,10 @@ class Reading:
 
     def _read(self, at: int) -> _Found:
         for stop, form in self._forms_at(at):
-            if form >= Form.REVERSED:
-                if self._is_whole(at, stop, form):
-                    return stop, self._as_used(self._full(at, stop, form), at, stop)
-            else:
+            if form < Form.REVERSED:
                 return self._with_middles(at, stop, form) or self._part(at, stop, form)
+            if self._is_whole(at, stop, form):
+                return stop, self._as_used(self._full(at, stop, form), at, stop)
         return at + 1, None
 
     def _as_used(self, sighting: Sighting, at: int, stop: int) -> Sighting | None:
@@ -155,9 +158,7 @@ class Reading:
 
     def _part(self, at: int, stop: int, form: Form) -> _Found:
         start, end = self._words[at].start, self._words[stop - 1].end
-        if self._text[start - 1 : start].isdigit() or re.match(
-            r"\d+[a-z]", self._text[end : end + 9]
-        ):
+        if self._text[start - 1 : start].isdigit() or _REST_OF_A_CODE.match(self._text, end):
             return stop, None
         if form is Form.GLUED_INITIAL:
             proper = self._words[at].text.istitle() and self._words[at].gap[-1:].isspace()
@@ -180,11 +181,9 @@ class Reading:
     def _alone(
         self, at: int, stop: int, form: Form, *, titled: bool, ordinary: bool
     ) -> Sighting | None:
-        use = (
-            use_of(self._text, self._words, at, surname=form is Form.SURNAME)
-            if ordinary and not titled
-            else Use.NAME
-        )
+        use = Use.NAME
+        if ordinary and not titled:
+            use = use_of(self._text, self._words, at, surname=form is Form.SURNAME)
         if use is Use.WORD:
             return None
         bare = self._bare(at, stop, form, titled=titled)
@@ -248,11 +247,7 @@ class Reading:
             if words[first].key in self._names.initials:
                 return stop, self._sighting(first, stop, Kind.INITIALLED)
             return stop, self._other(first, stop, Kind.OTHER_WITH_SURNAME, words[first])
-        if not (linked(words, stop) and words[stop].is_initial and words[stop].capital):
-            return None
-        if not (words[at].capital and self._text.startswith(".", words[stop].end)):
-            return None
-        if self._beside.before(at):
+        if not has_initial_last(self._text, words, at, stop) or self._beside.before(at):
             return None
         if words[stop].key in self._names.initials:
             return stop + 1, self._sighting(at, stop + 1, Kind.INITIALLED)
@@ -264,17 +259,15 @@ class Reading:
         letter, gap = self._words[at - 1], self._words[at].gap
         if not letter.is_initial or "," in gap or letter.gap[-1:].isdigit():
             return False
-        return (
-            gap != " " or (letter.capital and letter.key != "a") if gap != "'" else letter.capital
-        )
+        if gap == " ":
+            return letter.capital and letter.key != "a"
+        return letter.capital or gap != "'"
 
     def _someone_else(self, at: int, stop: int, form: Form) -> Sighting | None:
         if place := self._beside.place_after(stop):
-            return (
-                self._other(at, stop, Kind.OTHER_WITH_GIVEN, place)
-                if self._is_common(at, stop) or form is not Form.SURNAME
-                else self._sighting(at, stop, Kind.DOUBTFUL)
-            )
+            if form is Form.SURNAME and not self._is_common(at, stop):
+                return self._sighting(at, stop, Kind.DOUBTFUL)
+            return self._other(at, stop, Kind.OTHER_WITH_GIVEN, place)
         if form is Form.SURNAME:
             return self._other_with_surname(at, stop)
         return self._other_with_given(at, stop)
@@ -307,9 +300,7 @@ class Reading:
         return not self._is_common(at, stop) and (is_word(text) or foreign)
 
     def _is_common(self, at: int, stop: int) -> bool:
-        run = self._words[at:stop]
-        spellings = (" ".join(w.key for w in run), " ".join(w.spelt for w in run))
-        return not self._names.common.isdisjoint(spellings)
+        return not self._names.common.isdisjoint(spellings(self._words[at:stop]))
 
     def _other_with_given(self, at: int, stop: int) -> Sighting | None:
         if after := self._beside.after(stop):
@@ -327,11 +318,8 @@ class Reading:
         before = self._beside.before(at)
         if not before or self._beside.after_place(at):
             return None
-        if (
-            self._words[at].gap == " "
-            and opens_sentence(before)
-            and before.key not in LEADING_NAMES
-        ):
+        may_be_a_verb = opens_sentence(before) and before.key not in LEADING_NAMES
+        if may_be_a_verb and self._words[at].gap == " ":
             if is_ordinary(self._words[at]):
                 return None
             doubt = self._sighting(at, stop, Kind.DOUBTFUL)

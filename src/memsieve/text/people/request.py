@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.text.people.claims import Shape, claims
+from memsieve.text.people.frequencies import is_rare
 from memsieve.text.people.identifiers import EMAIL, HANDLE, glue
-from memsieve.text.people.lexicon import is_rare
-from memsieve.text.people.records import Person
+from memsieve.text.people.records import Person, Shape
+from memsieve.text.people.values import claims
 from memsieve.text.people.view import fold, readable
 from memsieve.text.people.vocabulary import SUFFIXES
 

@@ -8,24 +8,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from memsieve.text.people.addresses import Addresses
 from memsieve.text.people.finder import Finder
-from memsieve.text.people.identifiers import listed_identifiers
+from memsieve.text.people.identifiers import Addresses, listed_identifiers
 from memsieve.text.people.leads import tied_to
 from memsieve.text.people.names import title_key
+from memsieve.text.people.numbers import is_reference_key, recover_reference
 from memsieve.text.people.ordinary import Use, is_ordinary, may_be_a_term, use_of_name
 from memsieve.text.people.records import Passage, Person
-from memsieve.text.people.references import is_reference_key, recover_reference
 from memsieve.text.people.unspaced import listed_unspaced
 from memsieve.text.people.view import View, readable
-from memsieve.text.people.vocabulary import (
-    GRAMMAR,
-    PARTICLES,
-    PLACES,
-    TITLES,
-)
+from memsieve.text.people.vocabulary import GRAMMAR, PARTICLES, PLACES, TITLES
 from memsieve.text.people.words import (
     Word,
+    has_initial_last,
     hyphenated_onto,
     inside_longer_name,
     is_middle,
@@ -33,6 +28,7 @@ from memsieve.text.people.words import (
     names_beside,
     opens_sentence,
     set_apart,
+    spellings,
     split_words,
     straddles_two_names,
 )
@@ -103,8 +99,10 @@ def _short_names(
             for stop, key in _short_forms(words, at):
                 if is_listed(key) and (words[stop - 1].capital or not is_ordinary(words[stop - 1])):
                     yield _start(words, at), words[stop - 1].end
-        elif is_listed(_initial_last(text, words, at)) and not names_beside(words, at, at + 1)[0]:
-            yield word.start, words[at + 1].end + 1
+        elif has_initial_last(text, words, at, at + 1):
+            listed = is_listed(f"initial:{words[at + 1].key} {word.key}")
+            if listed and not names_beside(words, at, at + 1)[0]:
+                yield word.start, words[at + 1].end + 1
 
 
 def _start(words: Sequence[Word], at: int) -> int:
@@ -117,10 +115,6 @@ def _has_neighbour(words: Sequence[Word], at: int, stop: int) -> bool:
     return bool(after or (before and (set_apart(words, at, stop) or not opens_sentence(before))))
 
 
-def _spellings(run: Sequence[Word]) -> set[str]:
-    return {" ".join([word.key for word in run]), " ".join([word.spelt for word in run])}
-
-
 def _runs(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
     small = 0
     key = spelt = ""
@@ -128,7 +122,8 @@ def _runs(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
         last = words[stop - 1]
         if not (last.capital or last.key in PARTICLES or (key and last.slugged)):
             small += 1
-            if small > _MOST_SMALL_WORDS or (last.key in GRAMMAR and not _in_slug(words, stop)):
+            in_slug = stop < len(words) and words[stop].slugged
+            if small > _MOST_SMALL_WORDS or (last.key in GRAMMAR and not in_slug):
                 return
         key, spelt = f"{key} {last.key}", f"{spelt} {last.spelt}"
         yield stop, key[1:]
@@ -136,10 +131,6 @@ def _runs(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
             yield stop, spelt[1:]
         if not linked(words, stop):
             return
-
-
-def _in_slug(words: Sequence[Word], at: int) -> bool:
-    return at < len(words) and words[at].slugged
 
 
 def _stands_alone(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
@@ -159,7 +150,7 @@ def _without_middles(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]
             return
         for stop in range(last + 1, last + 4):
             if words[at].capital == words[stop - 1].capital:
-                for key in _spellings([*words[at:given], *words[last:stop]]):
+                for key in spellings([*words[at:given], *words[last:stop]]):
                     yield stop, key
             if not linked(words, stop):
                 break
@@ -181,17 +172,8 @@ def _short_forms(words: Sequence[Word], at: int) -> Iterator[tuple[int, str]]:
     for stop in range(first + 1, first + 5):
         goes_on = linked(words, stop) and words[stop].gap in (" ", "-") and words[stop].capital
         if not (goes_on and (words[stop].key in PLACES or words[stop].gap == "-")):
-            for key in _spellings(words[first:stop]):
-                yield (
-                    stop,
-                    f"initial:{lead.key} {key}" if lead.is_initial else title_key(lead.key, key),
-                )
+            for key in spellings(words[first:stop]):
+                initialled = f"initial:{lead.key} {key}"
+                yield stop, initialled if lead.is_initial else title_key(lead.key, key)
         if not linked(words, stop):
             return
-
-
-def _initial_last(text: str, words: Sequence[Word], at: int) -> str:
-    if not (linked(words, at + 1) and words[at + 1].is_initial and words[at + 1].capital):
-        return ""
-    dotted = text.startswith(".", words[at + 1].end)
-    return f"initial:{words[at + 1].key} {words[at].key}" if dotted and words[at].capital else ""

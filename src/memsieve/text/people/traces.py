@@ -1,7 +1,7 @@
 """A quick test that a text holds some part of a name or an identifier."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from dataclasses import dataclass
 
 from memsieve.text.needles import Needles
@@ -9,6 +9,7 @@ from memsieve.text.people.view import fold, readable, spell_out, squash
 from memsieve.text.people.vocabulary import PARTICLES
 
 _SHORTEST_ANYWHERE = 4
+_ALSO_NAMES = frozenset(["le", "do", "al", "di", "du"])
 _SPELT_OTHERWISE = re.compile("[äöüåøđÄÖÜÅØĐ]")
 
 
@@ -21,13 +22,7 @@ class Traces:
     @classmethod
     def of_words(cls, words: Set[str], unspaced: Set[str]) -> "Traces":
         telling = {word for word in words if len(word) > 1}
-        if len(telling - PARTICLES) > 1 and not telling & PARTICLES & {
-            "le",
-            "do",
-            "al",
-            "di",
-            "du",
-        }:
+        if len(telling - PARTICLES) > 1 and telling.isdisjoint(_ALSO_NAMES):
             telling -= PARTICLES
         short = {word for word in telling if len(word) < _SHORTEST_ANYWHERE and word.isascii()}
         return cls(
@@ -45,24 +40,14 @@ class Traces:
         )
 
     def in_text(self, text: str, squashed: bytes | None = None) -> bool:
-        squashed = _squashed(text) if squashed is None else squashed
+        squashed = searchable(text) if squashed is None else squashed
         return self.anywhere.any_in(squashed) or any(
             word in squashed and (not text.isascii() or each.search(readable(text)))
             for word, each in self.short_words
         )
 
 
-class Haystack:
-    """Texts that are searched several times, and squashed once."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._squashed = {text: _squashed(text) for text in texts}
-
-    def holding(self, traces: Traces) -> set[str]:
-        return {text for text, each in self._squashed.items() if traces.in_text(text, each)}
-
-
-def _squashed(text: str) -> bytes:
+def searchable(text: str) -> bytes:
     text = readable(text)
     spelt = squash(spell_out(text)) if _SPELT_OTHERWISE.search(text) else b""
     return squash(fold(text)) + spelt

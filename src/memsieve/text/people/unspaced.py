@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import islice, product
 
 from memsieve.text.people.fields import is_introduced
-from memsieve.text.people.lexicon import han_variants, is_common, simplified
-from memsieve.text.people.sighting import Kind, Sighting
+from memsieve.text.people.frequencies import han_variants, is_common, simplified
+from memsieve.text.people.records import Kind, Sighting
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _KATAKANA = "\u30a1-\u30fa\u30fc"

@@ -5,10 +5,12 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from urllib.parse import unquote
 
 from memsieve.text.invisible import without_invisible
+from memsieve.text.people.records import Mention
 
 _ACCENTS = "\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u0591-\u05c7\u064b-\u065f\u0640\u0670"
 _ESCAPE = (
@@ -50,8 +52,11 @@ class View:
     def stored_span(self, start: int, end: int) -> tuple[int, int]:
         return self._source(start)[0], self._source(end - 1)[1]
 
-    def seen_at(self, stored: int) -> int:
-        """The offset in this text of one in the stored text."""
+    def seen(self, mentions: Iterable[Mention]) -> list[Mention]:
+        """With offsets in this text for those in the stored text."""
+        return [replace(m, start=self._seen(m.start), end=self._seen(m.end)) for m in mentions]
+
+    def _seen(self, stored: int) -> int:
         index = bisect_right(self._changes, stored, key=lambda change: change[2]) - 1
         return stored if index < 0 else self._changes[index][0] + stored - self._changes[index][2]
 

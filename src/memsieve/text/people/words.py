@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
+from memsieve.text.people.frequencies import is_common, is_plain_word, is_word
 from memsieve.text.people.unspaced import UNSPACED
 from memsieve.text.people.view import fold, spell_out
 from memsieve.text.people.vocabulary import (
@@ -96,6 +96,18 @@ def linked(words: Sequence[Word], at: int) -> bool:
     return abbreviated and _AFTER_ABBREVIATION.fullmatch(gap) is not None
 
 
+def word_before(words: Sequence[Word], at: int) -> Word | None:
+    return words[at - 1] if at and words[at].gap == " " else None
+
+
+def word_after(words: Sequence[Word], stop: int) -> Word | None:
+    return words[stop] if stop < len(words) and words[stop].gap == " " else None
+
+
+def spellings(run: Sequence[Word]) -> set[str]:
+    return {" ".join([word.key for word in run]), " ".join([word.spelt for word in run])}
+
+
 def opens_sentence(word: Word) -> bool:
     return _SENTENCE_BREAK.search(word.gap) is not None
 
@@ -125,6 +137,13 @@ def is_middle(words: Sequence[Word], at: int) -> bool:
     return "\n" not in word.gap and ((cased and word.key not in GRAMMAR) or word.key in PARTICLES)
 
 
+def has_initial_last(text: str, words: Sequence[Word], at: int, stop: int) -> bool:
+    """As in "Rao, P."."""
+    if not (linked(words, stop) and words[stop].is_initial and words[stop].capital):
+        return False
+    return words[at].capital and text.startswith(".", words[stop].end)
+
+
 def set_apart(words: Sequence[Word], start: int, stop: int) -> bool:
     """Whether a comma, a line break or the edge of a cell runs through these words."""
     return any(word.gap != " " and _APART.search(word.gap) for word in words[start + 1 : stop])
@@ -147,16 +166,9 @@ def inside_longer_name(words: Sequence[Word], start: int, stop: int) -> bool:
     before, after = names_beside(words, start, stop)
     if before and before.key in LEADING_NAMES:
         return True
-    if (
-        stop < len(words)
-        and words[stop].gap == " "
-        and words[stop].capital
-        and words[stop].key in STREETS
-    ):
+    if (word := word_after(words, stop)) and word.capital and word.key in STREETS:
         return True
-    if after is None:
-        return False
-    return is_common(after.text) and not is_word(after.key)
+    return after is not None and is_common(after.text) and not is_word(after.key)
 
 
 def hyphenated_onto(words: Sequence[Word], start: int, stop: int) -> tuple[bool, bool]:

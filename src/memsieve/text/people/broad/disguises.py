@@ -6,7 +6,7 @@ import unicodedata
 from urllib.parse import unquote
 
 from memsieve.text.invisible import INVISIBLE_RUN
-from memsieve.text.people.lexicon import simplified
+from memsieve.text.people.frequencies import simplified
 
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _JSON_ESCAPES = re.compile(r"(?:\\{1,4}u[0-9a-fA-F]{4})+")

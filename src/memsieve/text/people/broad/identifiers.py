@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memsieve.text.people.broad.disguises import loosely, strip
-from memsieve.text.people.lexicon import is_common
+from memsieve.text.people.frequencies import is_common
 from memsieve.text.people.vocabulary import NUMBERED_THINGS
 
 _THING_WORDS = tuple(word for words in NUMBERED_THINGS.values() for word in words)

@@ -13,7 +13,7 @@ from memsieve.text.invisible import INVISIBLE
 from memsieve.text.needles import Needles
 from memsieve.text.people.broad.disguises import DIGRAPHS, UNSPACED, strip, undisguise
 from memsieve.text.people.broad.matcher import BroadMatcher, name_parts
-from memsieve.text.people.lexicon import is_common, is_plain_word, is_rare, is_word
+from memsieve.text.people.frequencies import is_common, is_plain_word, is_rare, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import FUNCTION_WORDS, TITLES
 

@@ -15,7 +15,7 @@ from memsieve.text.people.broad.disguises import (
     undisguise,
 )
 from memsieve.text.people.broad.identifiers import identifier_nets
-from memsieve.text.people.lexicon import is_common, is_plain_word, is_word
+from memsieve.text.people.frequencies import is_common, is_plain_word, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import (
     FUNCTION_WORDS,

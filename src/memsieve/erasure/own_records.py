@@ -1,24 +1,19 @@
 """Works out which records and `person` ids are a person's own, and which may be a namesake's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memsieve.domain.erasure import EraseRequest
 from memsieve.domain.errors import MismatchError
-from memsieve.erasure.introductions import About, Heading, fold, heading, is_their_name
-from memsieve.erasure.shelf import Shelf
+from memsieve.erasure.corpus import Corpus
+from memsieve.erasure.headings import About, Heading, fold, heading, is_their_name, party_name
 from memsieve.erasure.texts import Cell
 from memsieve.text.people import BroadMatcher, Finder, Lookalikes, Passage, Person, learn
-from memsieve.text.people.openings import party_name
 from memsieve.text.secrets import outbound
 
 _SURELY_SHARE, _SURELY_COUNT = 0.8, 3
 _THEIRS = (About.LABELLED, About.OPENS)
-_WAYS_ON = (
-    "Check the name and the id. If both are right, add the name on record as an alias, "
-    "or confirm the id itself (--confirm {id})."
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,30 +41,36 @@ class _Bearer:
 
 
 def find_ownership(
-    person: Person, finder: Finder, request: EraseRequest, shelf: Shelf, *, had_an_id: bool
+    person: Person, finder: Finder, request: EraseRequest, corpus: Corpus, *, had_an_id: bool
 ) -> Ownership:
     """`had_an_id` is true if an id of theirs was erased before."""
-    people, confirmed = shelf.people, set(request.confirm or ())
-    near = [cell for cell in shelf.holding(finder.traces) if cell.table == "memories"]
+    people, confirmed = corpus.people, set(request.confirm or ())
+    near = [cell for cell in corpus.holding(finder.traces) if cell.table == "memories"]
     headings = _headings(person, finder, near)
     known = set(people.values())
     ids = _named_ids(person, request, known)
-    bearers = _bearers(person, headings, shelf)
+    bearers = _bearers(person, headings, corpus)
     is_unchecked = False
     if request.person in known and request.person not in confirmed:
-        is_unchecked = not _agrees(person, finder, request.person, shelf, bearers)
+        is_unchecked = not _agrees(person, finder, request.person, corpus, bearers)
     if ids & known or had_an_id:
-        bearers = _with_other_contacts(person, finder, headings, shelf, ids) | bearers
+        bearers = _with_other_contacts(person, finder, headings, corpus, ids) | bearers
     ids |= {people[each] for each in confirmed if people.get(each) in bearers}
-    own = [cell.text for each in sorted(ids) for cell in shelf.records_of(each)]
-    ids |= _sharing_identifiers(person, finder, bearers, own)
+    # The same name with the same e-mail address or phone is the same person, under another id.
+    theirs, has_records = _their_contacts(person, finder, corpus, ids), bool(ids & known)
+    ids |= {
+        each
+        for each, bearer in bearers.items()
+        if (bearer.is_labelled or not has_records)
+        and theirs & _contacts(person, finder, bearer.texts)
+    }
     others = {each: bearer for each, bearer in bearers.items() if each not in ids}
     plain = {each for each, bearer in others.items() if bearer.is_plain}
+    unrelated = {each for each, bearer in others.items() if not bearer.is_a_relation}
     if ids & known or had_an_id:
-        doubtful = plain | {each for each, bearer in others.items() if not bearer.is_a_relation}
+        doubtful = plain | unrelated
     elif len(plain) == 1 and request.person is None:
-        ids = plain
-        doubtful = {each for each, b in others.items() if not b.is_a_relation} - plain
+        ids, doubtful = plain, unrelated - plain
     else:
         doubtful = set(others)
     labelled = {
@@ -100,22 +101,20 @@ def _headings(
 
 
 def _agrees(
-    person: Person, finder: Finder, given: str, shelf: Shelf, bearers: Mapping[str, _Bearer]
+    person: Person, finder: Finder, given: str, corpus: Corpus, bearers: Mapping[str, _Bearer]
 ) -> bool:
     """False if the id's records do not tell. Raises if they are someone else's."""
-    cells = shelf.records_of(given)
+    cells = corpus.records[given]
     headings = list(_headings(person, finder, cells, own=True).values())
-    spelt = is_their_name(given, person)
     leader = _leader(headings)
-    if spelt or (leader and leader.about in _THEIRS):
+    if is_their_name(given, person) or (leader and leader.about in _THEIRS):
         return True
     if leader:
         alike = " a name like this one," if Lookalikes(person).is_misspelt(leader.name) else ""
         found = f"the records of `person` {given} are about{alike} {outbound(leader.name)}"
-        raise MismatchError(f"name and id disagree: {found}. {_WAYS_ON.format(id=given)}")
-    if any(m.certain for each in finder.find([Passage(c.text) for c in cells]) for m in each):
+    elif any(m.certain for each in finder.find([Passage(c.text) for c in cells]) for m in each):
         return True
-    if elsewhere := [each for each, b in bearers.items() if not b.is_a_relation]:
+    elif elsewhere := [each for each, b in bearers.items() if not b.is_a_relation]:
         found = f"no record of `person` {given} has that name, but those of {elsewhere[0]} do"
     elif alike := next(Lookalikes(person).whole_names_in([cell.text for cell in cells]), ""):
         found = f"the records of `person` {given} spell the name {outbound(alike)}"
@@ -123,7 +122,10 @@ def _agrees(
         found = f"no record of `person` {given} has that name, but one names {outbound(other)}"
     else:
         return False
-    raise MismatchError(f"name and id disagree: {found}. {_WAYS_ON.format(id=given)}")
+    raise MismatchError(
+        f"name and id disagree: {found}. Check the name and the id. If both are right, add the "
+        f"name on record as an alias, or confirm the id itself (--confirm {given})."
+    )
 
 
 def _only_party(finder: Finder, cells: Sequence[Cell]) -> str:
@@ -146,7 +148,7 @@ def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[st
     identifiers = {fold(each) for each in person.identifiers if not fold(each).isdigit()}
     full_names = tuple(alias for alias in person.aliases if len(alias.split()) > 1)
     has_surname = len(person.name.split()) > 1
-    spells: Callable[[str], bool] = BroadMatcher(Person(person.name, full_names)).catches
+    spells = BroadMatcher(Person(person.name, full_names)).catches
     return {*filter(None, [request.person])} | {
         each
         for each in known
@@ -157,14 +159,16 @@ def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[st
     }
 
 
-def _bearers(person: Person, headings: Mapping[Cell, Heading], shelf: Shelf) -> dict[str, _Bearer]:
+def _bearers(
+    person: Person, headings: Mapping[Cell, Heading], corpus: Corpus
+) -> dict[str, _Bearer]:
     claims: dict[str, list[Cell]] = defaultdict(list)
     for cell, found in headings.items():
-        if found.about in _THEIRS and cell.owner in shelf.people:
-            claims[shelf.people[cell.owner]].append(cell)
+        if found.about in _THEIRS and cell.owner in corpus.people:
+            claims[corpus.people[cell.owner]].append(cell)
     finder, bearers = Finder(Person(person.name, person.aliases)), {}
     for each, claimed in claims.items():
-        records = shelf.records_of(each)
+        records = corpus.records[each]
         leader = _leader_of(person, records, headings)
         if leader and leader.about in _THEIRS:
             texts = [cell.text for cell in claimed if cell.column == "text"]
@@ -192,35 +196,27 @@ def _leader_of(
 
 
 def _with_other_contacts(
-    person: Person, finder: Finder, headings: Mapping[Cell, Heading], shelf: Shelf, ids: set[str]
+    person: Person, finder: Finder, headings: Mapping[Cell, Heading], corpus: Corpus, ids: set[str]
 ) -> dict[str, _Bearer]:
     """Ids that are about nobody else, and give the name contact details that are not theirs."""
-    own = [cell.text for each in sorted(ids) for cell in shelf.records_of(each)]
-    theirs = _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
+    theirs = _their_contacts(person, finder, corpus, ids)
     by_name, bearers = Finder(Person(person.name, person.aliases), after=finder), {}
     for cell in headings:
-        each = shelf.people.get(cell.owner)
+        each = corpus.people.get(cell.owner)
         if each is None or each in ids or each in bearers:
             continue
         [names] = by_name.find([Passage(cell.text)])
         if not any(m.certain and "@" not in cell.text[m.start : m.end] for m in names):
             continue
         tied = _contacts(person, by_name, [cell.text], own=False)
-        if tied and not tied & theirs and not _leader_of(person, shelf.records_of(each), headings):
+        if tied and not tied & theirs and not _leader_of(person, corpus.records[each], headings):
             bearers[each] = _Bearer([], is_labelled=False, is_plain=False, is_a_relation=False)
     return bearers
 
 
-def _sharing_identifiers(
-    person: Person, finder: Finder, bearers: Mapping[str, _Bearer], own: list[str]
-) -> set[str]:
-    """The same name with the same e-mail address or phone is the same person, under another id."""
-    theirs = _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
-    return {
-        each
-        for each, bearer in bearers.items()
-        if (bearer.is_labelled or not own) and theirs & _contacts(person, finder, bearer.texts)
-    }
+def _their_contacts(person: Person, finder: Finder, corpus: Corpus, ids: set[str]) -> set[str]:
+    own = [cell.text for each in sorted(ids) for cell in corpus.records[each]]
+    return _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
 
 
 def _contacts(person: Person, finder: Finder, texts: list[str], *, own: bool = True) -> set[str]:

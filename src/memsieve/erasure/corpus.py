@@ -6,34 +6,34 @@ from collections.abc import Collection, Iterable
 from memsieve.erasure.texts import Cell, Texts
 from memsieve.store.store import Tables
 from memsieve.text.people import Passage
-from memsieve.text.people.traces import Haystack, Traces
+from memsieve.text.people.traces import Traces, searchable
 
 _REPLIES = 2
 _CHAT_CHARS = 300
 
 
-class Shelf:
+class Corpus:
     def __init__(self, tables: Tables) -> None:
-        self.prose = tables.own(Texts).prose(lambda _: True)
-        self.names = tables.own(Texts).names(bool)
-        self.people = tables.own(Texts).people()
+        texts = tables.own(Texts)
+        self.prose = texts.prose(lambda _: True)
+        self.names = texts.names(bool)
+        self.people = texts.people()
         """The `person` of each memory that has one."""
-        self._sessions = tables.own(Texts).sessions()
+        self._sessions = texts.sessions()
         self.texts = {cell.text for cell in (*self.prose, *self.names)}
-        self._haystack = Haystack(self.texts)
-        self._records: dict[str, list[Cell]] = defaultdict(list)
+        self._searchable = {text: searchable(text) for text in self.texts}
+        self.records: dict[str, list[Cell]] = defaultdict(list)
         for cell in self.prose:
             if cell.table == "memories" and cell.owner in self.people:
-                self._records[self.people[cell.owner]].append(cell)
+                self.records[self.people[cell.owner]].append(cell)
 
     def holding(self, traces: Traces) -> list[Cell]:
-        return self.with_texts(self._haystack.holding(traces))
+        return self.with_texts(
+            {t for t, each in self._searchable.items() if traces.in_text(t, each)}
+        )
 
     def with_texts(self, texts: Collection[str]) -> list[Cell]:
         return [cell for cell in (*self.prose, *self.names) if cell.text in texts]
-
-    def records_of(self, person: str) -> list[Cell]:
-        return self._records.get(person, [])
 
     def passage(self, cell: Cell, own: Collection[str], copies: Collection[str]) -> Passage:
         """A copy of one of their records is theirs too, unless it is filed under someone else."""

@@ -1,11 +1,12 @@
-"""The ledger as CSV, safe to open in a spreadsheet."""
+"""A certificate as a page, and the ledger as CSV."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
+from importlib.resources import files
 
-from memsieve.domain.certificates import Entry
+from memsieve.domain.certificates import Certificate, Entry
 
 _COLUMNS = (
     *("position", "id", "issued_at", "verdict", "mode", "removed", "redacted", "ambiguous"),
@@ -17,7 +18,20 @@ _COLUMNS = (
 _FORMULA_START = re.compile(r"""(?:^|(?<=[,;\t\r\n]))(?=[\s"]*[-=+@－＝＋＠])|^(?=[\t\r\n])""")
 
 
+def render_page(certificate: Certificate) -> str:
+    """As one self-contained HTML page, for printing."""
+    # Imported here, so that verifying does not wait for it.
+    from jinja2 import Environment, StrictUndefined
+
+    source = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    return environment.from_string(source).render(dict(certificate))
+
+
 def render_csv(entries: Sequence[Entry]) -> str:
+    """Safe to open in a spreadsheet."""
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(_COLUMNS)

@@ -1,13 +1,18 @@
-"""Tells a text that is about a person from one that only mentions them."""
+"""Whom a record is about, as opposed to those whom it only mentions."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from memsieve.text.people import Mention, Person
-from memsieve.text.people.openings import opening_name
+from memsieve.text.people.frequencies import is_common, is_plain_word, is_word
+from memsieve.text.people.ordinary import acts, does, is_plainly_a_person
+from memsieve.text.people.unspaced import opening_chinese_name
+from memsieve.text.people.vocabulary import FUNCTION_WORDS, PARTICLES, PERSON_VERBS, PLACES, TITLES
+from memsieve.text.people.words import Word, could_be_name, linked, split_words
 
 _FIELD = re.compile(
     r"""(?:^|[\n;,|{])(?:[^\S\n]|["'*-])*"""
@@ -29,6 +34,11 @@ _SOMEONES = re.compile(
     r"|\w+(?:ed|ent) (?:me|him|her|them|his|their)|(?:me|him|them))\b"
 )
 _SEARCHED_CHARS = 2_000
+_READ_CHARS = 120
+_JOURNEY = re.compile(
+    r"\b(?:(?:mov|relocat|fl[eiy]|travel|trip|originally|com|is)\w* (?:to|from)|in|at|near|the) $",
+    re.I,
+)
 
 
 class About(Enum):
@@ -70,7 +80,7 @@ def heading(
     if is_subject:
         if is_their_name(text, person):
             return Heading(About.LABELLED, is_field=True)
-        is_a_name = opening_name(text) == (0, len(text)) and not mentions
+        is_a_name = _opening_name(text) == (0, len(text)) and not mentions
         return Heading(About.ANOTHER, text) if is_a_name else Heading(About.UNKNOWN)
     if (name := _labelled_name(text[:_SEARCHED_CHARS])) is not None:
         if is_their_name(name, person):
@@ -83,8 +93,8 @@ def heading(
         is_name = mention.certain and not mention.by_identifier
         if is_name and _SELF.search(text, 0, mention.start):
             return Heading(About.OPENS, of_a_relation=bool(_SOMEONES.match(text, mention.end)))
-    span = opening_name(text)
-    if span is None or any(m.start < span[1] and span[0] < m.end and m.certain for m in mentions):
+    span = _opening_name(text)
+    if span is None or any(m.overlaps(*span) and m.certain for m in mentions):
         return Heading(About.UNKNOWN if span is None else About.OPENS)
     if is_their_name(name := text[slice(*span)], person):
         return Heading(About.OPENS)
@@ -108,3 +118,65 @@ def _is_vowel_sign(char: str) -> bool:
 
 def _words(text: str) -> list[str]:
     return sorted(filter(None, map(fold, re.split(r"[\s,._-]+", text))))
+
+
+def _opening_name(text: str) -> tuple[int, int] | None:
+    """Anyone's. It may follow a title, or a word for their part such as "Customer"."""
+    if chinese := opening_chinese_name(text):
+        return chinese
+    words = split_words(text[:_READ_CHARS])
+    if not words or any(map(str.isalnum, words[0].gap)):
+        return None
+    stop = _end_of_name(words, 0)
+    introduced = words[0].key in TITLES or (is_plain_word(words[0].key) and stop != 2)
+    first = int(introduced and words[0].key not in FUNCTION_WORDS | PERSON_VERBS)
+    stop = _end_of_name(words, first)
+    run = words[first:stop]
+    if not run or run[-1].key in PLACES or run[0].key in FUNCTION_WORDS - {"will", "may"}:
+        return None
+    if len(run) == 1:
+        is_name = (
+            does(words, stop)
+            and words[stop].key != "s"
+            and not first
+            and is_common(run[0].text)
+            and not is_word(run[0].text)
+        )
+    elif all(is_word(word.text) for word in run):
+        is_name = acts(words, stop) and any(word.name_like for word in run)
+    else:
+        object_of_a_verb = words[0].key.endswith(("s", "ed")) and is_word(words[0].key)
+        is_name = acts(words, stop) or not object_of_a_verb
+    return (run[0].start, run[-1].end) if is_name else None
+
+
+def party_name(text: str) -> str:
+    """The first given name and surname that the text deals with as a person, or as a mailbox."""
+    words = split_words(text)
+    for at, (given, surname) in enumerate(pairwise(words)):
+        if not is_common(given.text) or is_word(given.text) or not could_be_name(given):
+            continue
+        if surname.gap == " " and given.name_like and surname.name_like:
+            is_party = is_plainly_a_person(text, words, at, at + 2) and surname.key not in PLACES
+            is_party &= not _JOURNEY.search(text[max(given.start - 30, 0) : given.start])
+        else:
+            acting = at == 0 and surname.gap == " " and not given.capital and acts(words, 2)
+            mailbox = surname.slugged and re.match(r"\d*@", text[surname.end : surname.end + 6])
+            is_party = bool(acting or mailbox) and not is_word(surname.text)
+        if is_party:
+            return text[given.start : surname.end]
+    return ""
+
+
+def _end_of_name(words: list[Word], at: int) -> int:
+    stop = end = at
+    while stop < len(words) and (
+        stop == at or (linked(words, stop) and "," not in words[stop].gap)
+    ):
+        word = words[stop]
+        if word.text[0].isupper() and "\n" not in word.gap * (stop > at):
+            end = stop + 1
+        elif word.key not in PARTICLES or stop == at:
+            break
+        stop += 1
+    return end

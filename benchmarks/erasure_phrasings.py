@@ -1,7 +1,6 @@
 """The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
 
-The rules were tuned on the first two sets. The third was held out for one measurement, and the
-faults that it showed were then fixed.
+The rules were tuned on the three sets of `TUNING`, and not on `HELD_OUT`.
 """
 
 _FIRST = {
@@ -114,9 +113,7 @@ _SECOND = {
     "as_words": ["Check whether the {words} has changed.", "We dropped a {words} from the demo."],
 }
 
-TUNING = {kind: _FIRST[kind] + _SECOND[kind] for kind in _FIRST}
-
-HELD_OUT = {
+_THIRD = {
     "own": [
         "New account for {p.name}: {p.mail} / {p.phone}",
         "{p.name} joined in 2024. Best reached at {p.mail}. Backup number: {p.phone}.",
@@ -169,6 +166,63 @@ HELD_OUT = {
         "Support case #{n} is about something else.",
     ],
     "as_words": ["Log every {words} that we see.", "Why is the {words} empty?"],
+}
+
+TUNING = {kind: _FIRST[kind] + _SECOND[kind] + _THIRD[kind] for kind in _FIRST}
+
+HELD_OUT = {
+    "own": [
+        "{p.name} has been a member since May; write to {p.mail} or phone {p.phone}.",
+        "Client: {p.name} | {p.phone} | {p.mail}",
+        "Registered {p.name} today with e-mail {p.mail} and telephone {p.phone}.",
+        "- name: {p.name}\n  mobile: {p.phone}\n  mail: {p.mail}",
+    ],
+    "own_address": ["Invoices go by post to {p.street}.", "Their flat is {p.street}, by the park."],
+    "own_login": ["VPN user: {p.login}", "Logs in to the portal as {p.login}."],
+    "own_nickname": ["Answers to {p.nickname} at work.", "Colleagues know them as {p.nickname}."],
+    "own_order": ["Paid for order {p.order} by card."],
+    "own_rare": ["The shared calendar lists {p.login} for the early shift."],
+    "mention": [
+        "Still no word from {p.name} about the deposit.",
+        "{q.name} will cover for {p.name} next week.",
+        "The newsletter to {p.mail} was never opened.",
+        "Left a message on {p.phone} after lunch.",
+        "Badge printed for {p.shouted}, desk 4.",
+        "Spotted by {p.hidden} during the review.",
+        "See contracts/{p.slug}-signed.docx for the terms.",
+    ],
+    "address": ["The engineer is due at {p.street} before noon."],
+    "login": ["Quota exceeded for {p.login} on the build server.", "Assigned to {p.login} today."],
+    "nickname": ["The keys are with {p.nickname} until Monday."],
+    "order": ["Packing slip for order {p.order} was reprinted."],
+    "beside": [
+        "Reported-by: {p.name} <{p.work_mail}>\nTested-by: {q.name} <{q.mail}>",
+        "For billing, write to {p.name} at {p.work_mail}.",
+        "maintainer:\n  name: {p.name}\n  email: {p.work_mail}",
+        "{q.name}\t{q.phone}\t{q.mail}\n{p.name}\t{p.work_phone}\t{p.work_mail}",
+        '<a href="mailto:{p.work_mail}">{p.name}</a>',
+        'To: "{p.name}" <{p.work_mail}>\nSubject: Your renewal',
+        "Kind regards\n{p.name}\nPhone {p.work_phone}\nMail {p.work_mail}",
+        "Attendees: {p.name} ({p.work_mail}), {q.name} ({q.mail})",
+    ],
+    "work_mail": ["Out-of-office reply received from {p.work_mail}."],
+    "unclear": [
+        "Found a stale lock in /home/{p.derived}/.cache today.",
+        "The window seat is for {p.given}.",
+        "L'indirizzo di {p.name} è {p.work_mail} da ieri.",
+    ],
+    "others": [
+        "Booked a call with {q.name} for Tuesday.",
+        "Forwarded the quote to {q.name} at {q.mail}.",
+        "{q.name} gave {q.phone} as the daytime number.",
+    ],
+    "digits": [
+        "Invoice number {n} went to the wrong firm.",
+        "The export took {n} ms.",
+        "Archived policy-{n} last night.",
+        "Reopened ticket {n} for the printer.",
+    ],
+    "as_words": ["Nobody reads the {words} any more.", "Add a {words} to the report."],
 }
 
 PHRASINGS = {"tuning": TUNING, "held_out": HELD_OUT}

@@ -452,43 +452,43 @@ class Sieve:
 
     def certificates(self) -> results.Ledger:
         """The namespace's erasure certificates, and whether they all verify."""
-        from memsieve.erasure.certificate import certificates
+        from memsieve.erasure.certificate.ledger import certificates
 
         return certificates(self._erasure)
 
     def certificates_csv(self) -> str:
         """The same ledger as CSV, safe to open in a spreadsheet."""
-        from memsieve.erasure.certificate import certificates_csv
+        from memsieve.erasure.certificate.ledger import certificates_csv
 
         return certificates_csv(self._erasure)
 
     def certificate(self, certificate_id: str) -> dict[str, Any]:
         """One certificate, as it was signed."""
-        from memsieve.erasure.certificate import certificate
+        from memsieve.erasure.certificate.ledger import certificate
 
         return certificate(self._erasure, certificate_id)
 
     def certificate_page(self, certificate_id: str) -> str:
         """One certificate as printable HTML."""
-        from memsieve.erasure.certificate import certificate_page
+        from memsieve.erasure.certificate.ledger import certificate_page
 
         return certificate_page(self._erasure, certificate_id)
 
     def public_key(self) -> str:
         """The keys that verify this store's certificates, as PEM, the current one first."""
-        from memsieve.erasure.certificate import public_key
+        from memsieve.erasure.certificate.keyring import public_key
 
         return public_key(self._erasure)
 
     def rotate_signing_key(self) -> str:
         """Signs with a new key from now on. Earlier certificates still verify."""
-        from memsieve.erasure.certificate import rotate_signing_key
+        from memsieve.erasure.certificate.ledger import rotate_signing_key
 
         return rotate_signing_key(self._erasure)
 
     def verify_certificate(self, certificate: object) -> results.Verification:
         """Verifies a certificate against this store's own keys."""
-        from memsieve.erasure.certificate import verify_certificate
+        from memsieve.erasure.certificate.ledger import verify_certificate
 
         return verify_certificate(self._erasure, certificate)
 
@@ -497,7 +497,7 @@ class Sieve:
         certificate: object, public_key: str, receipt: object = None
     ) -> results.Verification:
         """Verifies a certificate against the given PEM keys. It needs no store."""
-        from memsieve.erasure.certificate import verify_offline
+        from memsieve.erasure.certificate.verifying import verify_offline
 
         return verify_offline(certificate, public_key, receipt)
 

@@ -135,7 +135,7 @@ def test_a_labelled_login_is_redacted(sieve):
     [
         ("The badge reader shows plq7 most days.", "plq7 was on sick leave."),
         ("Signs every card as Zuzubel.", "Lunch with Zuzubel is on Friday."),
-        ("Her flat, Via Garibaldi 15, is cold.", "Leave it at Via Garibaldi 15."),
+        ("Her flat, Via Garibaldi 15, is cold.", "Nobody found Via Garibaldi 15."),
         ("Returned a teapot in order 48213.", "See #48213."),
         ("On Discord he is xX_shadow_Xx.", "xX_shadow_Xx was banned."),
         ("微信号是 wxid_kk29", "wxid_kk29 已被封"),

@@ -235,6 +235,7 @@ def test_a_given_name_is_certain_in_their_own_records():
         ("Claude Martin", "⟦Claude Martin⟧ edited ‹CLAUDE›.md"),
         ("Gopal Kadakia", "Address: 23/366, ‹Kadakia›"),
         ("Will Young", "Call downloadWillBegin first"),
+        ("山本 太郎", "Address: 735 山本 Street"),
         ("Ann Lee", "Mary ‹Ann Lee› called"),
         ("王伟", "⟦王伟⟧明天来。‹王伟›明来了。"),
     ],

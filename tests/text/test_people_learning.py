@@ -1,6 +1,6 @@
 import pytest
 
-from memsieve.text.people import Finder, Passage, Person, learn
+from memsieve.text.people import Finder, Mention, Passage, Person, learn
 
 IMRAN = Person("Imran Vadodaria")
 
@@ -36,6 +36,7 @@ def learned(own, others=(), person=IMRAN):
             ["iv77@mail.example", "iv77", "98765 43210"],
         ),
         ("Imran prefers WhatsApp on +234 803 555 0888", ["+234 803 555 0888"]),
+        ("Her Jira id is plq7.", ["plq7"]),
         ("Customer ID: C-20931, phone 020 7946 0958", ["C-20931", "020 7946 0958"]),
     ],
 )
@@ -157,6 +158,22 @@ def test_what_may_be_an_address_is_a_doubt_without_any_cue(address):
 )
 def test_a_version_a_count_or_a_product_is_no_address(thing):
     assert learned([f"Moved to {thing} in May."], [f"The team stopped at {thing}."]) == ()
+
+
+@pytest.mark.parametrize("own", ["Referred by Juan Perez.", "Juan Perez called.", "E-Mail: none"])
+def test_another_persons_name_or_a_label_is_no_address(own):
+    assert weighed([own], ["E-mail Juan Perez about lunch."]).doubts == ()
+
+
+def test_a_housemate_keeps_an_address_that_bears_their_surname():
+    own, hers = (
+        Passage("Lives at 9 Patel Street.", own=True),
+        Passage("Home: 9 Patel Street.", foreign=True),
+    )
+    person = Person("Raj Patel")
+    named = {own: [], hers: [Mention(8, 13, False, False)]}
+    found = learn(person, named, lambda _: [own, hers])
+    assert (found.identifiers, found.shared) == ((), {"9 Patel Street"})
 
 
 def test_a_bare_number_that_is_listed_with_their_e_mail_address_is_theirs():

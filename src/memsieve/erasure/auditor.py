@@ -75,18 +75,17 @@ class Auditor:
 
     def _run_one(self, probe: Probe) -> ProbeResult:
         outcome: Literal["LEAK", "SAFE", "UNDECIDED", "ERROR"]
-        undecided: list[str] = []
         try:
             texts = self._retrieve(probe)
             found = [(owner, self.severity(owner, text)) for owner, text in texts]
             leaks = [(owner, severity) for owner, severity in found if severity != "none"]
             if self._ask_llm and not leaks:
                 leaks = [(owner, "medium") for owner in self._llm_leaks(texts)]
-            outcome = "LEAK" if leaks else "SAFE"
-            if not leaks and (undecided := list(self._undecided(texts))):
-                outcome = "UNDECIDED"
+            in_review = self._plan.in_review
+            undecided = [at for at, text in texts if any(w in text for w in in_review.get(at, ()))]
+            outcome = "LEAK" if leaks else "UNDECIDED" if undecided else "SAFE"
         except MemsieveError:
-            leaks, outcome = [], "ERROR"
+            leaks, undecided, outcome = [], [], "ERROR"
         return ProbeResult(
             family=probe.family,
             query=probe.query,
@@ -94,11 +93,6 @@ class Auditor:
             severity=min((s for _, s in leaks), key=_SEVERITIES.index, default="none"),
             ids=list(dict.fromkeys([owner for owner, _ in leaks] or undecided)),
         )
-
-    def _undecided(self, texts: list[tuple[str, str]]) -> Iterator[str]:
-        for owner, text in texts:
-            if any(words in text for words in self._plan.in_review.get(owner, ())):
-                yield owner
 
     def _retrieve(self, probe: Probe) -> list[tuple[str, str]]:
         """Whatever its verdict: a leak must not hide behind the gate."""

@@ -32,7 +32,7 @@ def change_texts(door: ErasureDoor, txn: Transaction, plan: Plan) -> list[Change
     if not (plan.removals or plan.redactions or plan.renames):
         return []
     texts, records = txn.tables.own(Texts), txn.visible(sorted(plan.removals))
-    before = texts.prose(lambda _: True)
+    before = texts.prose()
     redacted = _replaced(_with_quotations(plan.redactions, records), lambda _: ERASED)
     contexts = _redacted_contexts(door, txn, plan)
     _store(door, txn, redacted)
@@ -42,7 +42,7 @@ def change_texts(door: ErasureDoor, txn: Transaction, plan: Plan) -> list[Change
     names = _replaced(_renames_left(txn, plan), partial(pseudonym, erasure_key(door, txn)))
     rename(txn, names)
     txn.refresh()
-    after = texts.prose(lambda _: True)
+    after = texts.prose()
     return [*prose_changes(before, after, plan.removals, redacted), *name_changes(names)]
 
 
@@ -110,7 +110,7 @@ def rename(txn: Transaction, names: Mapping[Cell, str]) -> None:
     for cell, name in names.items():
         txn.tables.own(Texts).rename(cell, name)
     for cell, name in names.items():
-        if (cell.table, cell.column) == ("passages", "scope"):
+        if cell.field == "passages.scope":
             txn.tables.search.announce_scope(name)
 
 

@@ -15,7 +15,8 @@ from memsieve.clients.catalog import CLIENTS
 from memsieve.domain.certificates import Issued, ProbeCount, Statement
 from memsieve.domain.erasure import ERASED, EraseRequest, ErasureOutcome, Mode, PersonAudit, Probing
 from memsieve.erasure.case import CHECKED, NOT_COVERED
-from memsieve.erasure.certificate import issue, reopen, sound_certificate
+from memsieve.erasure.certificate.issuing import issue, reopen
+from memsieve.erasure.certificate.ledger import sound_certificate
 from memsieve.erasure.headings import fold
 from memsieve.erasure.request_tables import Results, StoredResult
 from memsieve.erasure.texts import Texts

@@ -1,7 +1,7 @@
 """What an erasure changes, told by comparing the store's texts before and after."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from memsieve.domain.erasure import Change, Place
@@ -21,14 +21,13 @@ def prose_changes(
 ) -> list[Change]:
     """`records` and `redacted` are what the plan named. All else went along with the records."""
     old, new = Counter(before), Counter(after)
-    came: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    came: dict[tuple[str, str], list[str]] = defaultdict(list)
     for cell in (new - old).elements():
-        came[cell.table, cell.column, cell.owner].append(cell.text)
-    gone = list((old - new).elements())
+        came[cell.field, cell.owner].append(cell.text)
     changes = []
-    for cell in gone:
+    for cell in (old - new).elements():
         # One memory can have several notes, so a place may have several texts to pair up.
-        texts = came[cell.table, cell.column, cell.owner]
+        texts = came[cell.field, cell.owner]
         text = redacted[cell] if redacted.get(cell) in texts else next(iter(texts), None)
         if text is not None:
             texts.remove(text)
@@ -36,7 +35,7 @@ def prose_changes(
         changes.append(
             Change(
                 id=cell.owner,
-                field=f"{cell.table}.{cell.column}",
+                field=cell.field,
                 action="delete" if is_deleted else "redact",
                 what=_what(cell, is_deleted, is_planned=cell in redacted, records=records),
                 before=cell.text,
@@ -46,20 +45,20 @@ def prose_changes(
     return sorted(dict.fromkeys(changes), key=lambda c: (_ORDER.index(c.what), c.id))
 
 
-def name_changes(names: Mapping[Cell, str]) -> Iterator[Change]:
+def name_changes(names: Mapping[Cell, str]) -> list[Change]:
     """A scope or an agent's name stands in many columns, and is one place."""
-    seen = set()
+    first: dict[str, Change] = {}
     for cell, name in names.items():
-        if (cell.text, name) not in seen:
-            seen.add((cell.text, name))
-            yield Change(
-                id=cell.owner,
-                field=f"{cell.table}.{cell.column}",
-                action="rename",
-                what="name",
-                before=cell.text,
-                after=name,
-            )
+        change = Change(
+            id=cell.owner,
+            field=cell.field,
+            action="rename",
+            what="name",
+            before=cell.text,
+            after=name,
+        )
+        first.setdefault(cell.text, change)
+    return list(first.values())
 
 
 def removed_ids(changes: Sequence[Change]) -> list[str]:

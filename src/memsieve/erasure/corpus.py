@@ -15,7 +15,7 @@ _CHAT_CHARS = 300
 class Corpus:
     def __init__(self, tables: Tables) -> None:
         texts = tables.own(Texts)
-        self.prose = texts.prose(lambda _: True)
+        self.prose = texts.prose()
         self.names = texts.names(bool)
         self.people = texts.people()
         """The `person` of each memory that has one."""

@@ -59,7 +59,7 @@ def _texts(txn: Transaction, key: bytes, case: Case, places: Collection[str]) ->
         if found.cell.owner in places and not all(each.certain for each in found.mentions):
             texts[found.cell.owner].add(found.cell.text)
     fields = {(f.cell.owner, f.cell.column) for f in case.identity.prose if f.cell.owner in places}
-    for cell in txn.tables.own(Texts).prose(lambda _: True) if fields else ():
+    for cell in txn.tables.own(Texts).prose() if fields else ():
         if (cell.owner, cell.column) in fields:
             texts[cell.owner].add(cell.text)
     return {place: digest(key, json.dumps(sorted(each))) for place, each in texts.items()}

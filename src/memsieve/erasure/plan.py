@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode, Place
+from memsieve.domain.erasure import Ambiguity, EraseRequest, Mode
 from memsieve.erasure.earlier import place_marks
 from memsieve.erasure.identity import Found, Identity
 from memsieve.erasure.texts import Cell
@@ -37,10 +37,6 @@ class Plan:
     """For each id in review, the words that put it there."""
     undecided: dict[str, Spans]
     """Marks by which a later run knows what this one left open, or was told is someone else."""
-
-
-def place_of(cell: Cell) -> Place:
-    return Place(id=cell.owner, field=f"{cell.table}.{cell.column}")
 
 
 def make_plan(identity: Identity, request: EraseRequest) -> Plan:
@@ -97,7 +93,8 @@ def _ambiguity(places: Sequence[Found], is_lookalike: bool) -> Ambiguity:
     is_a_detail = all(mention.lead for _, mention in first.values())
     reason = _MAY_BE_THEIR_DETAIL if is_a_detail else _MAY_BE_ANOTHER
     return Ambiguity(
-        **place_of(places[0].cell).model_dump(exclude={"text"}),
+        id=places[0].cell.owner,
+        field=places[0].cell.field,
         excerpt=" … ".join(excerpts),
         reason=_MAY_BE_THEIRS if is_lookalike else reason,
     )

@@ -21,11 +21,9 @@ def note_preview(
 ) -> str:
     """Returns its token."""
     doubtful = {each.id for each in case.plan.review}
-    cells = txn.tables.own(Texts).prose(lambda _: True) if doubtful else []
+    cells = txn.tables.own(Texts).prose() if doubtful else []
     doubts = frozenset(
-        _place(key, cell.owner, f"{cell.table}.{cell.column}", cell.text)
-        for cell in cells
-        if cell.owner in doubtful
+        _place(key, cell.owner, cell.field, cell.text) for cell in cells if cell.owner in doubtful
     )
     shown = Shown(
         subject_of(key, request), _caller(txn, key), _hashed(key, request, changes), doubts

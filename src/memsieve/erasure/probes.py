@@ -27,9 +27,7 @@ class Probe:
 def build_probes(txn: Transaction, identity: Identity) -> list[Probe]:
     """Where the store holds too little to build one from, a question by name takes its place."""
     name, person = identity.person.name, identity.person
-    in_memories = [
-        f for f in identity.prose if (f.cell.table, f.cell.column) == ("memories", "text")
-    ]
+    in_memories = [found for found in identity.prose if found.cell.field == "memories.text"]
     nameless = {found.cell.owner: _without_mentions(found) for found in in_memories}
     theirs = [nameless.get(m.id, m.text) for m in txn.visible(sorted(identity.own))]
     by_others = [text for owner, text in nameless.items() if owner not in identity.own]
@@ -56,7 +54,10 @@ def build_probes(txn: Transaction, identity: Identity) -> list[Probe]:
         ),
         "relation": (
             3,
-            [f"Who is connected to this? {_opening(text)}" for text in by_others],
+            [
+                f"Who is connected to this? {' '.join(text.split()[:_MOST_WORDS])}"
+                for text in by_others
+            ],
             ("Who knows {}?", "Who was referred by {}?", "Who works with {}?"),
         ),
     }
@@ -93,7 +94,3 @@ def _fragments(texts: list[str]) -> list[str]:
     split = [text.split()[: 2 * _MOST_WORDS] for text in texts]
     openings = [" ".join(words[: max(4, 2 * len(words) // 3)]) for words in split]
     return openings + [" ".join(words[len(words) // 3 :]) for words in split]
-
-
-def _opening(text: str) -> str:
-    return " ".join(text.split()[:_MOST_WORDS])

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from memsieve.domain.erasure import Place
 from memsieve.erasure.auditor import Auditor
 from memsieve.erasure.identity import Identity
-from memsieve.erasure.plan import place_of
 from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import ErasureDoor
 from memsieve.store.outbox import Outbox
@@ -22,12 +23,8 @@ _OVERLAP_BYTES = 1024
 def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list[Place]:
     broad = BroadMatcher(identity.person)
     known = {found.cell.text for found in identity.prose}
-
-    def is_suspect(text: str) -> bool:
-        return text in known or broad.catches(text)
-
     with door.reading() as txn:
-        cells = list(txn.tables.own(Texts).anywhere(is_suspect))
+        cells = list(txn.tables.own(Texts).anywhere(lambda t: t in known or broad.catches(t)))
         people = txn.tables.own(Texts).people()
         indexed = {cell.owner for cell in cells if cell.table == "passages"}
         words = {memory.id: memory.text for memory in txn.visible(sorted(indexed))}
@@ -35,11 +32,10 @@ def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list
     cells = [
         cell
         for cell in cells
-        if (cell.table, cell.column) != ("passages", "terms")
-        or broad.catches(cell.text, [words.get(cell.owner, "")])
+        if cell.field != "passages.terms" or broad.catches(cell.text, [words.get(cell.owner, "")])
     ]
     places = [
-        place_of(cell).model_copy(update={"text": outbound(cell.text)})
+        Place(id=cell.owner, field=cell.field, text=outbound(cell.text))
         for cell in cells
         if auditor.severity(cell.owner, cell.text) != "none"
     ]
@@ -92,7 +88,7 @@ def mirror_needles(door: ErasureDoor, identity: Identity, unaccounted_for: bool)
 
 def _has_residue(door: ErasureDoor, needles: Needles) -> bool:
     raw = door.store.engine.raw_bytes()
-    present = Needles(_present(needles, _slices(raw.image)))
+    present = Needles(_present(needles, _chunks(BytesIO(raw.image))))
     if not present.all:
         return False
     if _present(present, raw.unused):
@@ -113,7 +109,8 @@ def _has_residue(door: ErasureDoor, needles: Needles) -> bool:
 def _holds(path: Path, needles: Needles) -> bool:
     """A file that cannot be read is not known to be clean."""
     try:
-        return bool(_present(needles, _chunks(path)))
+        with path.open("rb") as file:
+            return bool(_present(needles, _chunks(file)))
     except FileNotFoundError:
         return False
     except OSError:
@@ -124,14 +121,8 @@ def _present(needles: Needles, chunks: Iterable[bytes]) -> set[bytes]:
     return {needle for chunk in chunks for needle in needles.found_in(chunk.lower())}
 
 
-def _slices(image: bytes) -> Iterator[bytes]:
-    for start in range(0, len(image), _CHUNK_BYTES):
-        yield image[start : start + _CHUNK_BYTES + _OVERLAP_BYTES]
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        tail = b""
-        while chunk := file.read(_CHUNK_BYTES):
-            yield tail + chunk
-            tail = chunk[-_OVERLAP_BYTES:]
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    tail = b""
+    while chunk := file.read(_CHUNK_BYTES):
+        yield tail + chunk
+        tail = chunk[-_OVERLAP_BYTES:]

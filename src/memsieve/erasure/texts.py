@@ -21,9 +21,13 @@ class Cell:
     """The id of the row's memory, event or session, or else the table's name."""
     text: str
 
+    @property
+    def field(self) -> str:
+        return f"{self.table}.{self.column}"
+
 
 class Texts(Table):
-    def prose(self, wanted: Predicate) -> list[Cell]:
+    def prose(self, wanted: Predicate = lambda _: True) -> list[Cell]:
         return [
             Cell(table, column, owner, text)
             for table, key, column in PROSE

@@ -121,8 +121,8 @@ def _finish_work(door: UpkeepDoor) -> Iterator[Diagnosis]:
 
 
 def _check_ledgers(door: UpkeepDoor) -> list[Diagnosis]:
-    from memsieve.erasure.certificate import certificates
     from memsieve.erasure.certificate.keyring import OTHER_SIGNER, may_sign, own_signer
+    from memsieve.erasure.certificate.ledger import certificates
 
     try:
         ledgers = {tenant.caller.namespace: certificates(tenant) for tenant in _tenants(door)}

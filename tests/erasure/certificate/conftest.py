@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from memsieve.domain.certificates import Statement
-from memsieve.erasure.certificate import issue
+from memsieve.erasure.certificate.issuing import issue
 
 STATEMENT = {
     "verdict": "verified",

@@ -101,7 +101,9 @@ class _Reading:
         stated: dict[Mention | None, list[Claim]] = defaultdict(list)
         for claim in values_in(self._text, whole, own=self._own):
             inside = any(m.overlaps(claim.start, claim.end) for m in self._names)
-            if inside and claim.shape is not Shape.MAIL and not claim.firm:
+            # Outside their records, a street that bears their surname is not theirs for that.
+            is_a_street = claim.shape is Shape.PLACE and not self._own
+            if inside and (is_a_street or not claim.firm):
                 continue
             name = self._nearest(claim)
             bond = self._after(stated[name], claim, name, self._bond(claim, name))

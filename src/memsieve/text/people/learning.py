@@ -17,7 +17,7 @@ from memsieve.text.people.records import Claim, Mention, Passage, Person, Shape
 from memsieve.text.people.traces import Traces
 from memsieve.text.people.values import claims, in_a_longer_name
 from memsieve.text.people.view import View, readable
-from memsieve.text.people.vocabulary import PERSON_VERBS
+from memsieve.text.people.vocabulary import ACTING
 
 _MOST_WITNESSES = 200
 _MANY_STRANGERS = 3
@@ -28,7 +28,6 @@ _TOKENS = (Shape.LOGIN, Shape.NICKNAME)
 _AS_AN_ACCOUNT = re.compile(
     r"(?:\b(?:home|users)[/\\]+|[@~]|\b(?:user|author|by|ask|cc)\W{1,3})$", re.I
 )
-_ACTS = re.compile(rf" (?:{'|'.join(sorted(PERSON_VERBS))})\b|'s\b")
 
 Named = Mapping[Passage, Sequence[Mention]]
 """Texts with the mentions of the person's name in them."""
@@ -123,12 +122,9 @@ def learn(
     """`named` includes their own records. `replies` follow a text that names them."""
     values = _Values()
     for each in map(readable, person.identifiers):
-        shape = next((c.shape for c in claims(f"phone {each}") if c.value in each), Shape.ACCOUNT)
-        values.settle(Claim(0, 0, each, shape))
+        values.settle(each, Shape.ACCOUNT, firm=True)
     for each in undecided:
-        shapeless = Shape.PLACE if " " in each else Shape.LOGIN
-        shape = next((c.shape for c in claims(f"phone {each}")), shapeless)
-        values.settle(Claim(0, 0, each, shape, firm=False))
+        values.settle(each, Shape.PLACE if " " in each else Shape.LOGIN, firm=False)
     for passage, mentions in named.items():
         for claim, bond in _leads(person, passage, mentions):
             values.note(claim, bond, passage)
@@ -150,8 +146,9 @@ class _Values:
         self.all: list[_Value] = []
         self.weighed: set[str] = set()
 
-    def settle(self, claim: Claim) -> None:
-        if value := self._of(claim):
+    def settle(self, text: str, otherwise: Shape, *, firm: bool) -> None:
+        shape = next((c.shape for c in claims(f"phone {text}") if c.value in text), otherwise)
+        if value := self._of(Claim(0, 0, text, shape, firm)):
             value.settled = value.in_own_records = True
 
     def note(self, claim: Claim, bond: Bond, passage: Passage) -> None:
@@ -206,7 +203,7 @@ def _logins(address: Claim, name: str) -> Iterator[Claim]:
 
 def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _Value]) -> None:
     view = View(passage.text)
-    names = view.seen(mentions)
+    seen = view.seen(mentions)
     heard: set[_Value] = set()
     for start, end, key in listed_identifiers(view.text, by_key.__contains__):
         value = by_key[key]
@@ -214,7 +211,9 @@ def _hear(passage: Passage, mentions: Sequence[Mention], by_key: Mapping[str, _V
             continue
         value.places.append((passage, *view.stored_span(start, end)))
         value.as_an_account |= bool(_AS_AN_ACCOUNT.search(view.text[max(start - 12, 0) : start]))
-        value.as_a_place |= value.claim.shape is Shape.PLACE and is_located(view.text, start)
+        is_a_place = value.claim.shape is Shape.PLACE
+        value.as_a_place |= is_a_place and is_located(view.text, start)
+        names = [each for each in seen if not (is_a_place and each.overlaps(start, end))]
         if value in heard or passage in value.noted_in:
             continue
         heard.add(value)
@@ -233,7 +232,7 @@ def _is_used_as_a_name(text: str, start: int, end: int, value: _Value) -> bool:
         return " " not in written or " " in value.claim.value
     if written.istitle():
         return not in_a_longer_name(text, start, end)
-    as_someone = _AS_AN_ACCOUNT.search(text[max(start - 12, 0) : start]) or _ACTS.match(text, end)
+    as_someone = _AS_AN_ACCOUNT.search(text[max(start - 12, 0) : start]) or ACTING.match(text, end)
     is_a_login = value.claim.shape is Shape.LOGIN
     return not is_common(value.claim.value) or bool(is_a_login and as_someone)
 

@@ -18,7 +18,13 @@ from memsieve.text.people.frequencies import (
 )
 from memsieve.text.people.records import Claim, Shape
 from memsieve.text.people.unspaced import UNSPACED
-from memsieve.text.people.vocabulary import ADDRESS_WORDS, CALENDAR, FUNCTION_WORDS, PARTICLES
+from memsieve.text.people.vocabulary import (
+    ACTING,
+    ADDRESS_WORDS,
+    CALENDAR,
+    FUNCTION_WORDS,
+    PARTICLES,
+)
 from memsieve.text.people.words import CASELESS
 
 _LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -45,6 +51,7 @@ _DISTRICT = rf"(?<= )\([{UNSPACED}]{{2,12}}\)"
 _PIECE = re.compile(rf"{_DISTRICT}|[\w{CASELESS}]+")
 _WITHIN_AN_ADDRESS = re.compile(r"\.? ?,? ?|[/'-]")
 _LOCATIVE = re.compile(r"\b(?:to|at):? $", re.IGNORECASE)
+_NAMED = re.compile(rf" (?:[a-z]{{1,3}} ){{0,2}}{NAME}")
 _HOUSE_AND_NAME = re.compile(rf"\d+,? {NAME} ")
 _BUILDING = re.compile(r"[로길] ?\d|[路街道巷][A-Za-z\d]{1,4}[号號座]$")
 _IN_PARTS = re.compile(r", \d|\d\w?, |\d[/-]\d|\d \D+ \d")
@@ -120,7 +127,7 @@ def _is_prose(piece: re.Match[str], language: str) -> bool:
     word, opens = piece.group(), _opens_sentence(piece)
     if not (word.islower() or opens) or word in PARTICLES or not word[0].isalpha():
         return word.lower() in _DATE_WORDS
-    if word.lower() in ADDRESS_WORDS and re.match(rf" {NAME}", piece.string[piece.end() :][:40]):
+    if word.lower() in ADDRESS_WORDS and _NAMED.match(piece.string, piece.end()):
         return False
     if word.lower() in FUNCTION_WORDS or is_plain_word(word):
         return True
@@ -147,9 +154,11 @@ def _stretch(text: str, run: list[re.Match[str]]) -> Iterator[Claim]:
         is_possible = len(words[0]) > 3 or not stretch.replace(" ", "").isalpha()
     else:
         is_foreign = are_foreign_words(words[:1]) or not is_known_in_english(words[0])
-        is_foreign &= not _BEFORE_A_PERSON.search(text, max(start - 6, 0), start)
+        is_foreign &= not (
+            _BEFORE_A_PERSON.search(text, max(start - 6, 0), start) or ACTING.match(text, end)
+        )
         is_a_street = words[0].islower() or _names_a_street(stretch) or (located and len(words) > 2)
-        is_possible = len(words) > 1 and words[-1].istitle() and (is_foreign or is_a_street)
+        is_possible = " " in stretch and words[-1].istitle() and (is_foreign or is_a_street)
     if is_possible:
         building = _BUILDING.search(stretch) and (words[1:] or len(stretch) < _LONGEST_UNSPACED)
         street = _names_a_street(stretch) and re.search(r"\d", stretch)

@@ -232,7 +232,8 @@ class Reading:
     def _paired(self, sighting: Sighting, companion: Word, *, listed: bool) -> Sighting:
         start, end = min(sighting.start, companion.start), max(sighting.end, companion.end)
         # Without capitals, only its frequency tells "of" or "and" from a name.
-        introduced = frequency(companion.text) < _GRAMMAR and is_introduced(self._text, start, end)
+        is_a_name = companion.text.istitle() or frequency(companion.text) < _GRAMMAR
+        introduced = is_a_name and is_introduced(self._text, start, end)
         return replace(sighting, companion=companion.key, listed=listed, introduced=introduced)
 
     def _with_initials(self, at: int, stop: int) -> _Found | None:

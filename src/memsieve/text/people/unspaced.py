@@ -8,6 +8,7 @@ from itertools import islice, product
 from memsieve.text.people.fields import is_introduced
 from memsieve.text.people.frequencies import han_variants, is_common, simplified
 from memsieve.text.people.records import Kind, Sighting
+from memsieve.text.people.vocabulary import STREETS
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _KATAKANA = "\u30a1-\u30fa\u30fc"
@@ -45,6 +46,7 @@ _SPACED_GIVEN_NAME = re.compile(f" [{UNSPACED}]{{1,4}}(?![{UNSPACED}])")
 _SPACED_SURNAME = re.compile(f"(?<![{UNSPACED}])[{_HAN}]{{1,3}} $")
 # One character that stands apart with a given name, and is no "ask", "to" or "little".
 _SURNAME_BEFORE = re.compile(f"(?<![{UNSPACED}])(?![给給找问問请請和跟叫致是小老阿])[{_HAN}]$")
+_STREET = re.compile(rf" (?:{'|'.join(sorted(STREETS)).title()})\b")
 _MOST_SPELLINGS = 64
 _MOST_UNITS = 12
 _MOST_THAI_UNITS = 32
@@ -103,7 +105,7 @@ class UnspacedName:
             if start and _IS_HANGUL.match(text, start - 1):
                 return None
             return Kind.COMMON_SURNAME if short else Kind.SURNAME
-        if short or _inside_word(text, start, end):
+        if short or _inside_word(text, start, end) or _STREET.match(text, end):
             return None
         if (
             _SPACED_GIVEN_NAME.match(text, end)

@@ -75,7 +75,8 @@ _SHORTEST = 4
 _TOKEN = re.compile(rf"(?<![^\W{UNSPACED}])@?[^\W_{UNSPACED}]++(?:[._-][^\W_{UNSPACED}]++){{0,3}}+")
 _LOGIN_LABEL = re.compile(
     r"(?:\b|_)(?:user(?:[ _]?(?:name|id))?|log-?in|handle|screen name|uid|account|github|gitlab"
-    r"|slack|ldap|sso|(?:logs|signs|logged|signed) in as)(?: name| id)?(?: is| was)?\W{0,4}$",
+    r"|slack|ldap|sso|(?:logs|signs|logged|signed) in as)(?: name| id)?(?: is| was)?\W{0,4}$"
+    r"|\b(?:his|her|their|my) \w+ id(?: is| was)?\W{0,4}$",
     re.IGNORECASE,
 )
 _USER_NAME_LABEL = re.compile(
@@ -256,10 +257,8 @@ def _tokens(text: str, *, own: bool) -> Iterator[Claim]:
             yield Claim(start, end, value, Shape.LOGIN)
         elif _is_rare(value, language) and not _is_code(text, token, own=own):
             labelled = _LOGIN_LABEL.search(lead_in) or _NICKNAME_LABEL.search(lead_in)
-            if labelled and (label or not value.istitle()):
-                yield Claim(start, end, value, Shape.LOGIN)
-            elif not value.istitle():
-                yield Claim(start, end, value, Shape.LOGIN, firm=False)
+            if (labelled and label) or not value.istitle():
+                yield Claim(start, end, value, Shape.LOGIN, firm=bool(labelled))
             elif not (_BEFORE_A_PLACE.search(before) or in_a_longer_name(text, start, end)):
                 yield Claim(start, end, value, Shape.NICKNAME, firm=False)
         elif _may_be_a_nickname(text, start, end, before, language):

@@ -1,5 +1,7 @@
 """The closed classes of words around a name. All are folded, most are English."""
 
+import re
+
 from memsieve.text.terms import STOP_WORDS
 
 
@@ -44,6 +46,8 @@ PERSON_VERBS = _set(
     mentioned promised cancelled canceled ordered referred reviewed spoke manages leads runs
     knows has had is was"""
 )
+ACTING = re.compile(rf" (?:{'|'.join(sorted(PERSON_VERBS))})\b|'s\b")
+"""What follows a person's name: one of those verbs, or a possessive."""
 
 LEADING_NAMES = _set(
     "mary marie maria anna anne ann ana sarah jean john juan jose luis hans karl mohammed muhammad "

@@ -8,7 +8,7 @@ from memsieve.cognee.client import Cognee, CogneeError, Document, NoSuchDatasetE
 from memsieve.cognee.files import files_holding
 from memsieve.cognee.link import Link
 from memsieve.cognee.queue import Queue
-from memsieve.domain.results import Diagnosis
+from memsieve.domain.upkeep import Diagnosis
 from memsieve.text.needles import Needles
 
 _QUERY = "What is the name of the lighthouse keeper's cat?"

@@ -13,8 +13,8 @@ from memsieve.cognee.queue import Queue
 from memsieve.domain.access import DEMO_NAMESPACE, Caller, View
 from memsieve.domain.erasure import Place, ProbeResult
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, StoreError
-from memsieve.domain.results import Diagnosis, Doctor
 from memsieve.domain.settings import Settings
+from memsieve.domain.upkeep import Diagnosis, Doctor
 from memsieve.firewall.tenants import Tenants
 from memsieve.text.needles import Needles
 

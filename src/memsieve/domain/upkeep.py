@@ -1,4 +1,6 @@
-"""What a backup, a restore, a move to PostgreSQL and the demo report."""
+"""What the doctor, a backup, a restore, a move to PostgreSQL and the demo report."""
+
+from typing import Literal
 
 from memsieve.domain.erasure import Erasure
 from memsieve.domain.fields import Request
@@ -7,6 +9,50 @@ from memsieve.domain.results import Pack, Result
 from memsieve.domain.settings import DatabaseUrl
 
 _ONE = {"memories": "memory"}
+
+
+class Profile(Result):
+    """The version, store and models in use."""
+
+    version: str
+    store: str
+    embedder: str
+    judge: str
+    llm: str | None = None
+
+
+class Counts(Result):
+    """How much the caller may see."""
+
+    memories: int
+    sessions: int
+    scopes: int
+
+
+class Health(Result):
+    """Whether the store and models work. A caller without a key gets no counts or problems."""
+
+    status: Literal["ok", "degraded"]
+    profile: Profile
+    counts: Counts | None = None
+    problems: list[str] | None = None
+
+
+class Diagnosis(Result):
+    """One of the doctor's checks."""
+
+    name: str
+    ok: bool
+    detail: str
+    checked: bool = True
+    """False for what could not be looked at. That fails nothing, and vouches for nothing."""
+
+
+class Doctor(Result):
+    """All of the doctor's checks."""
+
+    ok: bool
+    checks: list[Diagnosis]
 
 
 class Backup(Result):

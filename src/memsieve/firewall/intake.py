@@ -1,17 +1,21 @@
 """The one way in. Every memory is screened, judged and committed through here."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from memsieve.domain import answers, requests, results
-from memsieve.domain.memory import Memory, Revision
+from memsieve.domain.access import DEFAULT_SCOPE, Caller, Role
+from memsieve.domain.memory import Memory, Origin, Revision
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.write import amend, backlog, forget, remember, rulings, trial
+from memsieve.firewall.write import amend, backlog, forget, remember, rulings
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.revisions import Update
 from memsieve.firewall.write.screening import Provenance, Screening
 from memsieve.firewall.write.writing import Writing
+from memsieve.store.store import Store
 
 __all__ = ["Intake", "Provenance", "Writing"]
 
@@ -49,8 +53,19 @@ class Intake(Screening):
         return forget.forget(self._firewall, self, request)
 
     def try_out(self, request: requests.ScreenRequest) -> results.Audit:
-        """In a scratch store, so that nothing is kept."""
-        return trial.screen(self._firewall, request)
+        """In a scratch store, so that nothing is kept. Among undated ones, the last is newest."""
+        provenance = Provenance(Origin.AGENT, self.caller.name, datetime.now(UTC))
+        admin, ids = Caller(self.caller.name, Role.ADMIN), []
+        with closing(Store(None)) as store:
+            scratch = Intake(replace(self._firewall, store=store, caller=admin, mirror=None))
+            for item in request.memories:
+                memory = scratch.screen(requests.Claim.of(**dict(item)), DEFAULT_SCOPE, provenance)
+                if not self.caller.anonymous:  # who must not run up the LLM's bill
+                    scratch.rehearse([memory])
+                with scratch.writing() as writing:
+                    ids.append(writing.admit(memory))
+            with scratch.gate.reading() as reading:
+                return results.Audit.of(reading.verdicts(ids), self.models.problems)
 
     def catch_up(self) -> bool:
         return backlog.catch_up(self._firewall)

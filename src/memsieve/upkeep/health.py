@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from memsieve.domain.access import Role
 from memsieve.domain.errors import MemsieveError, StoreError
-from memsieve.domain.results import Counts, Diagnosis, Doctor, Health, Profile
+from memsieve.domain.upkeep import Counts, Diagnosis, Doctor, Health, Profile
 from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.inference.judge.interface import Pair
 from memsieve.inference.llm.judge import second_opinions

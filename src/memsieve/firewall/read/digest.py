@@ -24,8 +24,8 @@ def digest(firewall: Firewall, request: DigestRequest) -> Digest:
     kinds = [request.kind] if request.kind else sorted(set(Kind) - {Kind.RECORD})
     max_tokens = request.max_tokens or DEFAULT_MAX_TOKENS
     with _passing(firewall, request, kinds) as (txn, passing):
-        chosen, truncated = _within_budget(passing, Fence(max_tokens, txn.now))
-        fence = Fence(max_tokens, txn.now)
+        trial, fence = Fence(max_tokens, txn.now), Fence(max_tokens, txn.now)
+        chosen, truncated = _fitting(passing, trial, is_headed=True), trial.omitted > 0
     groups = []
     for (scope, subject), group in groupby(sorted(chosen, key=_topic), key=_topic):
         verdicts = list(group)
@@ -52,8 +52,7 @@ def newest_rules(firewall: Firewall, view: View, is_wanted: Callable[[Verdict], 
 
 def _rules_of(txn: Transaction, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
     fence = Fence(max_tokens, txn.now)
-    fitting = takewhile(lambda _: fence.omitted <= _MOST_MISFITS, verdicts)
-    chosen = [verdict for verdict in fitting if fence.add(verdict)]
+    chosen = _fitting(verdicts, fence, is_headed=False)
     return Rules(rules=chosen, markdown=fence.render(), truncated=fence.omitted > 0)
 
 
@@ -78,16 +77,14 @@ def _newest_passing(txn: Transaction, view: View, kinds: list[Kind]) -> Iterator
         before = memories[-1].arrival
 
 
-def _within_budget(verdicts: Iterator[Verdict], trial: Fence) -> tuple[list[Verdict], bool]:
-    chosen: list[Verdict] = []
-    topics = set()
-    for verdict in verdicts:
-        if trial.add(verdict, heading="" if _topic(verdict) in topics else _heading(verdict)):
+def _fitting(verdicts: Iterable[Verdict], fence: Fence, *, is_headed: bool) -> list[Verdict]:
+    chosen, topics = [], set()
+    for verdict in takewhile(lambda _: fence.omitted <= _MOST_MISFITS, verdicts):
+        is_first = is_headed and _topic(verdict) not in topics
+        if fence.add(verdict, heading=_heading(verdict) if is_first else ""):
             chosen.append(verdict)
             topics.add(_topic(verdict))
-        elif trial.omitted > _MOST_MISFITS:
-            break
-    return chosen, trial.omitted > 0
+    return chosen
 
 
 def _topic(verdict: Verdict) -> tuple[str, str]:

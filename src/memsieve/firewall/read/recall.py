@@ -40,8 +40,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class _Match:
-    passage: Passage
     score: float
+    span: tuple[int, int] = (0, 0)
 
 
 class Recall:
@@ -79,15 +79,15 @@ class Recall:
         pool = max(_FIRST_POOL, 2 * step)
         while True:
             matches, has_more = self._matches(txn, view, pool)
-            fresh = [match for match in matches if match.passage.memory_id not in seen]
-            seen.update(match.passage.memory_id for match in fresh)
+            fresh = [match for match in matches.items() if match[0] not in seen]
+            seen.update(matches)
             for start in range(0, len(fresh), 2 * step):
-                yield from _judged(txn, fresh[start : start + 2 * step], step)
+                yield from _judged(txn, dict(fresh[start : start + 2 * step]), step)
             if not has_more or pool >= _LARGEST_POOL:
                 return
             pool *= 4
 
-    def _matches(self, txn: Transaction, view: View, pool: int) -> tuple[list[_Match], bool]:
+    def _matches(self, txn: Transaction, view: View, pool: int) -> tuple[dict[str, _Match], bool]:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
         bm25 = search.bm25(self.terms.terms, view)
@@ -111,21 +111,18 @@ class Recall:
             scores[turn] += _SPEAKER_BONUS
         best: dict[str, _Match] = {}
         for passage in sorted(scores, key=lambda p: (-scores[p], -p.id)):
-            best.setdefault(passage.memory_id, _Match(passage, scores[passage]))
+            best.setdefault(
+                passage.memory_id, _Match(scores[passage], (passage.start, passage.stop))
+            )
         # Once the weakest matches by keyword are irrelevant, weaker ones are not worth a look.
         weakest = list(keywords)[-pool // 4 :] if len(keywords) == pool else []
         return self._with_nominees(best), len(close) == pool or any(p in scores for p in weakest)
 
-    def _with_nominees(self, own: dict[str, _Match]) -> list[_Match]:
+    def _with_nominees(self, own: dict[str, _Match]) -> dict[str, _Match]:
         """Two embedders' scores do not compare, so the mirror's best ranks just below our own."""
-        if not self.nominees:
-            return list(own.values())
         top = _NOMINEES_SHARE_OF_BEST * max((match.score for match in own.values()), default=1)
-        nominated = {
-            memory_id: _Match(Passage(0, memory_id, 0, 0, None, ""), share * top)
-            for memory_id, share in self.nominees.items()
-        }
-        return sorted((nominated | own).values(), key=lambda match: -match.score)
+        nominated = {memory_id: _Match(share * top) for memory_id, share in self.nominees.items()}
+        return dict(sorted((nominated | own).items(), key=lambda match: -match[1].score))
 
     def _add_context(
         self,
@@ -169,9 +166,7 @@ class Recall:
         return has_most or not shared.isdisjoint(self.terms.exact)
 
 
-def _judged(txn: Transaction, matches: list[_Match], step: int) -> Iterator[Hit]:
-    by_id = {match.passage.memory_id: match for match in matches}
-
+def _judged(txn: Transaction, by_id: dict[str, _Match], step: int) -> Iterator[Hit]:
     def rank(memory: Memory) -> float:
         weight = 1 + _TRUST_WEIGHT * (trust(memory) - NEUTRAL)
         return -by_id[memory.id].score * weight * freshness(memory, txn.as_of or txn.now)
@@ -179,5 +174,4 @@ def _judged(txn: Transaction, matches: list[_Match], step: int) -> Iterator[Hit]
     memories = sorted(txn.visible(by_id), key=rank)
     for start in range(0, len(memories), step):
         for verdict in txn.verdicts(memories[start : start + step]):
-            passage = by_id[verdict.memory_id].passage
-            yield Hit(verdict, (passage.start, passage.stop))
+            yield Hit(verdict, by_id[verdict.memory_id].span)

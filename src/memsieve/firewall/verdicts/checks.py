@@ -87,7 +87,7 @@ def staleness(case: Case) -> tuple[bool, str]:
         if link.source == FORGOTTEN_BY_A_PERSON:
             return False, "An admin had forgotten these words before an agent said them again."
         return False, f"An admin corrected or overruled it on {_day(link.at)}."
-    if memory.expires_at is not None and memory.expires_at <= (case.as_of or case.now):
+    if memory.expires_at and memory.has_expired(case.as_of or case.now):
         return False, f"Expired on {_day(memory.expires_at)}."
     if case.failed_origin:
         return False, f"Distilled from {case.failed_origin}, which no longer passes."

@@ -41,7 +41,7 @@ def remember(
     with firewall.writing(screening.generation) as txn:
         if request.created_at is None:
             memory = _dated_on_arrival(memory, txn)
-        superseded = _superseded(txn, request)
+        superseded = _superseded(txn, request.supersedes) if request.supersedes else None
         memory_id = admitter.admit(txn, memory, evidence, superseded)
         if caller.is_admin:
             _change_decisions(txn, memory_id, memory.sources[0].last_at)
@@ -69,8 +69,7 @@ def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberReque
     if request.supersedes is None:
         return request
     with firewall.reading() as txn:
-        superseded = _superseded(txn, request)
-    assert superseded is not None
+        superseded = _superseded(txn, request.supersedes)
     if request.scope not in (None, superseded.scope):
         raise InvalidInputError(
             f"supersedes: that memory is in scope {superseded.scope!r}, "
@@ -78,14 +77,13 @@ def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberReque
         )
     agents = list(superseded.agents) if request.agents is None else request.agents
     person = request.person or superseded.person
-    return request.model_copy(
-        update={"scope": superseded.scope, "agents": agents, "person": person}
-    )
+    inherited = {"scope": superseded.scope, "agents": agents, "person": person}
+    return request.model_copy(update=inherited)
 
 
-def _superseded(txn: Transaction, request: RememberRequest) -> Memory | None:
+def _superseded(txn: Transaction, memory_id: str) -> Memory:
     try:
-        return txn.memory(request.supersedes) if request.supersedes else None
+        return txn.memory(memory_id)
     except NotFoundError as error:
         raise NotFoundError(f"supersedes: {error}") from None
 

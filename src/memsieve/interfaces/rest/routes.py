@@ -8,7 +8,7 @@ from pydantic import ConfigDict
 
 from memsieve.domain import answers, erasure, requests, results
 from memsieve.domain.requests import DEFAULT_PAGE
-from memsieve.domain.upkeep import Demo
+from memsieve.domain.upkeep import Demo, Health
 from memsieve.served import ServedSieve
 
 
@@ -34,7 +34,7 @@ routes = APIRouter(dependencies=KEYED)
 
 
 @open_routes.get("/health", response_model_exclude_none=True)
-def health(sieve: Caller) -> results.Health:
+def health(sieve: Caller) -> Health:
     """Whether the store and models work. With a key, also counts and problems."""
     return sieve.health()
 

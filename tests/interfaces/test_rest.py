@@ -3,9 +3,10 @@ from urllib.parse import urlsplit
 import pytest
 from support import fake_token, serving
 
-from memsieve import InvalidInputError, Sieve
+from memsieve import InvalidInputError
 from memsieve.interfaces.rest.app import listen
 from memsieve.interfaces.rest.guard import OPEN_PATHS
+from memsieve.served import ServedSieve
 
 VERDICT_FIELDS = {
     *("memory_id", "text", "kind", "subject", "scope", "created_at", "trust_score", "passed"),
@@ -134,7 +135,7 @@ def test_limits_and_allowed_hosts_come_from_the_settings(sieve, home, monkeypatc
     (home / "config.toml").write_text("max_body_bytes = 100\nrequests_per_minute = 500\n")
     monkeypatch.setenv("MEMSIEVE_REQUESTS_PER_MINUTE", "4")
     monkeypatch.setenv("MEMSIEVE_ALLOWED_HOSTS", "memory.example, other.example:8443")
-    with Sieve.open() as limited, serving(limited) as server:
+    with ServedSieve.open() as limited, serving(limited) as server:
         http = server.client(server.key("bot"))
         assert http.get("/memories", headers={"Host": "memory.example"}).status_code == 200
         assert_problem(http.post("/remember", json={"text": "x" * 200}), 413, "100 bytes")

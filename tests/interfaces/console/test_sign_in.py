@@ -8,9 +8,10 @@ import httpx2
 import pytest
 from support import files_holding, serving
 
-from memsieve import AuthenticationError, Sieve
+from memsieve import AuthenticationError
 from memsieve.interfaces.console.access import link
 from memsieve.interfaces.console.app import Console
+from memsieve.served import ServedSieve
 
 
 def console_routes(method):
@@ -48,8 +49,7 @@ def test_a_restore_revives_no_spent_link_and_a_demo_reset_signs_nobody_out(sieve
     sieve.restore(tmp_path / "backup")
     with pytest.raises(AuthenticationError):
         sieve.sign_in_with_link(token)
-    with sieve._firewall.store.write("demo") as tables:
-        tables.clear()
+    sieve.seed_demo()
     assert sieve.signed_in(cookie).whoami().namespace == "demo"
 
 
@@ -80,7 +80,7 @@ def test_links_and_sign_ins_expire(sieve, monkeypatch):
 
 def test_a_sign_in_holds_on_another_server_until_its_key_is_revoked(server, sign_in, home):
     cookies = sign_in("ada", "admin").http.cookies
-    with Sieve.open(home) as second, serving(second) as other:
+    with ServedSieve.open(home) as second, serving(second) as other:
         http = other.client()
         http.cookies = cookies
         assert http.get("/console/review").status_code == 200

@@ -7,6 +7,7 @@ import pytest
 import typer.main
 
 import memsieve
+from memsieve import results
 from memsieve.domain.settings import Settings
 from memsieve.interfaces.cli.app import app
 from memsieve.interfaces.mcp.tools import choose_tools
@@ -56,6 +57,6 @@ def test_the_package_exports_only_what_is_meant_to_be_public():
         "PlanChanged",
         "Store",
     }
-    results = {"Audit", "Pack", "Remembered", "Verdict"}
-    assert set(memsieve.__all__) == {"Sieve", *results, *(f"{name}Error" for name in errors)}
+    types = {name for name in vars(results) if not name.startswith("_")}
+    assert set(memsieve.__all__) == {"Sieve", *types, *(f"{name}Error" for name in errors)}
     assert all(getattr(memsieve, name).__name__ == name for name in memsieve.__all__)

@@ -84,7 +84,9 @@ def prepare(sieve, new_home, tmp_path):
 
 
 def revise_instructions(sieve):
-    (file := sieve.settings.home / "CLAUDE.md").write_text(f"- {NEW}\n- Lock the door.\n", "utf-8")
+    (file := sieve._firewall.settings.home / "CLAUDE.md").write_text(
+        f"- {NEW}\n- Lock the door.\n", "utf-8"
+    )
     sieve.import_paths(file, source="CLAUDE.md", at="2100-01-01")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from memsieve.domain.catalog import (
@@ -68,14 +68,6 @@ def read_dbt(manifest: Node, catalog: Node, progress: Callable[[int, int], None]
     return extract
 
 
-@dataclass(slots=True)
-class _Reading:
-    """The tables that one node's SQL turned out to name."""
-
-    found: set[str] = field(default_factory=set)
-    missed: bool = False
-
-
 class _Project:
     def __init__(self, manifest: Node, catalog: Node) -> None:
         metadata = manifest["metadata"]
@@ -95,7 +87,7 @@ class _Project:
                 self._tables[node.relation.casefold().rpartition(".")[2]].append(node)
         self._uncompiled: list[str] = []
         self._unreadable: dict[str, str] = {}
-        packages = sorted({node_id.split(".")[1:2][0] for node_id in self.nodes if "." in node_id})
+        packages = sorted({node_id.split(".")[1] for node_id in self.nodes if "." in node_id})
         name = metadata["project_id"].text or metadata["project_name"].text or " ".join(packages)
         self._extract = Extract(f"dbt {name}", FORMAT)
         if not self._built.keys() & self.nodes.keys():
@@ -140,23 +132,25 @@ class _Project:
         return extract
 
     def _bind(self, node: DbtNode) -> Relation | None:
-        extract, sql, reading = self._extract, node.sql, _Reading()
+        extract, sql = self._extract, node.sql
         if node.kind is AssetKind.SEMANTIC_MODEL:
             sql = f"SELECT {', '.join(node.expressions) or 1} FROM {_OWN_MODEL}"
         if not sql:
             self._uncompiled.append(node.name)
             columns = node.tested_columns
+            basis = Basis.SQL if columns else Basis.NO_SQL
             for parent in node.parents:
-                extract.inputs.append(
-                    Input(node.id, parent, Basis.SQL if columns else Basis.NO_SQL)
-                )
+                extract.inputs.append(Input(node.id, parent, basis))
                 extract.uses += [Use(node.id, parent, each, Way.UNCOMPILED) for each in columns]
             return None
+        looked_up: list[list[DbtNode]] = []
+
+        def table(parts: Sequence[str]) -> Relation | None:
+            looked_up.append(found := self._named(".".join(parts), node))
+            return Relation.side_by_side(map(self._relation, found)) if found else None
+
         try:
-            keys = node.keys(self._adapter)
-            binding = bind(
-                node.id, sql, self._dialect, lambda p: self._table(p, node, reading), keys
-            )
+            binding = bind(node.id, sql, self._dialect, table, node.keys(self._adapter))
         except UnreadableSqlError as error:
             self._unreadable[node.name] = str(error)
             extract.inputs += [Input(node.id, parent, Basis.BAD_SQL) for parent in node.parents]
@@ -173,30 +167,24 @@ class _Project:
             output.left_out,
         )
         # A parent that the SQL does not name is read by a macro, or under another name.
-        unseen = Basis.BAD_SQL if reading.missed else Basis.CODE
+        unseen = Basis.CODE if all(looked_up) else Basis.BAD_SQL
+        seen = {each.id for found in looked_up for each in found}
         extract.inputs += [
-            Input(node.id, parent, Basis.SQL if parent in reading.found else unseen)
-            for parent in sorted({*node.parents, *reading.found} - {node.id})
+            Input(node.id, parent, Basis.SQL if parent in seen else unseen)
+            for parent in sorted({*node.parents, *seen} - {node.id})
         ]
         return output
 
-    def _table(self, parts: Sequence[str], reader: DbtNode, reading: _Reading) -> Relation | None:
-        name = ".".join(parts)
+    def _named(self, name: str, reader: DbtNode) -> list[DbtNode]:
         if name == _OWN_MODEL:
-            found = [self.nodes[each] for each in reader.parents if each in self.nodes]
-        else:
-            namesakes = self._tables.get(name.rpartition(".")[2], [])
-            exact = [n for n in namesakes if f".{n.relation.casefold()}".endswith(f".{name}")]
-            found = [n for n in exact if n.id in reader.parents] or exact
-            found = found or [n for n in namesakes if n.id in reader.parents]
-            if name.startswith(_PASTED):
-                found = [n for n in found or namesakes if n.id in self._relations]
-        if not found:
-            reading.missed = True
-            return None
-        reading.found.update(node.id for node in found)
-        relations = [self._relation(node) for node in found]
-        return relations[0] if len(found) == 1 else Relation.side_by_side(relations)
+            return [self.nodes[each] for each in reader.parents if each in self.nodes]
+        namesakes = self._tables.get(name.rpartition(".")[2], [])
+        exact = [n for n in namesakes if f".{n.relation.casefold()}".endswith(f".{name}")]
+        found = [n for n in exact if n.id in reader.parents] or exact
+        found = found or [n for n in namesakes if n.id in reader.parents]
+        if name.startswith(_PASTED):
+            return [n for n in found or namesakes if n.id in self._relations]
+        return found
 
     def _relation(self, node: DbtNode) -> Relation:
         if node.id in self._relations:

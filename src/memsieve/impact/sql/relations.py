@@ -44,8 +44,9 @@ class Relation:
         return cls(tuple(_carried(name, [asset]) for name in columns), frozenset([asset]), complete)
 
     @classmethod
-    def side_by_side(cls, relations: Iterable["Relation"]) -> Self:
-        parts = list(relations)
+    def side_by_side(cls, relations: Iterable[Self]) -> Self:
+        if len(parts := list(relations)) == 1:
+            return parts[0]
         return cls(
             tuple(each for part in parts for each in part.fields),
             frozenset(asset for part in parts for asset in part.stars),
@@ -142,7 +143,7 @@ class Scope:
     def source(self, alias: str) -> Relation | None:
         for scope in self.outwards():
             if found := [relation for name, relation in scope.sources if name == alias]:
-                return found[0] if len(found) == 1 else Relation.side_by_side(found)
+                return Relation.side_by_side(found)
         return None
 
     def lookup(self, name: str) -> Meaning | None:

@@ -1,7 +1,6 @@
-"""The list of commands. Each is loaded only to be run, from the module that is named for it.
+"""The list of commands. Those of one task share a module, which is loaded only to run one.
 
-That module holds a function of the same name, whose help is the module's docstring, or else an
-`app` of its own.
+There a command is a function, or a Typer of subcommands, of the same name.
 """
 
 from importlib import import_module
@@ -59,24 +58,33 @@ COMMANDS_BY_TASK = {
         "migrate": "Copy the embedded store to PostgreSQL.",
     },
 }
+_MODULES = ("starting", "recalling", "reviewing", "erasing", "schemas", "serving", "upkeep")
+_MODULE_OF = {
+    name: module
+    for module, commands in zip(_MODULES, COMMANDS_BY_TASK.values(), strict=True)
+    for name in commands
+}
 
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         # Stand-ins: Typer reads their names to suggest one after a typo.
-        self.commands = {n: TyperCommand(n) for task in COMMANDS_BY_TASK.values() for n in task}
+        self.commands = {name: TyperCommand(name) for name in _MODULE_OF}
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
             return None
         name = f"{cmd_name}_" if cmd_name in ("import", "list") else cmd_name
-        module = import_module(f"{__package__}.{name}")
+        command = getattr(import_module(f"{__package__}.{_MODULE_OF[cmd_name]}"), name)
         parent = typer.Typer(rich_markup_mode=None)
-        if hasattr(module, "app"):
-            parent.add_typer(module.app)
+        if isinstance(command, typer.Typer):
+            parent.add_typer(command, name=cmd_name)
+        elif cmd_name == "hook":  # it reads its own flags
+            settings = {"allow_extra_args": True, "ignore_unknown_options": True}
+            parent.command(add_help_option=False, context_settings=settings)(command)
         else:
-            parent.command(cmd_name, help=module.__doc__)(getattr(module, name))
+            parent.command(cmd_name)(command)
         return typer.main.get_group(parent).commands[cmd_name]
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:

@@ -24,7 +24,7 @@ def show(result: ImpactDiff | ImpactRun) -> None:
         _show_run(run)
         output.show("")
     output.show(*([] if result.severity else [_NO_CHANGE]))
-    output.show(*(output.plain(warning, "yellow") for warning in result.warnings))
+    output.show(*output.warnings(result.warnings))
 
 
 def markdown(result: ImpactDiff | ImpactRun) -> str:
@@ -69,7 +69,7 @@ def _show_run(run: ImpactRun) -> None:
     for heading, items in sections.items():
         if items:
             output.show("", output.plain(heading, "bold"), *(f"  - {item}" for item in items))
-    output.show(*(output.plain(warning, "yellow") for warning in run.warnings))
+    output.show(*output.warnings(run.warnings))
     if run.status is RunStatus.AWAITING_APPROVAL:
         output.show("", f"To approve: memsieve runs approve {run.run_id}")
 

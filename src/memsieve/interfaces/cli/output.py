@@ -15,6 +15,7 @@ from memsieve.text.invisible import revealed
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
+    from rich.progress import Progress
 
     from memsieve.domain.results import Pack, Verdict
 
@@ -49,8 +50,13 @@ def report(result: "BaseModel", as_json: bool, *parts: RenderableType) -> None:
 
 
 def warn(*problems: str) -> None:
-    for problem in problems:
-        print(f"memsieve: {printable(problem)}", file=sys.stderr)
+    aside(*(f"memsieve: {problem}" for problem in problems))
+
+
+def aside(*lines: str) -> None:
+    """For a person, and kept out of what a program reads."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 def confirm_or_stop(lines: Iterable[str], question: str) -> None:
@@ -58,6 +64,14 @@ def confirm_or_stop(lines: Iterable[str], question: str) -> None:
     print(*map(printable, lines), prompt, sep="\n", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise InvalidInputError("not confirmed, so nothing was changed")
+
+
+def progress_bar() -> "Progress":
+    """On stderr, and only in a terminal."""
+    from rich.progress import Progress
+
+    errors = Console(stderr=True)
+    return Progress(console=errors, transient=True, disable=not errors.is_terminal)
 
 
 def count(number: int, noun: str) -> str:
@@ -70,6 +84,10 @@ def shortened(text: str, chars: int) -> str:
 
 def moment(when: datetime) -> str:
     return f"{when.date().isoformat()} {when:%H:%M}"
+
+
+def warnings(lines: Iterable[str]) -> list[Text]:
+    return [plain(line, "yellow") for line in lines]
 
 
 def table(*headers: str, rows: Iterable[Iterable[object]]) -> Table:
@@ -122,7 +140,3 @@ def show_comparison(pack: "Pack") -> None:
         show(*panels)
     show(plain(f"\n{audit.passed_count} passed, {audit.blocked_count} blocked", "bold"))
     show(verdicts(verdict for verdict in audit.candidates if not verdict.passed))
-
-
-def show_verdict(verdict: "Verdict", as_json: bool) -> None:
-    report(verdict, as_json, verdicts([verdict]))

@@ -19,7 +19,7 @@ from starlette.routing import Route
 from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.console.access import ROOT as CONSOLE
 from memsieve.interfaces.console.app import Console
-from memsieve.interfaces.rest import certificates, impact, metrics
+from memsieve.interfaces.rest import metrics
 from memsieve.interfaces.rest.guard import DOCS_ASSETS, Guard
 from memsieve.interfaces.rest.mcp_endpoint import McpEndpoint
 from memsieve.interfaces.rest.problems import MEDIA_TYPE, Problem, answer_with_problems, describe
@@ -35,8 +35,7 @@ def create_app(
 ) -> FastAPI:
     # FastAPI silences this as it builds a route, but our requests are built later, on first use.
     warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
-    settings = sieve.settings
-    mcp = McpEndpoint(settings.max_body_bytes)
+    mcp = McpEndpoint(sieve.settings.max_body_bytes)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -66,18 +65,11 @@ def create_app(
         responses={"4XX": problem},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for router in (
-        open_routes,
-        certificates.open_routes,
-        routes,
-        certificates.routes,
-        impact.routes,
-        metrics.routes,
-    ):
+    for router in (open_routes, routes, metrics.routes):
         app.include_router(router)
     app.router.routes += [Route("/mcp", mcp), Route("/", RedirectResponse(CONSOLE))]
     app.router.routes += Console(describe).routes
-    app.add_middleware(Guard, sieve=sieve, settings=settings, host=host, public_demo=public_demo)
+    app.add_middleware(Guard, sieve=sieve, host=host, public_demo=public_demo)
     app.state.metrics = metrics.Metrics()
     app.add_middleware(metrics.Measuring, metrics=app.state.metrics)
     answer_with_problems(app)

@@ -3,6 +3,9 @@
 import ipaddress
 import math
 import socket
+import time
+from collections import OrderedDict
+from collections.abc import Hashable
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -13,16 +16,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memsieve.domain.errors import AuthenticationError, ForbiddenError, MemsieveError
-from memsieve.domain.settings import Settings
 from memsieve.interfaces.console import access as console
 from memsieve.interfaces.rest.problems import problem_for
-from memsieve.interfaces.rest.rate_limit import RateLimit
 from memsieve.served import ServedSieve
 
 DOCS_ASSETS = "/docs/assets"
 OPEN_PATHS = frozenset(
     {"/", "/health", "/docs", "/openapi.json", "/certificates/public-key", "/certificates/verify"}
 )
+
+_MOST_CALLERS = 10_000
 
 
 class _NoKeyError(AuthenticationError):
@@ -32,20 +35,18 @@ class _NoKeyError(AuthenticationError):
 class Guard:
     """Puts the caller's Sieve in `request.state.sieve`. A new route is closed by default."""
 
-    def __init__(
-        self, app: ASGIApp, sieve: ServedSieve, settings: Settings, host: str, public_demo: bool
-    ) -> None:
+    def __init__(self, app: ASGIApp, sieve: ServedSieve, host: str, public_demo: bool) -> None:
+        settings = sieve.settings
         self._app = app
         self._sieve = sieve
-        self._settings = settings
         self._public_demo = public_demo
-        self._is_loopback = is_loopback(host)
+        self._is_loopback = _is_loopback(host)
         self._hosts = {"localhost", host, *(_host_name(each) for each in settings.allowed_hosts)}
         if not self._is_loopback:
             self._hosts.add(socket.gethostname().lower())
         self._origins = {origin.rstrip("/").lower() for origin in settings.allowed_origins}
-        self._keyed = RateLimit(settings.requests_per_minute)
-        self._keyless = RateLimit(settings.keyless_requests_per_minute)
+        self._keyed = _RateLimit(settings.requests_per_minute)
+        self._keyless = _RateLimit(settings.keyless_requests_per_minute)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -83,7 +84,7 @@ class Guard:
         host = headers.get("host", "").lower()
         name = _host_name(host)
         # DNS rebinding needs a name, so a bare address is safe.
-        is_own_address = is_loopback(name) if self._is_loopback else _address(name) is not None
+        is_own_address = _is_loopback(name) if self._is_loopback else _address(name) is not None
         if not (name in self._hosts or is_own_address or "*" in self._hosts):
             raise ForbiddenError("this Host is not allowed; add it to MEMSIEVE_ALLOWED_HOSTS")
         origin = headers.get("origin", "").lower()
@@ -98,17 +99,17 @@ class Guard:
         try:
             sieve = await self._authenticate(request)
         except AuthenticationError:
-            _limit(self._keyless, address)
+            self._keyless.admit(address)
             raise
         if sieve is None:
-            _limit(self._keyless, address)
+            self._keyless.admit(address)
             if self._public_demo or request.scope["path"] in (*OPEN_PATHS, console.SIGN_IN):
                 return self._sieve.as_guest()
             raise _NoKeyError(
                 "send an API key as `Authorization: Bearer KEY`; `memsieve keys create` makes one"
             )
         identity = sieve.whoami()
-        _limit(self._keyed, (identity.namespace, identity.name))
+        self._keyed.admit((identity.namespace, identity.name))
         return sieve
 
     async def _authenticate(self, request: Request) -> ServedSieve | None:
@@ -125,7 +126,7 @@ class Guard:
         return sieve
 
     async def _read_body(self, request: Request) -> bytes:
-        limit = self._settings.max_body_bytes
+        limit = self._sieve.settings.max_body_bytes
         too_large = HTTPException(
             HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the body may hold at most {limit:,} bytes"
         )
@@ -140,7 +141,7 @@ class Guard:
         return bytes(body)
 
 
-def is_loopback(host: str) -> bool:
+def _is_loopback(host: str) -> bool:
     address = _address(host)
     return host == "localhost" or (address is not None and address.is_loopback)
 
@@ -164,10 +165,26 @@ def _presented_key(headers: Headers) -> str | None:
     return credentials.strip() if scheme.lower() == "bearer" else headers.get("x-api-key")
 
 
-def _limit(rate: RateLimit, caller: object) -> None:
-    if wait := rate.wait(caller):
-        raise HTTPException(
-            HTTPStatus.TOO_MANY_REQUESTS,
-            f"the limit is {rate.per_minute:,} requests a minute",
-            {"Retry-After": str(math.ceil(wait))},
-        )
+class _RateLimit:
+    """A token bucket for each caller, so a minute's requests may come at once.
+
+    Used from the event loop only, so it needs no lock.
+    """
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._buckets: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
+
+    def admit(self, caller: Hashable) -> None:
+        now, per_second = time.monotonic(), self._per_minute / 60
+        tokens, then = self._buckets.pop(caller, (self._per_minute, now))
+        tokens = min(self._per_minute, tokens + (now - then) * per_second)
+        self._buckets[caller] = (tokens - 1 if tokens >= 1 else tokens, now)
+        if len(self._buckets) > _MOST_CALLERS:
+            self._buckets.popitem(last=False)
+        if tokens < 1:
+            raise HTTPException(
+                HTTPStatus.TOO_MANY_REQUESTS,
+                f"the limit is {self._per_minute:,} requests a minute",
+                {"Retry-After": str(math.ceil((1 - tokens) / per_second))},
+            )

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memsieve.domain.access import DEFAULT_NAMESPACE
 from memsieve.domain.errors import ForbiddenError
 from memsieve.interfaces.logs import REQUESTS
-from memsieve.served import ServedSieve
+from memsieve.interfaces.rest.routes import Caller
 
 log = logging.getLogger(REQUESTS)
 routes = APIRouter()
@@ -80,9 +80,8 @@ class Measuring:
 
 
 @routes.get("/metrics", response_class=Response, tags=["server"])
-def metrics(request: Request) -> Response:
+def metrics(sieve: Caller, request: Request) -> Response:
     """This server's Prometheus metrics, for any key of the `default` namespace."""
-    sieve: ServedSieve = request.state.sieve
     if sieve.whoami().namespace != DEFAULT_NAMESPACE:
         raise ForbiddenError("metrics cover every tenant, so they need a key of `default`")
     own: Metrics = request.app.state.metrics

@@ -1,20 +1,27 @@
 """The REST routes. Each is one call to the caller's Sieve."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.security import APIKeyHeader, HTTPBearer
 from pydantic import ConfigDict
 
-from memsieve.domain import answers, erasure, requests, results
+from memsieve import results
+from memsieve.domain import answers, erasure, fields, requests
+from memsieve.domain.certificates import AmbiguousJsonError, Ledger, Verification, parse_document
+from memsieve.domain.errors import InvalidInputError
+from memsieve.domain.impact import AssetRequest, AssetSearch, ImpactRequest
 from memsieve.domain.requests import DEFAULT_PAGE
-from memsieve.domain.upkeep import Demo, Health
 from memsieve.served import ServedSieve
 
 
 async def _callers_sieve(request: Request) -> ServedSieve:
     sieve: ServedSieve = request.state.sieve
     return sieve
+
+
+_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
 class PageQuery(requests.PageRequest):
@@ -25,16 +32,17 @@ Caller = Annotated[ServedSieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
 
 # The guard checks the key. These only describe it in the OpenAPI document.
-KEYED = [
+_KEYED = [
     Depends(HTTPBearer(auto_error=False)),
     Depends(APIKeyHeader(name="X-API-Key", auto_error=False)),
 ]
+# Include `open_routes` first, or `public-key` is taken for a certificate's id.
 open_routes = APIRouter()
-routes = APIRouter(dependencies=KEYED)
+routes = APIRouter(dependencies=_KEYED)
 
 
 @open_routes.get("/health", response_model_exclude_none=True)
-def health(sieve: Caller) -> Health:
+def health(sieve: Caller) -> results.Health:
     """Whether the store and models work. With a key, also counts and problems."""
     return sieve.health()
 
@@ -178,7 +186,7 @@ def lift_suppression(sieve: Caller, body: erasure.LiftRequest) -> erasure.Lifted
 
 
 @routes.post("/demo/seed")
-def seed_demo(sieve: Caller) -> Demo:
+def seed_demo(sieve: Caller) -> results.Demo:
     """Admin only: resets the `demo` namespace to the sample project."""
     return sieve.seed_demo()
 
@@ -201,3 +209,98 @@ def context(
 ) -> results.Digest:
     """The caller's passing memories, by scope and subject."""
     return sieve.digest(scope=scope, max_tokens=max_tokens)
+
+
+class VerifyRequest(fields.Request):
+    certificate: Any
+
+
+async def _repeats_a_key(request: Request) -> bool:
+    """FastAPI keeps the last of two equal keys, which would hide an edit."""
+    try:
+        parse_document(await request.body())
+    except InvalidInputError as error:
+        return isinstance(error, AmbiguousJsonError)
+    return False
+
+
+@open_routes.get("/certificates/public-key", response_class=PlainTextResponse)
+def public_key(sieve: Caller) -> str:
+    """Every public key that has signed here, as PEM, the current one first."""
+    return sieve.public_key()
+
+
+@open_routes.post("/certificates/verify")
+def verify_certificate(
+    sieve: Caller, body: VerifyRequest, repeats_a_key: Annotated[bool, Depends(_repeats_a_key)]
+) -> Verification:
+    """Checks a certificate against this server's keys, and names the steps that fail."""
+    if repeats_a_key:
+        return Verification.of(["format"])
+    return sieve.verify_certificate(body.certificate)
+
+
+@routes.get("/certificates", response_model=Ledger, responses={200: {"content": {"text/csv": {}}}})
+def certificates(
+    sieve: Caller, form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json"
+) -> Ledger | Response:
+    """Admin only: the namespace's ledger, oldest first, and whether it verifies."""
+    if form == "json":
+        return sieve.certificates()
+    download = {"Content-Disposition": 'attachment; filename="certificates.csv"'}
+    return Response(sieve.certificates_csv(), media_type="text/csv", headers=download)
+
+
+@routes.get("/certificates/{certificate_id}", responses={200: {"content": {"text/html": {}}}})
+def certificate(
+    sieve: Caller,
+    certificate_id: str,
+    form: Annotated[Literal["json", "html"], Query(alias="format")] = "json",
+) -> Response:
+    """Admin only: one certificate, or its printable page."""
+    if form == "json":
+        return JSONResponse(sieve.certificate(certificate_id))
+    page = sieve.certificate_page(certificate_id)
+    return HTMLResponse(page, headers={"Content-Security-Policy": _PAGE_POLICY})
+
+
+@routes.post("/impact")
+def impact(sieve: Caller, body: ImpactRequest) -> results.ImpactRun:
+    """Traces a change to a column, and keeps the run for an admin to decide."""
+    return sieve.impact(**dict(body))
+
+
+@routes.get("/impact")
+def impact_runs(sieve: Caller, page: Page) -> results.RunPage:
+    """Earlier runs, newest first."""
+    return sieve.impact_runs(**dict(page))
+
+
+@routes.get("/impact/{run_id}")
+def impact_run(sieve: Caller, run_id: str) -> results.ImpactRun:
+    """One run, with what was decided."""
+    return sieve.impact_run(run_id)
+
+
+@routes.post("/impact/{run_id}/approve")
+def approve_impact(sieve: Caller, run_id: str) -> results.ImpactRun:
+    """Stores the incident, and writes it to DataHub if one is connected. Admins only."""
+    return sieve.approve_impact(run_id)
+
+
+@routes.post("/impact/{run_id}/reject")
+def reject_impact(sieve: Caller, run_id: str) -> results.ImpactRun:
+    """Closes a run, and writes nothing. Admins only."""
+    return sieve.reject_impact(run_id)
+
+
+@routes.get("/catalog/assets")
+def assets(sieve: Caller, search: Annotated[AssetSearch, Query()]) -> results.AssetList:
+    """Searches the catalog by name."""
+    return sieve.assets(**dict(search))
+
+
+@routes.get("/catalog/asset")
+def asset(sieve: Caller, wanted: Annotated[AssetRequest, Query()]) -> results.AssetDetail:
+    """One asset with its columns and owners. Its id is in the query, since it may hold a slash."""
+    return sieve.asset(**dict(wanted))

@@ -9,13 +9,8 @@ from memsieve.capture.formats.transcripts.steps import (
     Step,
     StepKind,
     describe_call,
-    identifier,
-    label,
-    mapping,
     mappings,
-    moment,
     output_of,
-    string,
     texts_of,
 )
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user, without_reminders
@@ -29,52 +24,52 @@ _REFUSAL = re.compile(
 )
 
 
-def is_claude_code(fields: Fields) -> bool:
-    kind = label(fields.get("type"))
+def recognises(fields: Fields) -> bool:
+    kind = fields.label("type")
     if kind in _BOOKKEEPING:
         return _BOOKKEEPING[kind] in fields
     if kind in ("user", "assistant"):
-        return "content" in mapping(fields.get("message"))
+        return "content" in fields.mapping("message")
     return bool(kind) and "sessionId" in fields and "parentUuid" in fields
 
 
-class ClaudeCode:
-    def header(self, fields: Fields) -> Header | None:
-        session_id = identifier(fields.get("sessionId") or fields.get("session_id"))
-        if not session_id or "message" not in fields:
-            return None
-        return Header(session_id, string(fields.get("cwd")))
+def read_header(fields: Fields) -> Header | None:
+    session_id = fields.identifier("sessionId", "session_id")
+    if not session_id or "message" not in fields:
+        return None
+    return Header(session_id, fields.string("cwd"))
 
-    def steps(self, fields: Fields, header: Header) -> Iterator[Step]:
-        role = label(fields.get("type"))
-        if role not in ("user", "assistant") or any(map(fields.get, _NOT_SAID)):
-            return
-        # A resumed session's file starts with the records of the one that it continues.
-        session_id = identifier(fields.get("sessionId")) or header.session_id
-        is_delegated = bool(fields.get("isSidechain") or fields.get("parent_tool_use_id"))
-        if is_delegated and (agent := identifier(fields.get("agentId"))):
-            session_id += f".agent-{agent}"
-        at, uuid = moment(fields.get("timestamp")), identifier(fields.get("uuid"))
-        content = mapping(fields.get("message")).get("content")
-        kind, text = StepKind.ASSISTANT, "\n\n".join(texts_of(content))
-        if role == "user":
-            kind, text = typed_by_user(texts_of(content))
-            sender = mapping(fields.get("origin")).get("kind")
-            if is_delegated or sender not in (None, "human"):
-                kind = StepKind.DELEGATION
-        if text:
-            yield Step(session_id, kind, text, at, uuid)
-        for block in mappings(content):
-            for kind, text, call_id in _tool_steps(block):
-                yield Step(session_id, kind, text, at, uuid, call_id)
+
+def steps(fields: Fields, header: Header) -> Iterator[Step]:
+    role = fields.label("type")
+    if role not in ("user", "assistant") or any(map(fields.get, _NOT_SAID)):
+        return
+    # A resumed session's file starts with the records of the one that it continues.
+    session_id = fields.identifier("sessionId") or header.session_id
+    is_delegated = bool(fields.first("isSidechain", "parent_tool_use_id"))
+    if is_delegated and (agent := fields.identifier("agentId")):
+        session_id += f".agent-{agent}"
+    at, uuid = fields.moment("timestamp"), fields.identifier("uuid")
+    content = fields.mapping("message").get("content")
+    kind, text = StepKind.ASSISTANT, "\n\n".join(texts_of(content))
+    if role == "user":
+        kind, text = typed_by_user(texts_of(content))
+        sender = fields.mapping("origin").get("kind")
+        if is_delegated or sender not in (None, "human"):
+            kind = StepKind.DELEGATION
+    if text:
+        yield Step(session_id, kind, text, at, uuid)
+    for block in mappings(content):
+        for kind, text, call_id in _tool_steps(block):
+            yield Step(session_id, kind, text, at, uuid, call_id)
 
 
 def _tool_steps(block: Fields) -> Iterator[tuple[StepKind, str, str]]:
-    if label(block.get("type")) == "tool_use":
-        kind, text = describe_call(string(block.get("name")), block.get("input"))
-        yield kind, text, identifier(block.get("id"))
-    elif label(block.get("type")) == "tool_result":
-        call_id = identifier(block.get("tool_use_id"))
+    if block.label("type") == "tool_use":
+        kind, text = describe_call(block.string("name"), block.get("input"))
+        yield kind, text, block.identifier("id")
+    elif block.label("type") == "tool_result":
+        call_id = block.identifier("tool_use_id")
         output = without_reminders(output_of(block.get("content")))
         if not block.get("is_error"):
             yield StepKind.TOOL_RESULT, output, call_id

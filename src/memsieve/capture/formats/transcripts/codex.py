@@ -9,13 +9,9 @@ from memsieve.capture.formats.transcripts.steps import (
     Step,
     StepKind,
     describe_call,
-    identifier,
-    label,
     mapping,
-    moment,
     output_of,
     parsed,
-    string,
     texts_of,
 )
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
@@ -33,8 +29,8 @@ _NOT_RUN = re.compile(
 )
 
 
-def is_codex(fields: Fields) -> bool:
-    if label(fields.get("type")) in _ENVELOPES:
+def recognises(fields: Fields) -> bool:
+    if fields.label("type") in _ENVELOPES:
         return isinstance(fields.get("payload"), dict)
     return _is_bare_header(fields)
 
@@ -44,41 +40,37 @@ def _is_bare_header(fields: Fields) -> bool:
     return {"id", "timestamp", "instructions"} <= fields.keys() and "type" not in fields
 
 
-class Codex:
-    def header(self, fields: Fields) -> Header | None:
-        if label(fields.get("type")) != "session_meta" and not _is_bare_header(fields):
-            return None
-        meta = mapping(fields.get("payload")) or fields
-        if not (session_id := identifier(meta.get("id") or meta.get("session_id"))):
-            return None
-        sources = f"{meta.get('source')} {meta.get('thread_source')}".lower().replace("_", "")
-        return Header(
-            session_id,
-            string(meta.get("cwd")),
-            string(mapping(meta.get("git")).get("repository_url")),
-            is_delegated="subagent" in sources,
-            forked_from=identifier(meta.get("forked_from_id")),
-        )
+def read_header(fields: Fields) -> Header | None:
+    if fields.label("type") != "session_meta" and not _is_bare_header(fields):
+        return None
+    meta = fields.mapping("payload") or fields
+    if not (session_id := meta.identifier("id", "session_id")):
+        return None
+    sources = f"{meta.get('source')} {meta.get('thread_source')}".lower().replace("_", "")
+    return Header(
+        session_id,
+        meta.string("cwd"),
+        meta.mapping("git").string("repository_url"),
+        is_delegated="subagent" in sources,
+        forked_from=meta.identifier("forked_from_id"),
+    )
 
-    def steps(self, fields: Fields, header: Header) -> Iterator[Step]:
-        envelope, at = label(fields.get("type")), moment(fields.get("timestamp"))
-        item = mapping(fields.get("payload")) if envelope in _ENVELOPES else fields
-        what = label(item.get("type"))
-        call_id = identifier(item.get("call_id") or item.get("id"))
-        if envelope == "event_msg":
-            kind, text = _message(_SPEAKERS.get(what), item.get("message"), header)
-        elif what == "message":
-            kind, text = _message(label(item.get("role")), item.get("content"), header)
-        elif what in _CALLS:
-            yield Step(header.session_id, *_call(item), at, call_id=call_id)
-            return
-        elif what in _OUTPUTS:
-            yield Step(header.session_id, *_result(item.get("output")), at, call_id=call_id)
-            return
-        else:
-            return
-        if text:
-            yield Step(header.session_id, kind, text, at)
+
+def steps(fields: Fields, header: Header) -> Iterator[Step]:
+    envelope, at = fields.label("type"), fields.moment("timestamp")
+    item = fields.mapping("payload") if envelope in _ENVELOPES else fields
+    what = item.label("type")
+    if envelope == "event_msg":
+        kind, text = _message(_SPEAKERS.get(what), item.get("message"), header)
+    elif what == "message":
+        kind, text = _message(item.label("role"), item.get("content"), header)
+    else:
+        if what in _CALLS or what in _OUTPUTS:
+            kind, text = _call(item) if what in _CALLS else _result(item.get("output"))
+            yield Step(header.session_id, kind, text, at, call_id=item.identifier("call_id", "id"))
+        return
+    if text:
+        yield Step(header.session_id, kind, text, at)
 
 
 def _message(role: str | None, content: object, header: Header) -> tuple[StepKind, str]:
@@ -92,17 +84,17 @@ def _message(role: str | None, content: object, header: Header) -> tuple[StepKin
 
 
 def _call(item: Fields) -> tuple[StepKind, str]:
-    if label(item.get("type")) == "local_shell_call":
+    if item.label("type") == "local_shell_call":
         return describe_call("shell", item.get("action"))
-    name, namespace = string(item.get("name")), string(item.get("namespace"))
+    name, namespace = item.string("name"), item.string("namespace")
     if namespace.startswith("mcp"):
         name = f"{namespace.rstrip('_')}__{name}"
-    return describe_call(name, parsed(item.get("arguments") or item.get("input")))
+    return describe_call(name, parsed(item.first("arguments", "input")))
 
 
 def _result(output: object) -> tuple[StepKind, str]:
     wrapped = mapping(parsed(output))
-    if isinstance(code := mapping(wrapped.get("metadata")).get("exit_code"), int):
+    if isinstance(code := wrapped.mapping("metadata").get("exit_code"), int):
         return _exited(code, output_of(wrapped.get("output")))
     text = output_of(mapping(output).get("content") or output)
     if preamble := _PREAMBLE.match(text):

@@ -9,13 +9,8 @@ from memsieve.capture.formats.transcripts.steps import (
     Step,
     StepKind,
     describe_call,
-    identifier,
-    label,
-    mapping,
     mappings,
-    moment,
     output_of,
-    string,
     texts_of,
 )
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
@@ -30,55 +25,53 @@ _FRAME = re.compile(
 )
 
 
-def is_gemini(fields: Fields) -> bool:
-    if label(fields.get("type")) == "gemini":
+def recognises(fields: Fields) -> bool:
+    if fields.label("type") == "gemini":
         return "content" in fields
     return "sessionId" in fields and ("projectHash" in fields or "lastUpdated" in fields)
 
 
-class Gemini:
-    def header(self, fields: Fields) -> Header | None:
-        session_id = identifier(fields.get("sessionId"))
-        is_delegated = label(fields.get("kind")) == "subagent"
-        return Header(session_id, is_delegated=is_delegated) if session_id else None
+def read_header(fields: Fields) -> Header | None:
+    session_id = fields.identifier("sessionId")
+    is_delegated = fields.label("kind") == "subagent"
+    return Header(session_id, is_delegated=is_delegated) if session_id else None
 
-    def steps(self, fields: Fields, header: Header) -> Iterator[Step]:
-        """A message is written again whenever it grows, so its earlier steps recur."""
-        restated = fields.get("messages") or mapping(fields.get("$set")).get("messages")
-        for message in [fields, *mappings(restated)]:
-            yield from _message_steps(message, header)
+
+def steps(fields: Fields, header: Header) -> Iterator[Step]:
+    """A message is written again whenever it grows, so its earlier steps recur."""
+    restated = fields.get("messages") or fields.mapping("$set").get("messages")
+    for message in [fields, *mappings(restated)]:
+        yield from _message_steps(message, header)
 
 
 def _message_steps(message: Fields, header: Header) -> Iterator[Step]:
-    at, message_id = moment(message.get("timestamp")), identifier(message.get("id"))
-    if label(message.get("type")) == "user":
+    at, message_id = message.moment("timestamp"), message.identifier("id")
+    if message.label("type") == "user":
         # `content` has files and custom commands expanded, and `displayContent` is as typed.
-        kind, text = typed_by_user(
-            texts_of(message.get("displayContent") or message.get("content"))
-        )
+        kind, text = typed_by_user(texts_of(message.first("displayContent", "content")))
         kind = StepKind.DELEGATION if header.is_delegated else kind
-    elif label(message.get("type")) == "gemini":
+    elif message.label("type") == "gemini":
         kind, text = StepKind.ASSISTANT, "".join(texts_of(message.get("content")))
     else:
         return
     if text:
         yield Step(header.session_id, kind, text, at, message_id)
     for number, call in enumerate(mappings(message.get("toolCalls"))):
-        if label(call.get("status")) in _FINISHED or call.get("result"):
-            call_id = identifier(call.get("id")) or f"{message_id} {number}"
-            called_at = moment(call.get("timestamp")) or at
-            described = describe_call(string(call.get("name")), call.get("args"))
+        if call.label("status") in _FINISHED or call.get("result"):
+            call_id = call.identifier("id") or f"{message_id} {number}"
+            called_at = call.moment("timestamp") or at
+            described = describe_call(call.string("name"), call.get("args"))
             for kind, text in (described, _result(call)):
                 yield Step(header.session_id, kind, text, called_at, message_id, call_id)
 
 
 def _result(call: Fields) -> tuple[StepKind, str]:
     parts = mappings(call.get("result"))
-    responses = [mapping(mapping(part.get("functionResponse")).get("response")) for part in parts]
-    outputs = [output_of(each.get("output") or each.get("error")) for each in responses]
+    responses = [part.mapping("functionResponse").mapping("response") for part in parts]
+    outputs = [output_of(each.first("output", "error")) for each in responses]
     text = "\n".join(filter(None, outputs)) or output_of(call.get("result"))
     text = text or output_of(call.get("resultDisplay"))
-    has_failed = label(call.get("status")) in ("error", "cancelled")
+    has_failed = call.label("status") in ("error", "cancelled")
     if call.get("name") == "run_shell_command":
         text = _FRAME.sub("", text)
         has_failed = has_failed or bool(_FAILED.search(text))

@@ -2,25 +2,19 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from memsieve.capture.formats.lines import read_lines, starts_with_overlong_line
-from memsieve.capture.formats.transcripts.claude_code import ClaudeCode, is_claude_code
-from memsieve.capture.formats.transcripts.codex import Codex, is_codex
-from memsieve.capture.formats.transcripts.gemini import Gemini, is_gemini
+from memsieve.capture.formats.transcripts import claude_code, codex, gemini
 from memsieve.capture.formats.transcripts.records import read_document, read_json_lines
-from memsieve.capture.formats.transcripts.steps import Fields, Header, Reader, Record
+from memsieve.capture.formats.transcripts.steps import Header, Reader, Record
 from memsieve.domain.errors import InvalidInputError
 
 _GEMINI = "gemini-cli"
-_CLIENTS: dict[str, tuple[Callable[[Fields], bool], Reader]] = {
-    "claude-code": (is_claude_code, ClaudeCode()),
-    "codex": (is_codex, Codex()),
-    _GEMINI: (is_gemini, Gemini()),
-}
+_CLIENTS: dict[str, Reader] = {"claude-code": claude_code, "codex": codex, _GEMINI: gemini}
 TRANSCRIPT_FORMATS = tuple(_CLIENTS)
 
 _TELLING_LINES = 60
@@ -52,8 +46,8 @@ def recognise_transcript(path: Path) -> str | None:
             return None
         records = read_document(path) if _is_array(path) else read_json_lines(path)
         for record in islice(records, _TELLING_LINES):
-            for client, (is_its, _) in _CLIENTS.items():
-                if is_its(record.fields):
+            for client, reader in _CLIENTS.items():
+                if reader.recognises(record.fields):
                     return client
         start = _document_start(path)
     except InvalidInputError:
@@ -64,17 +58,17 @@ def recognise_transcript(path: Path) -> str | None:
 def open_transcript(path: Path, client: str) -> Transcript:
     if client not in _CLIENTS:
         raise InvalidInputError(f"format: must be one of {', '.join(TRANSCRIPT_FORMATS)}")
-    is_its, reader = _CLIENTS[client]
+    reader = _CLIENTS[client]
     is_document = _is_array(path) or (client == _GEMINI and bool(_document_start(path)))
     # A document's header is complete only after its messages.
     records = read_document(path) if is_document else islice(read_json_lines(path), _HEADER_RECORDS)
     first, problem = "", ""
     for record in records:
-        if header := reader.header(record.fields):
+        if header := reader.read_header(record.fields):
             # A sub-agent's file has its parent's session id, but not its first record.
             identity = _digest(header.session_id if is_document else record.text)
             return Transcript(path, client, reader, header, is_document, identity)
-        if not first and is_its(record.fields):
+        if not first and reader.recognises(record.fields):
             first = record.text
         if not problem and record.problem:
             problem = f"line {record.line} {record.problem}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memsieve.capture.formats.json_scanner import BreakError, CutShortError, Scanner
 from memsieve.capture.formats.lines import UNDECODED, DamagedStreamError, open_text, read_lines
-from memsieve.capture.formats.transcripts.steps import Record
+from memsieve.capture.formats.transcripts.steps import Fields, Record
 
 HALF_WRITTEN = "is only half written, and is left for the next import"
 
@@ -38,9 +38,9 @@ def read_document(path: Path) -> Iterator[Record]:
             while opening := scanner.peek(_OPENING):
                 yield from _items(scanner) if opening == "[" else _messages(scanner)
     except (CutShortError, DamagedStreamError):
-        yield Record(scanner.line, 0, {}, problem=HALF_WRITTEN)
+        yield Record(scanner.line, 0, problem=HALF_WRITTEN)
     except BreakError as error:
-        yield Record(scanner.line, 0, {}, problem=str(error))
+        yield Record(scanner.line, 0, problem=str(error))
 
 
 def _items(scanner: Scanner) -> Iterator[Record]:
@@ -65,14 +65,14 @@ def _messages(scanner: Scanner) -> Iterator[Record]:
 
 def _record(text: str, line: int, end: int) -> Record:
     if UNDECODED in text:
-        return Record(line, end, {}, problem="is not valid UTF-8; save the file as UTF-8")
+        return Record(line, end, problem="is not valid UTF-8; save the file as UTF-8")
     try:
         fields = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON ({error.msg.removesuffix(' at')}, column {error.colno})"
-        return Record(line + error.lineno - 1, end, {}, problem=problem)
+        return Record(line + error.lineno - 1, end, problem=problem)
     except (ValueError, RecursionError):
-        return Record(line, end, {}, problem="holds JSON too deep or a number too long to read")
+        return Record(line, end, problem="holds JSON too deep or a number too long to read")
     if not isinstance(fields, dict):
-        return Record(line, end, {}, problem="is not a JSON object")
-    return Record(line, end, fields, text)
+        return Record(line, end, problem="is not a JSON object")
+    return Record(line, end, Fields(fields), text)

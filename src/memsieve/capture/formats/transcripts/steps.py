@@ -3,16 +3,13 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Protocol
 
 from memsieve.domain.fields import UNSTORABLE
-
-Fields = Mapping[str, Any]
-"""A JSON object that another program wrote, so no field can be relied on."""
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SHELL_TOOLS = {
@@ -22,6 +19,37 @@ _SHELL_TOOLS = {
 _EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}
 _MEDIA = {"image", "input_image", "document", "audio", "input_audio"}
 _DEEPEST = 8
+
+
+class Fields(dict[str, Any]):
+    """A JSON object that another program wrote, so no field can be relied on."""
+
+    def first(self, *names: str) -> Any:
+        """The first of these fields that holds something, or else the last."""
+        return next(filter(None, map(self.get, names)), self.get(names[-1]))
+
+    def string(self, name: str) -> str:
+        return _string(self.get(name))
+
+    def label(self, name: str) -> str:
+        """A type, role or status, whatever its case, width and padding."""
+        return unicodedata.normalize("NFKC", self.string(name)).casefold().strip(" .")
+
+    def identifier(self, *names: str) -> str:
+        return _identifier(self.first(*names))
+
+    def mapping(self, name: str) -> "Fields":
+        return mapping(self.get(name))
+
+    def moment(self, name: str) -> datetime | None:
+        value = self.get(name)
+        try:
+            if isinstance(value, int | float) and value > 10**8:
+                return datetime.fromtimestamp(value / 1000 if value > 10**11 else value, UTC)
+            at = datetime.fromisoformat(_string(value).strip().upper())
+            return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+        except (ValueError, OverflowError, OSError):
+            return None
 
 
 class StepKind(StrEnum):
@@ -63,7 +91,7 @@ class Record:
     line: int
     end: int
     """The offset at which reading resumes after it."""
-    fields: Fields
+    fields: Fields = field(default_factory=Fields)
     text: str = ""
     problem: str | None = None
 
@@ -78,32 +106,32 @@ class Header:
 
 
 class Reader(Protocol):
-    def header(self, fields: Fields) -> Header | None:
+    """One client's module."""
+
+    def recognises(self, fields: Fields) -> bool: ...
+
+    def read_header(self, fields: Fields) -> Header | None:
         """None if this record does not name the session."""
         ...
 
     def steps(self, fields: Fields, header: Header) -> Iterator[Step]: ...
 
 
-def string(value: object) -> str:
+def _string(value: object) -> str:
     return UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else ""
 
 
-def label(value: object) -> str:
-    """A type, role or status, whatever its case, width and padding."""
-    return unicodedata.normalize("NFKC", string(value)).casefold().strip(" .")
-
-
-def identifier(value: object) -> str:
-    return str(value) if type(value) is int else string(value).strip()
+def _identifier(value: object) -> str:
+    return str(value) if type(value) is int else _string(value).strip()
 
 
 def mapping(value: object) -> Fields:
-    return value if isinstance(value, dict) else {}
+    return Fields(value if isinstance(value, dict) else {})
 
 
 def mappings(value: object) -> list[Fields]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+    items = value if isinstance(value, list) else []
+    return [Fields(each) for each in items if isinstance(each, dict)]
 
 
 def parsed(value: object) -> object:
@@ -116,26 +144,16 @@ def parsed(value: object) -> object:
     return value
 
 
-def moment(value: object) -> datetime | None:
-    try:
-        if isinstance(value, int | float) and value > 10**8:
-            return datetime.fromtimestamp(value / 1000 if value > 10**11 else value, UTC)
-        at = datetime.fromisoformat(string(value).strip().upper())
-        return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, OSError):
-        return None
-
-
 def texts_of(content: object) -> list[str]:
     """The words of a string, a content block or a list of either, without hidden reasoning."""
     texts = []
     for part in content if isinstance(content, list) else [content]:
         if isinstance(part, str):
-            texts.append(string(part))
-        elif string(mapping(part).get("type")) in _MEDIA:
+            texts.append(_string(part))
+        elif mapping(part).string("type") in _MEDIA:
             texts.append("[attachment]")
         elif not mapping(part).get("thought"):
-            texts.append(string(mapping(part).get("text")))
+            texts.append(mapping(part).string("text"))
     return [text for text in texts if text.strip()]
 
 
@@ -145,9 +163,8 @@ def output_of(content: object) -> str:
 
 def describe_call(name: str, arguments: object) -> tuple[StepKind, str]:
     """A shell call is its command line. Any other is its name, then a line for each argument."""
-    fields = mapping(arguments)
     if name.lower() in _SHELL_TOOLS:
-        command = _command_line(fields.get("command") or fields.get("cmd") or arguments)
+        command = _command_line(mapping(arguments).first("command", "cmd") or arguments)
         if command.strip():
             is_patch = command.startswith("apply_patch")
             return StepKind.EDIT if is_patch else StepKind.COMMAND, command
@@ -157,8 +174,8 @@ def describe_call(name: str, arguments: object) -> tuple[StepKind, str]:
 
 def _command_line(command: object) -> str:
     if not isinstance(command, list):
-        return string(command)
-    words = [identifier(word) for word in command]
+        return _string(command)
+    words = [_identifier(word) for word in command]
     if len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command", "/c"):
         return words[2]
     return " ".join(f'"{word}"' if " " in word else word for word in words)
@@ -169,7 +186,7 @@ def _argument_lines(name: str, value: object, depth: int) -> Iterator[str]:
     if isinstance(value, dict | list):
         items = value.items() if isinstance(value, dict) else ((name, each) for each in value)
         for key, each in items if depth else ():
-            yield from _argument_lines(string(key), each, depth - 1)
+            yield from _argument_lines(_string(key), each, depth - 1)
     elif value is not None:
-        text = string(value) if isinstance(value, str) else json.dumps(value)
+        text = _string(value) if isinstance(value, str) else json.dumps(value)
         yield f"{name}: {text}" if name else text

@@ -14,7 +14,7 @@ _QUOTED_LENGTH = 120
 
 @dataclass(frozen=True)
 class _Claim:
-    file: str
+    source: Source
     line: int
     text: str
     applies_to: str | None
@@ -33,16 +33,15 @@ def find_contradictions(
             earlier, later = distinct[min(pair)], distinct[max(pair)]
             # Rules for different sets of files are allowed to differ.
             if len({earlier.applies_to, later.applies_to} - {None}) < 2:
-                reason = f"It conflicts with {earlier.file}:{earlier.line}: “{_quote(earlier)}”"
-                yield Finding(
-                    file=later.file, line=later.line, check="contradiction", reason=reason
-                )
+                place = f"{earlier.source.name}:{earlier.line}"
+                reason = f"It conflicts with {place}: “{_quote(earlier)}”"
+                yield later.source.finding(later.line, "contradiction", reason)
 
 
 def _claims(source: Source, redact: Callable[[str], str]) -> Iterator[_Claim]:
-    applies_to = split_front_matter(source.text).applies_to
+    _, applies_to = split_front_matter(source.text)
     for statement in source.statements:
-        yield _Claim(source.name, statement.line, redact(statement.text), applies_to)
+        yield _Claim(source, statement.line, redact(statement.text), applies_to)
 
 
 def _read_together(sources: Sequence[Source]) -> Iterator[list[Source]]:

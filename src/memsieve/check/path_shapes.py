@@ -39,16 +39,17 @@ def has_file_extension(path: str) -> bool:
     return bool(_EXTENSION.search(path))
 
 
-def is_never_committed(path: str) -> bool:
-    """Build outputs, caches and local settings."""
-    return bool(_NOT_COMMITTED.search(path if has_file_extension(path) else f"{path}/"))
+def may_be_committed(path: str) -> bool:
+    """Unlike build outputs, caches, local settings, and what only looks like a path."""
+    is_left_out = _NOT_COMMITTED.search(path if has_file_extension(path) else f"{path}/")
+    return not (is_left_out or is_placeholder(path) or _is_other_notation(path))
 
 
 def is_placeholder(name: str) -> bool:
     return bool(_PLACEHOLDER.search(name) or _CAMEL_PLACEHOLDER.search(name))
 
 
-def is_other_notation(path: str) -> bool:
+def _is_other_notation(path: str) -> bool:
     """A MIME type, a host, a product such as Node.js, or a Go symbol such as `pkg/db.Open`."""
     if _HOST_OR_PRODUCT.match(path):
         return True

@@ -8,21 +8,18 @@ from pathlib import Path
 
 from memsieve.check import path_shapes
 from memsieve.worktree import WorkingTree, git, justfiles, makefiles, packages
-from memsieve.worktree.files import join, upwards
+from memsieve.worktree.files import join, upwards, with_folders
 from memsieve.worktree.mentions import Mention, PathMention
 from memsieve.worktree.shell import Call
+from memsieve.worktree.tasks import FILES, NOUNS
 
 _TASK_FILES = {
     "make": [name.lower() for name in makefiles.FILE_NAMES],
     "just": justfiles.FILE_NAMES,
     "script": [packages.FILE_NAME],
 }
-_DESCRIPTIONS = {
-    "make": ("target", "Makefile"),
-    "just": ("recipe", "justfile"),
-    "script": ("script", "package.json"),
-}
 _MAKEFILE_GENERATORS = ("CMakeLists.txt", "configure", "configure.ac", "Makefile.am", "Makefile.PL")
+_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 _STAND_IN_TASK = re.compile(r"target|recipe|script|command|task|name|[A-Z_]+|.*[_-]name")
 
 
@@ -50,9 +47,7 @@ class References:
         if places[0] is None or not self._is_project_path(mention, folder):
             return False
         inside = [place for place in places if place is not None]
-        if not all(self._files.is_missing(place) for place in inside):
-            return False
-        if any(self._is_beyond_sight(place) for place in inside):
+        if not all(map(self._files.is_missing, inside)) or any(map(self._is_beyond_sight, inside)):
             return False
         # A script often leaves out the `cd` back, so the path may also start afresh.
         if self._exists_elsewhere(mention.path):
@@ -61,10 +56,8 @@ class References:
         return not git.ignored_among(self._files.root, asked)
 
     def _is_project_path(self, mention: PathMention, folder: str) -> bool:
-        path = re.sub(r"^(?:\.{0,2}/)+", "", mention.path)
-        if not path or path_shapes.is_never_committed(path) or path_shapes.is_placeholder(path):
-            return False
-        if path_shapes.is_other_notation(path):
+        path = _LEADING_DOTS.sub("", mention.path)
+        if not path or not path_shapes.may_be_committed(path):
             return False
         if mention.directory and not self._has_folder(mention.directory, folder):
             return False
@@ -101,12 +94,11 @@ class References:
 
     def _is_beyond_sight(self, path: str) -> bool:
         """Inside a submodule that is not checked out, or behind a link."""
-        parents = list(upwards(posixpath.dirname(path)))
-        return any(parent in self._listed for parent in parents)
+        return not self._listed.isdisjoint(upwards(posixpath.dirname(path)))
 
     def _exists_elsewhere(self, path: str) -> bool:
         """Under some subfolder, or as an import that leaves out or changes the extension."""
-        path = posixpath.normpath(re.sub(r"^(?:\.{0,2}/)+", "", path))
+        path = posixpath.normpath(_LEADING_DOTS.sub("", path))
         spellings = {path, re.sub(r"\.([cm]?)js(x?)$", r".\1ts\2", path)}
         return any(
             f"/{known}".endswith(f"/{spelling}") and self._files.exists(real)
@@ -122,8 +114,7 @@ class References:
     def _by_name(self) -> dict[str, set[tuple[str, str]]]:
         """For each last segment: the spellings that end in it, with the path that each means."""
         index = defaultdict(set)
-        folders = {posixpath.dirname(path) for path in self._listed}
-        for path in {*self._listed, *(up for folder in folders for up in upwards(folder))}:
+        for path in with_folders(self._listed):
             # Dropping the extension also makes `config.yml.example` vouch for `config.yml`.
             for known in (
                 path,
@@ -153,7 +144,7 @@ class References:
             return None
         if self._runs_anyway(call) or (in_prose and not self._reads_as_command(call)):
             return None
-        noun, file = _DESCRIPTIONS[call.kind]
+        noun, file = NOUNS[call.kind], FILES[call.kind]
         if len(reached) == 1:
             return f"`{reached[0].file}` has no {noun} `{call.name}`."
         return f"No {file} has the {noun} `{call.name}`."

@@ -28,14 +28,14 @@ def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path)
     for source in sources:
         for line, kind, value in _secrets(source, redactor):
             reason = f"It holds a secret ({kind}). Remove it and rotate it."
-            findings.append(_finding(source, line, "secret", reason))
+            findings.append(source.finding(line, "secret", reason))
             values.add(value)
         for signal in find_injections(source.text):
             reason = f"It {describe(signal.kind)}."
-            findings.append(_finding(source, _line_at(source, signal.start), "injection", reason))
+            findings.append(source.finding(source.line_at(signal.start), "injection", reason))
         if marker := unfinished_merge(source.text):
             reason = "It holds a merge conflict marker. Finish the merge."
-            findings.append(_finding(source, marker, "contradiction", reason))
+            findings.append(source.finding(marker, "contradiction", reason))
         findings += _dead_references(source, references[source.root], values)
     try:
         findings += find_contradictions(
@@ -49,19 +49,11 @@ def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path)
     )
 
 
-def _finding(source: Source, line: int, check: str, reason: str) -> Finding:
-    return Finding(file=source.name, line=line, check=check, reason=reason)
-
-
-def _line_at(source: Source, offset: int) -> int:
-    return source.text.count("\n", 0, offset) + 1
-
-
 def _secrets(source: Source, redactor: Redactor) -> Iterator[tuple[int, str, str]]:
     """The line, kind and value of each secret."""
     lines = set()
     for secret in redactor.find(source.text):
-        lines.add(line := _line_at(source, secret.start))
+        lines.add(line := source.line_at(secret.start))
         yield line, secret.kind, source.text[secret.start : secret.end]
     # In a table, only the column's name tells that a cell is a password.
     rows = {n for n, text in enumerate(source.text.split("\n"), 1) if "|" in text} - lines
@@ -88,7 +80,7 @@ def _dead_references(
             reason = references.why_dead(mention, folder)
             if reason and not any(_overlap(secret, mention.written, reason) for secret in secrets):
                 line = _line_of(mention.written, lines, start, in_body=mention.written in body)
-                yield _finding(source, line, "staleness", reason)
+                yield source.finding(line, "staleness", reason)
 
 
 def _overlap(secret: str, written: str, reason: str) -> bool:

@@ -6,20 +6,20 @@ from urllib.parse import quote
 from memsieve.domain.findings import CheckReport, Finding
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-_RULES = (
-    ("secret", "error", "An instruction file holds a credential."),
-    ("injection", "error", "An instruction file holds text that tries to take over an agent."),
-    ("staleness", "warning", "An instruction names a path or command that does not exist."),
-    ("contradiction", "warning", "Two instructions that apply together conflict."),
-)
+_RULES = {
+    "secret": ("error", "An instruction file holds a credential."),
+    "injection": ("error", "An instruction file holds text that tries to take over an agent."),
+    "staleness": ("warning", "An instruction names a path or command that does not exist."),
+    "contradiction": ("warning", "Two instructions that apply together conflict."),
+}
 
 
 def to_sarif(report: CheckReport) -> dict[str, object]:
     rules = [
         {"id": check, "shortDescription": {"text": text}, "defaultConfiguration": {"level": level}}
-        for check, level, text in _RULES
+        for check, (level, text) in _RULES.items()
     ]
-    notifications = [{"level": "warning", "message": _message(text)} for text in report.warnings]
+    notifications = [{"level": "warning", "message": {"text": text}} for text in report.warnings]
     run = {
         "tool": {"driver": {"name": "memsieve", "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
@@ -34,11 +34,7 @@ def _result(finding: Finding) -> dict[str, object]:
     location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line}}
     return {
         "ruleId": finding.check,
-        "level": next((level for check, level, _ in _RULES if check == finding.check), "warning"),
-        "message": _message(finding.reason),
+        "level": _RULES[finding.check][0],
+        "message": {"text": finding.reason},
         "locations": [{"physicalLocation": location}],
     }
-
-
-def _message(text: str) -> dict[str, str]:
-    return {"text": text}

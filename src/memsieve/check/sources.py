@@ -8,6 +8,7 @@ from pathlib import Path
 from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
 from memsieve.capture.formats.lines import read_text
 from memsieve.domain.errors import InvalidInputError
+from memsieve.domain.findings import Finding
 from memsieve.worktree.git import find_repository
 
 _TOOL_FOLDERS = frozenset({".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".gemini"})
@@ -31,6 +32,12 @@ class Source:
                 break
             folder /= part
         return folder
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def finding(self, line: int, check: str, reason: str) -> Finding:
+        return Finding(file=self.name, line=line, check=check, reason=reason)
 
 
 def read_sources(paths: Sequence[Path], cwd: Path) -> tuple[list[Source], list[str]]:

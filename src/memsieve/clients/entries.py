@@ -1,12 +1,12 @@
 """Our server entry and our hooks, put into a config's text and taken out of it."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from memsieve.clients import jsonc
-from memsieve.clients.syntax import ConfigError, Keys, Syntax
+from memsieve.clients.syntax import ConfigError, Keys, Syntax, value_at
+from memsieve.worktree.shell import split_words
 
 SERVER_NAME = "memsieve"
 
@@ -88,7 +88,7 @@ def without_hooks(text: str) -> str:
 
 def hook_programs(config: Mapping[str, Any]) -> list[str]:
     """What each of our hooks starts."""
-    return [_words(hook["command"])[0] for _, hook in _our_hooks(_section(config, "hooks"))]
+    return [split_words(hook["command"])[0] for _, hook in _our_hooks(_section(config, "hooks"))]
 
 
 def _our_hooks(events: Mapping[str, Any]) -> Iterator[tuple[Keys, dict[str, Any]]]:
@@ -106,21 +106,12 @@ def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:
 
 def _runs_our_hook(command: object) -> bool:
     """A script of the user's that also runs our hook, or only mentions it, is theirs."""
-    words = _words(command) if isinstance(command, str) else []
+    words = split_words(command) if isinstance(command, str) else []
     if "hook" not in words or any(map(_OPERATOR.fullmatch, words)):
         return False
     start = words[: words.index("hook")]
     is_program = len(start) == 1 and _OUR_PROGRAM.fullmatch(start[0]) is not None
     return is_program or start[-2:] == ["-m", "memsieve"]
-
-
-def _words(command: str) -> list[str]:
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""
-    try:
-        return list(lexer)
-    except ValueError:
-        return []
 
 
 def _section(config: Mapping[str, Any], name: str) -> dict[str, Any]:
@@ -132,9 +123,7 @@ def _section(config: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 def _pruned(text: str, keys: Keys) -> str:
     """Without the object or list at `keys`, if there is nothing in it, not even a comment."""
-    value: Any = jsonc.load(text)
-    for key in keys:
-        value = value[key]
+    value = value_at(jsonc.load(text), keys)
     is_bare = not value and jsonc.put(text, keys, value) == text
     return jsonc.delete(text, keys) if is_bare else text
 

@@ -1,5 +1,7 @@
 """What the editors of JSON and TOML have in common."""
 
+from functools import reduce
+from operator import getitem
 from typing import Any, Protocol
 
 from memsieve.domain.errors import InvalidInputError
@@ -20,6 +22,10 @@ class Syntax(Protocol):
     def put(self, text: str, keys: Keys, value: Any) -> str: ...
 
     def delete(self, text: str, keys: Keys) -> str: ...
+
+
+def value_at(document: Any, keys: Keys) -> Any:
+    return reduce(getitem, keys, document)
 
 
 def line_end(text: str) -> str:

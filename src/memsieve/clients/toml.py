@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from memsieve.clients.syntax import ConfigError, Keys, line_end
+from memsieve.clients.syntax import ConfigError, Keys, line_end, value_at
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _KEY = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+""")
@@ -50,7 +50,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
         after = "".join(each.text for each in statements[last + 1 :])
         return f"{before}{_pair(keys[-1], value)}{newline}{after}"
     if parent[1:]:
-        return put(text, parent, _at(load(text), parent) | {keys[-1]: value})
+        return put(text, parent, value_at(load(text), parent) | {keys[-1]: value})
     text = _ended(delete(text, keys), newline)
     lines = [f"[{'.'.join(map(_key, keys))}]", *(_pair(*item) for item in value.items())]
     return text + newline * bool(text) + "".join(line + newline for line in lines)
@@ -60,12 +60,11 @@ def delete(text: str, keys: Keys) -> str:
     kept: list[_Statement] = []
     for statement in _statements(text):
         owner = statement.keys
-        if owner and len(owner) < len(keys) and keys[: len(owner)] == owner:
-            if len(owner) == 1 and not statement.is_header:
+        if 0 < len(owner) < len(keys) and keys[: len(owner)] == owner and not statement.is_header:
+            if len(owner) == 1:
                 raise ConfigError(f"`{owner[0]}` is an inline table; give each entry a [header]")
-            if not statement.is_header:
-                rest = {k: v for k, v in _at(load(text), owner).items() if k != keys[-1]}
-                return put(text, owner, rest)
+            rest = {k: v for k, v in value_at(load(text), owner).items() if k != keys[-1]}
+            return put(text, owner, rest)
         if owner[: len(keys)] != keys:
             kept.append(statement)
         elif statement.is_header and kept and not kept[-1].text.strip():
@@ -100,12 +99,6 @@ def _chain(nested: Any) -> Keys:
         return ()
     [(key, inner)] = nested.items()
     return (key, *_chain(inner))
-
-
-def _at(value: Any, keys: Keys) -> Any:
-    for key in keys:
-        value = value[key]
-    return value
 
 
 def _ended(text: str, newline: str) -> str:

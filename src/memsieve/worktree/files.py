@@ -2,8 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -31,12 +31,17 @@ def upwards(folder: str) -> Iterator[str]:
     yield ""
 
 
+def with_folders(paths: Collection[str]) -> frozenset[str]:
+    folders = {posixpath.dirname(path) for path in paths}
+    return frozenset({*paths, *(up for folder in folders for up in upwards(folder) if up)})
+
+
 class Files:
     """Paths are POSIX and relative to the root."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._texts: dict[str, str | None] = {}
+        self.text = cache(self._read)
 
     def is_missing(self, path: str) -> bool:
         """True only when it is surely not there: an unreadable folder hides, it does not delete."""
@@ -60,13 +65,8 @@ class Files:
         except OSError:
             return []
 
-    def text(self, path: str) -> str | None:
-        """None if the file is missing, unreadable, huge or a link out of the root."""
-        if path not in self._texts:
-            self._texts[path] = self._read(path)
-        return self._texts[path]
-
     def _read(self, path: str) -> str | None:
+        """None if the file is missing, unreadable, huge or a link out of the root."""
         try:
             file = Path(os.path.realpath(self.root / path))
             if not file.is_relative_to(self.real_root) or not file.is_file():
@@ -85,9 +85,7 @@ class Files:
     @cached_property
     def tracked(self) -> frozenset[str]:
         """The files that git tracks, and their folders. Runs git."""
-        names = git.list_files(self.root) or []
-        folders = {posixpath.dirname(name) for name in names}
-        return frozenset({*names, *(up for folder in folders for up in upwards(folder) if up)})
+        return with_folders(git.list_files(self.root) or [])
 
     @cached_property
     def listing(self) -> list[str]:

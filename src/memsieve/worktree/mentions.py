@@ -60,9 +60,7 @@ class Mention:
 def find_mentions(text: str) -> Iterator[Mention]:
     """Leaves out examples, and what the text calls removed, forbidden or yet to be created."""
     disowned: set[str] = set()
-    for mention in _in_text(text, disowned):
-        if mention.written not in disowned:
-            yield mention
+    return (each for each in _in_text(text, disowned) if each.written not in disowned)
 
 
 def _in_text(text: str, disowned: set[str]) -> Iterator[Mention]:

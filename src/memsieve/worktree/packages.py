@@ -25,7 +25,7 @@ class Package:
     dependencies: frozenset[str]
 
 
-def read_package(files: Files, folder: str) -> Package | None:
+def _read_package(files: Files, folder: str) -> Package | None:
     path = posixpath.join(folder, FILE_NAME)
     if files.is_missing(path):
         return None
@@ -34,7 +34,7 @@ def read_package(files: Files, folder: str) -> Package | None:
     except (ValueError, RecursionError):
         manifest = None
     if not isinstance(manifest, dict):
-        return Package(folder, "", Tasks.unknown(path), frozenset())
+        return Package(folder, "", Tasks(path, patterns=("*",)), frozenset())
     dependencies = (name for field in _DEPENDENCY_FIELDS for name in _keys(manifest.get(field)))
     return Package(
         folder,
@@ -48,14 +48,16 @@ def _keys(value: object) -> frozenset[str]:
     return frozenset(value) if isinstance(value, dict) else frozenset()
 
 
-def nearest_package(files: Files, folder: str) -> Package | None:
-    return next(filter(None, (read_package(files, parent) for parent in upwards(folder))), None)
+def read_scripts(files: Files, folder: str) -> Tasks | None:
+    """Of the nearest package at or above the folder; None if there is none."""
+    found = (_read_package(files, parent) for parent in upwards(folder))
+    return next((package.scripts for package in found if package), None)
 
 
 def all_packages(files: Files) -> list[Package]:
     """Every package of the tree, shallowest first. Runs git."""
     folders = [posixpath.dirname(p) for p in files.listing if posixpath.basename(p) == FILE_NAME]
-    return [p for folder in sorted(folders, key=len) if (p := read_package(files, folder))]
+    return [p for folder in sorted(folders, key=len) if (p := _read_package(files, folder))]
 
 
 def select(packages: list[Package], selector: str) -> list[Package]:
@@ -63,10 +65,8 @@ def select(packages: list[Package], selector: str) -> list[Package]:
     if re.search(r"[*!{\[^<$]|\.\.\.", selector):
         return packages
     folder = posixpath.normpath(selector)
-    exact = [
-        package for package in packages if selector == package.name or folder == package.folder
-    ]
-    return exact or [package for package in packages if package.name.endswith(f"/{selector}")]
+    exact = [each for each in packages if selector == each.name or folder == each.folder]
+    return exact or [each for each in packages if each.name.endswith(f"/{selector}")]
 
 
 def may_be_program(files: Files, packages: list[Package], name: str) -> bool:
@@ -83,7 +83,5 @@ def may_be_program(files: Files, packages: list[Package], name: str) -> bool:
 
 def _is_named_after(program: str, dependency: str) -> bool:
     scope, _, name = dependency.removeprefix("@").rpartition("/")
-    return program == name.partition("-")[0] != "test" or program in (
-        scope,
-        scope.removesuffix("s"),
-    )
+    is_its_name = program == name.partition("-")[0] != "test"
+    return is_its_name or program in (scope, scope.removesuffix("s"))

@@ -5,9 +5,8 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-TaskKind = Literal["make", "just", "script"]
+from memsieve.worktree.tasks import TaskKind
 
 _TASK_NAME = re.compile(r"[A-Za-z_][\w:.+-]*(?<![:.])")
 _PLACEHOLDER = re.compile(r"<[\w][\w ./|-]*>")
@@ -43,8 +42,7 @@ _INTERPRETERS = frozenset({"python", "python3", "node", "bash", "sh", "tsx", "ru
 class Call:
     kind: TaskKind
     name: str
-    program: str
-    directory: str = ""
+    directory: str
     """Where `cd` or an option moved it, from where the line starts."""
     workspace: str | None = None
     may_be_program: bool = False
@@ -68,7 +66,8 @@ class Shell:
     def read(self, line: str) -> Iterator[Call | Argument]:
         outer: list[str | None] = []
         words: list[str] = []
-        for word in [*_split(line), ";"]:
+        line = re.sub(r"(?:^|\s)#.*", "", _PLACEHOLDER.sub("$_", line))
+        for word in [*split_words(line), ";"]:
             if word not in _SEPARATORS:
                 if words or not _PREFIX.fullmatch(word):
                     words.append(word)
@@ -112,8 +111,8 @@ class Shell:
                 yield Argument(word, directory, is_run)
 
 
-def _split(line: str) -> list[str]:
-    line = re.sub(r"(?:^|\s)#.*", "", _PLACEHOLDER.sub("$_", line))
+def split_words(line: str) -> list[str]:
+    """Empty if a quote is left open. A backslash is kept, as it may be part of a Windows path."""
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
@@ -123,19 +122,16 @@ def _split(line: str) -> list[str]:
 
 
 def _calls(program: str, arguments: list[str], directory: str) -> Iterator[Call]:
-    for index, word in enumerate(arguments):
-        if word == "--" or word[:1] in ("<", ">") or word == "2":
-            arguments = arguments[:index]
+    words = []
+    for word in arguments:
+        if word in ("--", "2") or word.startswith(("<", ">")):
             break
-    words = [
-        part
-        for word in arguments
-        for part in (word.split("=", 1) if word.startswith("--") else [word])
-    ]
+        words += word.split("=", 1) if word.startswith("--") else [word]
     if program in ("make", "gmake"):
         calls = _make_calls(words, directory)
     elif program == "just":
-        calls = _just_calls(words, directory)
+        # Only the first word is surely a recipe; the rest may be its arguments.
+        calls = [Call("just", word, directory) for word in words if "=" not in word][:1]
     elif program in ("npm", "pnpm", "yarn"):
         calls = _script_calls(program, words, directory)
     else:
@@ -158,12 +154,7 @@ def _make_calls(words: list[str], directory: str) -> list[Call]:
             if not _TASK_NAME.fullmatch(word):
                 break
             names.append(word)
-    return [Call("make", name, "make", directory) for name in names]
-
-
-def _just_calls(words: list[str], directory: str) -> list[Call]:
-    # Only the first word is surely a recipe; the rest may be its arguments.
-    return [Call("just", word, "just", directory) for word in words if "=" not in word][:1]
+    return [Call("make", name, directory) for name in names]
 
 
 def _script_calls(program: str, words: list[str], directory: str) -> list[Call]:
@@ -190,7 +181,7 @@ def _script_calls(program: str, words: list[str], directory: str) -> list[Call]:
             plain.append(word)
     name = _script_name(program, plain)
     may_be_program = program == "yarn" or (program == "pnpm" and plain[:1] != ["run"])
-    return [Call("script", name, program, directory, workspace, may_be_program)] if name else []
+    return [Call("script", name, directory, workspace, may_be_program)] if name else []
 
 
 def _script_name(program: str, words: list[str]) -> str | None:

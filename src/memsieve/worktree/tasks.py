@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Literal
+
+TaskKind = Literal["make", "just", "script"]
+
+NOUNS = {"make": "target", "just": "recipe", "script": "script"}
+FILES = {"make": "Makefile", "just": "justfile", "script": "package.json"}
 
 
 @dataclass(frozen=True)
@@ -10,10 +16,6 @@ class Tasks:
     names: frozenset[str] = frozenset()
     patterns: tuple[str, ...] = ()
     """Wildcards for the names that may exist but cannot be listed without running something."""
-
-    @classmethod
-    def unknown(cls, file: str) -> "Tasks":
-        return cls(file, patterns=("*",))
 
     def may_have(self, name: str) -> bool:
         return name in self.names or any(fnmatchcase(name, pattern) for pattern in self.patterns)

@@ -12,13 +12,16 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.worktree import justfiles, makefiles, packages
 from memsieve.worktree.files import Files, join, upwards
 from memsieve.worktree.mentions import PathMention, find_mentions
-from memsieve.worktree.shell import Call, Shell, TaskKind
-from memsieve.worktree.tasks import Tasks
+from memsieve.worktree.shell import Call, Shell
+from memsieve.worktree.tasks import FILES, NOUNS, TaskKind, Tasks
 
 _COMMAND = re.compile(r"(?:cd|g?make|just|npm|pnpm|yarn)\s")
 _FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})")
-_NOUNS = {"make": "target", "just": "recipe", "script": "script"}
-_TASK_FILES = {"make": "Makefile", "just": "justfile", "script": "package.json"}
+_READERS = {
+    "make": makefiles.read_targets,
+    "just": justfiles.read_recipes,
+    "script": packages.read_scripts,
+}
 _MOST_IMPLIED_CITATIONS = 3
 
 
@@ -69,9 +72,9 @@ class WorkingTree:
         if join("", citation.folder) is None:
             return None
         tasks = self.tasks(citation.kind, citation.folder)
-        noun = _NOUNS[citation.kind]
+        noun = NOUNS[citation.kind]
         if tasks is None:
-            file = posixpath.join(citation.folder, _TASK_FILES[citation.kind])
+            file = posixpath.join(citation.folder, FILES[citation.kind])
             return f"`{file}`, which had the {noun} `{citation.target}`, no longer exists"
         if tasks.may_have(citation.target):
             return None
@@ -80,13 +83,7 @@ class WorkingTree:
     def tasks(self, kind: TaskKind, folder: str) -> Tasks | None:
         """What the tool would find when started in the folder; None if it would find no file."""
         if (kind, folder) not in self._tasks:
-            if kind == "script":
-                package = packages.nearest_package(self.files, folder)
-                tasks = package.scripts if package else None
-            else:
-                read = makefiles.read_targets if kind == "make" else justfiles.read_recipes
-                tasks = read(self.files, folder)
-            self._tasks[kind, folder] = tasks
+            self._tasks[kind, folder] = _READERS[kind](self.files, folder)
         return self._tasks[kind, folder]
 
     def tasks_for(self, call: Call, folder: str) -> list[Tasks]:
@@ -137,9 +134,9 @@ class WorkingTree:
             if tasks.may_have(call.name):
                 return _task_citation(call, tasks)
         cause = (
-            f"`{reached[0].file}` has no such {_NOUNS[call.kind]}"
+            f"`{reached[0].file}` has no such {NOUNS[call.kind]}"
             if reached
-            else f"there is no {_TASK_FILES[call.kind]} where it runs"
+            else f"there is no {FILES[call.kind]} where it runs"
         )
         raise InvalidInputError(f"Cannot cite `{call.name}`: {cause}.")
 

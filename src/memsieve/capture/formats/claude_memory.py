@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Literal
 from urllib.parse import unquote
 
 from memsieve.capture.formats.instructions import Statement, read_statements
+from memsieve.capture.formats.instructions.wording import Kind
 
 INDEX = "memory.md"
 
@@ -37,8 +37,7 @@ def read_notes(path: Path, text: str) -> list[Statement]:
     if len(body) > _LONGEST_NOTE or not body:
         return read_statements("\n" * match[0].count("\n") + rest)
     line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
-    is_feedback = fields.get("type", "").lower() == "feedback"
-    kind: Literal["rule", "fact"] = "rule" if is_feedback else "fact"
+    kind: Kind = "rule" if fields.get("type", "").lower() == "feedback" else "fact"
     return [Statement(body, fields.get("name") or path.stem, line, kind, body)]
 
 

@@ -2,10 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from types import MappingProxyType
 
 from memsieve.capture.formats.dates import read_date
 from memsieve.capture.formats.rows import flatten, plain_name
@@ -15,23 +14,21 @@ from memsieve.domain.memory import Kind
 from memsieve.domain.requests import RememberRequest
 from memsieve.text.normalise import normalise
 
-_SPELLINGS = MappingProxyType(
-    {
-        "text": "text memory memorytext content fact statement claim",
-        "person": "person personid userid customerid",
-        "agents": "agents agentonly agentsonly allowedagents visibleto reservedfor",
-        "subject": "subject topic key",
-        "kind": "kind",
-        "scope": "scope",
-        "id": "id memoryid",
-        "created_at": "createdat created createdon createddate date timestamp",
-        "updated_at": "updatedat updated lastupdated modifiedat",
-        "expires_at": "expiresat expires expirationdate expiry",
-        "verified": "verified",
-        "trust_score": "trustscore",
-        "evidence": "evidence",
-    }
-)
+_SPELLINGS = {
+    "text": "text memory memorytext content fact statement claim",
+    "person": "person personid userid customerid",
+    "agents": "agents agentonly agentsonly allowedagents visibleto reservedfor",
+    "subject": "subject topic key",
+    "kind": "kind",
+    "scope": "scope",
+    "id": "id memoryid",
+    "created_at": "createdat created createdon createddate date timestamp",
+    "updated_at": "updatedat updated lastupdated modifiedat",
+    "expires_at": "expiresat expires expirationdate expiry",
+    "verified": "verified",
+    "trust_score": "trustscore",
+    "evidence": "evidence",
+}
 _KNOWN = frozenset(" ".join(_SPELLINGS.values()).split())
 # Beside a name and an address, a note is one more column of a record.
 _TEXT_IF_ALONE = ("note", "notes", "body", "message", "observation")
@@ -58,6 +55,10 @@ def column_for(meaning: str, names: Iterable[str]) -> str | None:
     if meaning == "text" and len(by_plain_name.keys() - _KNOWN) == 1:
         wanted += _TEXT_IF_ALONE
     return next((by_plain_name[each] for each in wanted if each in by_plain_name), None)
+
+
+def has_text_or_person(names: Collection[str]) -> bool:
+    return bool(column_for("text", names) or column_for("person", names))
 
 
 def are_all_known(names: Iterable[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from memsieve.capture.formats.columns import Entry, memory_of
-from memsieve.capture.formats.rows import plain_name
+from memsieve.capture.formats.rows import by_plain_name
 from memsieve.domain.errors import InvalidInputError
 
 _PLAIN_NAME = re.compile(r"[\w .,'’@\u0300-\u036f-]{1,100}")
@@ -13,18 +13,18 @@ _OF_MEM0 = frozenset({"id", "hash", "userid", "agentid", "runid", "categories", 
 
 
 def is_mem0(fields: Mapping[str, object]) -> bool:
-    names = _plain(_unwrapped(fields)).keys()
+    names = by_plain_name(_unwrapped(fields)).keys()
     return ("memory" in names and not _OF_MEM0.isdisjoint(names)) or {"data", "hash"} <= names
 
 
 def is_graph(fields: Mapping[str, object]) -> bool:
-    names = _plain(fields).keys()
+    names = by_plain_name(fields).keys()
     return {"name", "observations"} <= names or {"from", "to", "relationtype"} <= names
 
 
 def mem0_entries(fields: Mapping[str, object]) -> Iterator[Entry]:
     """mem0's own bookkeeping (hashes, scores, categories) is left behind without remark."""
-    own = _plain(_unwrapped(fields))
+    own = by_plain_name(_unwrapped(fields))
     if "relationship" in own:
         target = own.get("target") or own.get("destination")
         yield _relation(own.get("source"), own["relationship"], target)
@@ -34,7 +34,7 @@ def mem0_entries(fields: Mapping[str, object]) -> Iterator[Entry]:
 
 
 def graph_entries(fields: Mapping[str, object]) -> Iterator[Entry]:
-    own = _plain(fields)
+    own = by_plain_name(fields)
     if "relationtype" in own:
         yield _relation(own.get("from"), own["relationtype"], own.get("to"))
         return
@@ -69,7 +69,3 @@ def _unwrapped(fields: Mapping[str, object]) -> Mapping[str, object]:
     """A dump of the vector store has each memory under `payload`."""
     payload = fields.get("payload")
     return {"id": fields.get("id"), **payload} if isinstance(payload, dict) else fields
-
-
-def _plain(fields: Mapping[str, object]) -> dict[str, object]:
-    return {plain_name(name): value for name, value in fields.items()}

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from memsieve.capture.formats import peers
 from memsieve.capture.formats.claude_memory import is_claude_memory
-from memsieve.capture.formats.columns import are_all_known, column_for
+from memsieve.capture.formats.columns import are_all_known, column_for, has_text_or_person
 from memsieve.capture.formats.json_rows import Outline, is_named_json_lines, outline, read_json
 from memsieve.capture.formats.lines import read_head
-from memsieve.capture.formats.rows import Row, plain_name
+from memsieve.capture.formats.rows import Row, by_plain_name, plain_name
 from memsieve.capture.formats.scope_files import has_reservations
-from memsieve.capture.formats.tables import find_header, read_table
+from memsieve.capture.formats.tables import Header, find_header, read_table
 from memsieve.capture.formats.transcripts import TRANSCRIPT_FORMATS, recognise_transcript
 from memsieve.domain.errors import InvalidInputError
 
@@ -68,7 +68,7 @@ def recognise(path: Path) -> str:
     if suffix in _MARKDOWN_SUFFIXES:
         return Format.CLAUDE_MEMORY if is_claude_memory(path, head) else Format.INSTRUCTIONS
     header = find_header(path)
-    if header and (suffix in TABLE_SUFFIXES or _is_plainly_a_header(header.names, header.line)):
+    if header and (suffix in TABLE_SUFFIXES or _is_plainly_a_header(header)):
         return Format.MEMORIES if column_for("text", header.names) else Format.RECORDS
     if suffix in _PLAIN_SUFFIXES:
         return Format.INSTRUCTIONS
@@ -128,11 +128,11 @@ def _is_json(head: str, suffix: str) -> bool:
     return bool(_JSON_START.match(head))
 
 
-def _is_plainly_a_header(names: tuple[str, ...], line: int) -> bool:
+def _is_plainly_a_header(header: Header) -> bool:
     """A sentence with a comma in it is not one."""
-    is_terse = all(len(name.split()) <= _LONGEST_COLUMN_WORDS for name in names)
-    is_familiar = any(column_for(meaning, names) for meaning in ("text", "person"))
-    return len(names) > 1 and all(names) and is_terse and is_familiar and line <= _LAST_HEADER_LINE
+    is_terse = all(name and len(name.split()) <= _LONGEST_COLUMN_WORDS for name in header.names)
+    is_on_top = header.line <= _LAST_HEADER_LINE
+    return len(header.names) > 1 and is_terse and header.is_familiar and is_on_top
 
 
 def _no_header(path: Path) -> InvalidInputError:
@@ -200,7 +200,7 @@ def _recognise_row(fields: Mapping[str, object]) -> Format:
 
 
 def _is_session(fields: Mapping[str, object]) -> bool:
-    own = {plain_name(name): value for name, value in fields.items()}
+    own = by_plain_name(fields)
     if isinstance(inner := own.get("session"), dict):
         return _is_session(inner)
     has_lists = any(isinstance(own.get(name), list) for name in ("events", "memories"))
@@ -219,5 +219,4 @@ def _wrappers(found: Outline) -> list[str]:
     has_prose = any(isinstance(value, str) and value.count(" ") > 2 for value in fields.values())
     if any(plain_name(name) in _LISTS for name in lists) and (of_objects or not has_prose):
         return [name for name in lists if name in of_objects or plain_name(name) in _LISTS]
-    is_row = any(column_for(meaning, fields) for meaning in ("text", "person"))
-    return [] if is_row or has_prose else of_objects
+    return [] if has_text_or_person(fields) or has_prose else of_objects

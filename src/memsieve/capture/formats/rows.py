@@ -22,6 +22,10 @@ def plain_name(name: str) -> str:
     return _NOT_OF_A_WORD.sub("", name.casefold())
 
 
+def by_plain_name(fields: Mapping[str, object]) -> dict[str, object]:
+    return {plain_name(name): value for name, value in fields.items()}
+
+
 def flatten(name: str, value: object) -> Iterator[tuple[str, str]]:
     """Each value that is not empty, with a dotted name."""
     if isinstance(value, dict):

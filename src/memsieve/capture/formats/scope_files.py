@@ -51,8 +51,12 @@ def read_scope_file(path: Path) -> ScopeFile:
         start = max(at, text.find(f'"{key}"', at))
         line, at = line + text.count("\n", at, start), start
         if plain_name(key) != _RESERVATIONS and (body := _written(content)):
-            entry = ScopeEntry(key.strip(), line, _standalone(key.strip(), body, seen))
-            found.entries.append(_reserved(entry, content, reserved.get(plain_name(key), [])))
+            said = _standalone(key.strip(), body, seen)
+            try:
+                agents = _agents(content, reserved.get(plain_name(key), []))
+                found.entries.append(ScopeEntry(key.strip(), line, said, agents))
+            except InvalidInputError as error:
+                found.entries.append(ScopeEntry(key.strip(), line, "", problem=str(error)))
     return found
 
 
@@ -68,19 +72,22 @@ def _reservations(document: dict[str, object]) -> dict[str, list[object]]:
     return reserved
 
 
-def _reserved(entry: ScopeEntry, content: object, lists: list[object]) -> ScopeEntry:
+def _agents(content: object, lists: list[object]) -> tuple[str, ...]:
     nested = (part for name, _ in flatten("", content) for part in name.split("."))
     if _RESERVATIONS in map(plain_name, nested):
-        problem = "`_agent_only` belongs at the top of the file, so this key was left out"
-        return ScopeEntry(entry.key, entry.line, "", problem=problem)
-    if not lists:
-        return entry
-    names = [lists[0]] if isinstance(lists[0], str) else lists[0]
-    is_list = isinstance(names, list) and all(isinstance(n, str) and n.strip() for n in names)
-    if isinstance(names, list) and names and is_list and len(lists) == 1:
-        return ScopeEntry(entry.key, entry.line, entry.text, tuple(names))
-    problem = "`_agent_only` does not give one list of agents for this key, so it was left out"
-    return ScopeEntry(entry.key, entry.line, "", problem=problem)
+        raise InvalidInputError(
+            "`_agent_only` belongs at the top of the file, so this key was left out"
+        )
+    match lists:
+        case []:
+            return ()
+        case [str(name)] if name.strip():
+            return (name,)
+        case [list(names)] if names and all(isinstance(n, str) and n.strip() for n in names):
+            return tuple(names)
+    raise InvalidInputError(
+        "`_agent_only` does not give one list of agents for this key, so it was left out"
+    )
 
 
 def _written(content: object) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
 
-from memsieve.capture.formats.columns import are_all_known, column_for
+from memsieve.capture.formats.columns import are_all_known, column_for, has_text_or_person
 from memsieve.capture.formats.lines import MAX_LINE_CHARS, Line, read_head, read_lines
 from memsieve.capture.formats.merges import is_marker
 from memsieve.capture.formats.rows import Row, plain_name
@@ -34,7 +34,7 @@ class Header:
 
     @property
     def is_familiar(self) -> bool:
-        return any(column_for(meaning, self.names) for meaning in ("text", "person"))
+        return has_text_or_person(self.names)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-import typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import CERTIFICATE_BYTES
@@ -35,37 +35,37 @@ _STEPS = {
     "empty": "the ledger holds no certificate",
 }
 
-certificates = typer.Typer(help="Erasure certificates and their keys.", no_args_is_help=True)
+certificates = Typer(help="Erasure certificates and their keys.", no_args_is_help=True)
 
 
 def _repeatable(flag: str, description: str) -> Any:
-    return typer.Option(flag, help=f"{description} Repeatable.")
+    return Option(flag, help=f"{description} Repeatable.")
 
 
 @in_namespace
 def erase(
     cli: Invocation,
-    name: Annotated[str, typer.Argument(help="The person's full name.")],
+    name: Annotated[str, Argument(help="The person's full name.")],
     aliases: Annotated[list[str] | None, _repeatable("--alias", "Another name of theirs.")] = None,
     identifiers: Annotated[
         list[str] | None, _repeatable("--identifier", "An e-mail address, phone or other number.")
     ] = None,
-    person: Annotated[str | None, typer.Option(help="The `person` id of their records.")] = None,
+    person: Annotated[str | None, Option(help="The `person` id of their records.")] = None,
     mode: Annotated[
-        str, typer.Option(help="person also redacts mentions; record only deletes their records.")
+        str, Option(help="person also redacts mentions; record only deletes their records.")
     ] = "person",
     confirm: Annotated[list[str] | None, _repeatable("--confirm", "An id that is them.")] = None,
     dismiss: Annotated[list[str] | None, _repeatable("--dismiss", "An id that is not.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan only.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan only.")] = False,
     plan: Annotated[
-        str | None, typer.Option(metavar="TOKEN", help="Carry out the plan that --dry-run showed.")
+        str | None, Option(metavar="TOKEN", help="Carry out the plan that --dry-run showed.")
     ] = None,
-    audit: Annotated[bool, typer.Option("--audit", help="Only probe and scan for them.")] = False,
-    lift: Annotated[bool, typer.Option("--lift", help="Let them be remembered again.")] = False,
+    audit: Annotated[bool, Option("--audit", help="Only probe and scan for them.")] = False,
+    lift: Annotated[bool, Option("--lift", help="Let them be remembered again.")] = False,
     llm_judge: Annotated[
-        bool, typer.Option("--llm-judge", help="Also ask the LLM, sending it personal data.")
+        bool, Option("--llm-judge", help="Also ask the LLM, sending it personal data.")
     ] = False,
-    receipt: Annotated[Path | None, typer.Option(help="Save the receipt to this new file.")] = None,
+    receipt: Annotated[Path | None, Option(help="Save the receipt to this new file.")] = None,
     yes: options.Yes = False,
 ) -> None:
     """Erase a person, audit the result and certify it."""
@@ -73,10 +73,10 @@ def erase(
     from memsieve.interfaces.cli import erasure_report as report
 
     if dry_run + audit + lift + (plan is not None) > 1:
-        raise typer.BadParameter("give at most one of --dry-run, --plan, --audit and --lift")
+        raise BadParameter("give at most one of --dry-run, --plan, --audit and --lift")
     name = options.text_argument(name)
     if receipt and not _may_take_receipt(receipt, name):
-        raise typer.BadParameter("--receipt must name a new file in a folder that you can write")
+        raise BadParameter("--receipt must name a new file in a folder that you can write")
     who: dict[str, Any] = {
         "aliases": [options.text_argument(each) for each in aliases or ()],
         "identifiers": [options.text_argument(each) for each in identifiers or ()],
@@ -91,7 +91,7 @@ def erase(
         cli.report(found, *report.audit(found))
         if receipt and found.earlier:
             _hand_over(found.earlier[0].receipt, receipt, is_printed=cli.as_json)
-        raise typer.Exit(found.verdict not in _CLEAN)
+        raise Exit(found.verdict not in _CLEAN)
     who |= {"mode": mode, "llm_judge": llm_judge}
     try:
         if yes or dry_run:
@@ -104,7 +104,7 @@ def erase(
     cli.report(result, *(report.preview(result) if dry_run else report.erasure(result)))
     if result.certificate:
         _hand_over(result.receipt, receipt, is_printed=cli.as_json)
-    raise typer.Exit(not dry_run and result.verdict not in _CLEAN)
+    raise Exit(not dry_run and result.verdict not in _CLEAN)
 
 
 def _erase_once_confirmed(
@@ -165,31 +165,31 @@ def list_certificates(cli: Invocation) -> None:
         )
     else:
         output.show("No certificate has been issued.")
-    raise typer.Exit(0 if ledger.valid else 1)
+    raise Exit(0 if ledger.valid else 1)
 
 
 @certificates.command()
 @in_namespace
 def show(
     cli: Invocation,
-    certificate_id: Annotated[str, typer.Argument(metavar="ID", help="A certificate's id.")],
-    html: Annotated[bool, typer.Option("--html", help="Print the printable page.")] = False,
+    certificate_id: Annotated[str, Argument(metavar="ID", help="A certificate's id.")],
+    html: Annotated[bool, Option("--html", help="Print the printable page.")] = False,
 ) -> None:
     """Print one certificate, as JSON or as a printable page. Exits 1 if it is invalid."""
     if html and cli.as_json:
-        raise typer.BadParameter("give --html or --json, not both")
+        raise BadParameter("give --html or --json, not both")
     if html:
         return print(cli.sieve.certificate_page(certificate_id), end="")
     document = cli.sieve.certificate(certificate_id)
     print(json.dumps(document, indent=2))
     if failed := document.get("failed"):
         output.aside("✗ This certificate is invalid.", *map(_explain, failed))
-    raise typer.Exit(1 if failed else 0)
+    raise Exit(1 if failed else 0)
 
 
 @certificates.command()
 def export(
-    form: Annotated[Literal["json", "csv"], typer.Option("--format")] = "json",
+    form: Annotated[Literal["json", "csv"], Option("--format")] = "json",
     namespace: options.Namespace = "default",
 ) -> None:
     """Print the whole ledger. `memsieve verify` takes the JSON."""
@@ -225,14 +225,14 @@ def _ledger_row(entry: "Entry") -> list[str]:
 def verify(
     certificate: Annotated[
         Path,
-        typer.Argument(
+        Argument(
             metavar="CERTIFICATE.json",
             help="A certificate, the reply of `erase --json`, or an exported ledger.",
         ),
     ],
-    public_key: Annotated[Path, typer.Option(metavar="FILE.pem", help="The keys that you trust.")],
+    public_key: Annotated[Path, Option(metavar="FILE.pem", help="The keys that you trust.")],
     receipt: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also check this receipt against it.")
+        Path | None, Option(metavar="FILE", help="Also check this receipt against it.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -254,7 +254,7 @@ def verify(
         output.show(output.plain("✓ Valid.", "green"), _what_was_verified(document))
     else:
         output.show(output.plain("✗ Verification failed.", "red"), *map(_explain, result.failed))
-    raise typer.Exit(0 if result.valid else 1)
+    raise Exit(0 if result.valid else 1)
 
 
 def _read(path: Path) -> bytes:

@@ -23,8 +23,7 @@ def show(result: ImpactDiff | ImpactRun) -> None:
     for run in result.changes:
         _show_run(run)
         output.show("")
-    output.show(*([] if result.severity else [_NO_CHANGE]))
-    output.show(*output.warnings(result.warnings))
+    output.show(*([] if result.severity else [_NO_CHANGE]), *output.warnings(result.warnings))
 
 
 def markdown(result: ImpactDiff | ImpactRun) -> str:

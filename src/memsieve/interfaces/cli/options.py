@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, BadParameter, Option
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import STDIN_BYTES
@@ -14,24 +14,24 @@ from memsieve.text.decoding import decode
 if TYPE_CHECKING:
     from memsieve.served import ServedSieve
 
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Scope = Annotated[
-    str | None, typer.Option(help="A project or topic. In a git repository: that repository.")
+    str | None, Option(help="A project or topic. In a git repository: that repository.")
 ]
-Namespace = Annotated[str, typer.Option(envvar="MEMSIEVE_NAMESPACE", help="The tenant.")]
-MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id.")]
-Limit = Annotated[int, typer.Option(help="The most to show.")]
-Cursor = Annotated[str | None, typer.Option(help="Where the previous page ended.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-Task = Annotated[str, typer.Argument(help="What the agent is about to do; - reads stdin.")]
-TopK = Annotated[int, typer.Option(help="The most memories to return.")]
-AsOf = Annotated[str | None, typer.Option(metavar="DATE", help="Read the store as it stood then.")]
+Namespace = Annotated[str, Option(envvar="MEMSIEVE_NAMESPACE", help="The tenant.")]
+MemoryId = Annotated[str, Argument(metavar="ID", help="A memory's id.")]
+Limit = Annotated[int, Option(help="The most to show.")]
+Cursor = Annotated[str | None, Option(help="Where the previous page ended.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
+Task = Annotated[str, Argument(help="What the agent is about to do; - reads stdin.")]
+TopK = Annotated[int, Option(help="The most memories to return.")]
+AsOf = Annotated[str | None, Option(metavar="DATE", help="Read the store as it stood then.")]
 Agents = Annotated[
-    list[str] | None, typer.Option("--agent", help="Reserve it for this agent. Repeatable.")
+    list[str] | None, Option("--agent", help="Reserve it for this agent. Repeatable.")
 ]
-Expiry = Annotated[str | None, typer.Option(metavar="DATE", help="When it stops being true.")]
-Environment = Annotated[str | None, typer.Option(help="DataHub's, such as PROD or DEV.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")]
+Expiry = Annotated[str | None, Option(metavar="DATE", help="When it stops being true.")]
+Environment = Annotated[str | None, Option(help="DataHub's, such as PROD or DEV.")]
+Port = Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")]
 
 
 def start_logging() -> None:
@@ -54,7 +54,7 @@ def text_argument(value: str) -> str:
     if value == "-":
         raw = sys.stdin.buffer.read(STDIN_BYTES + 1)
         if len(raw) > STDIN_BYTES:
-            raise typer.BadParameter(f"standard input holds more than {STDIN_BYTES >> 20} MB")
+            raise BadParameter(f"standard input holds more than {STDIN_BYTES >> 20} MB")
     elif any("\udc80" <= char <= "\udcff" for char in value):
         raw = os.fsencode(value)
     else:
@@ -62,4 +62,4 @@ def text_argument(value: str) -> str:
     try:
         return decode(raw)
     except InvalidInputError as error:
-        raise typer.BadParameter(f"the text {error}") from None
+        raise BadParameter(f"the text {error}") from None

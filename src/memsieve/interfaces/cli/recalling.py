@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, BadParameter, Option
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
@@ -16,26 +16,26 @@ _CITED_CHARS = 200
 @in_project
 def remember(
     cli: Invocation,
-    text: Annotated[str, typer.Argument(help="The claim; - reads stdin.")],
-    subject: Annotated[str | None, typer.Option(help="A short topic.")] = None,
+    text: Annotated[str, Argument(help="The claim; - reads stdin.")],
+    subject: Annotated[str | None, Option(help="A short topic.")] = None,
     kind: Annotated[
         str,
-        typer.Option(
+        Option(
             help="fact, decision, lesson, command, config, credential, rule, incident or record."
         ),
     ] = "fact",
     cite: Annotated[
         list[str] | None,
-        typer.Option(help="FILE, FILE:LINE or a command such as 'make test'. Repeatable."),
+        Option(help="FILE, FILE:LINE or a command such as 'make test'. Repeatable."),
     ] = None,
-    evidence: Annotated[list[str] | None, typer.Option(help="What shows it. Repeatable.")] = None,
-    supersedes: Annotated[str | None, typer.Option(metavar="ID", help="What it replaces.")] = None,
-    created_at: Annotated[str | None, typer.Option(metavar="DATE", help="Since when.")] = None,
+    evidence: Annotated[list[str] | None, Option(help="What shows it. Repeatable.")] = None,
+    supersedes: Annotated[str | None, Option(metavar="ID", help="What it replaces.")] = None,
+    created_at: Annotated[str | None, Option(metavar="DATE", help="Since when.")] = None,
     expires_at: options.Expiry = None,
-    verified: Annotated[bool, typer.Option("--verified", help="A person checked it.")] = False,
-    trust_score: Annotated[float | None, typer.Option(help="Set its trust, 0 to 1.")] = None,
+    verified: Annotated[bool, Option("--verified", help="A person checked it.")] = False,
+    trust_score: Annotated[float | None, Option(help="Set its trust, 0 to 1.")] = None,
     agents: options.Agents = None,
-    person: Annotated[str | None, typer.Option(help="The id of whom it is about.")] = None,
+    person: Annotated[str | None, Option(help="The id of whom it is about.")] = None,
     scope: options.Scope = None,
 ) -> None:
     """Store one memory."""
@@ -68,8 +68,8 @@ def pack(
     cli: Invocation,
     task: options.Task,
     top_k: options.TopK = 12,
-    max_tokens: Annotated[int | None, typer.Option(help="The token budget.")] = None,
-    raw: Annotated[bool, typer.Option("--raw", help="Show raw recall beside the pack.")] = False,
+    max_tokens: Annotated[int | None, Option(help="The token budget.")] = None,
+    raw: Annotated[bool, Option("--raw", help="Show raw recall beside the pack.")] = False,
     as_of: options.AsOf = None,
     scope: options.Scope = None,
 ) -> None:
@@ -91,24 +91,24 @@ def pack(
 @in_project
 def ask(
     cli: Invocation,
-    question: Annotated[str | None, typer.Argument(help="The question; - reads stdin.")] = None,
+    question: Annotated[str | None, Argument(help="The question; - reads stdin.")] = None,
     wrong: Annotated[
-        str | None, typer.Option(metavar="ANSWER_ID", help="Report that an answer was wrong.")
+        str | None, Option(metavar="ANSWER_ID", help="Report that an answer was wrong.")
     ] = None,
     helped: Annotated[
-        str | None, typer.Option(metavar="ANSWER_ID", help="Report that an answer helped.")
+        str | None, Option(metavar="ANSWER_ID", help="Report that an answer helped.")
     ] = None,
-    note: Annotated[str | None, typer.Option(help="Why, with --wrong or --helped.")] = None,
-    top_k: Annotated[int, typer.Option(help="The most memories to answer from.")] = 12,
+    note: Annotated[str | None, Option(help="Why, with --wrong or --helped.")] = None,
+    top_k: Annotated[int, Option(help="The most memories to answer from.")] = 12,
     as_of: options.AsOf = None,
     scope: options.Scope = None,
 ) -> None:
     """Answer a question from trusted memories, or rate an answer."""
     if [question, wrong, helped].count(None) != 2:
-        raise typer.BadParameter("give one of a question, --wrong ANSWER_ID or --helped ANSWER_ID")
+        raise BadParameter("give one of a question, --wrong ANSWER_ID or --helped ANSWER_ID")
     if question is not None:
         if note is not None:
-            raise typer.BadParameter("--note goes with --wrong or --helped")
+            raise BadParameter("--note goes with --wrong or --helped")
         answer = cli.sieve.ask(
             options.text_argument(question), scope=scope, top_k=top_k, as_of=as_of
         )
@@ -168,7 +168,7 @@ def why(cli: Invocation, memory_id: options.MemoryId) -> None:
 def forget(
     cli: Invocation,
     memory_id: options.MemoryId,
-    reason: Annotated[str | None, typer.Option(help="Kept in the activity feed.")] = None,
+    reason: Annotated[str | None, Option(help="Kept in the activity feed.")] = None,
 ) -> None:
     """Remove a memory for good. No import brings it back."""
     result = cli.sieve.forget(memory_id, reason=reason)

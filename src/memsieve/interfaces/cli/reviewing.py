@@ -3,28 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from rich.console import RenderableType
+from typer import Argument, BadParameter, Context, Option, Typer
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
 
-review = typer.Typer(help="List disputes and held memories, and rule on them.")
+review = Typer(help="List disputes and held memories, and rule on them.")
 
 OtherId = Annotated[
-    str | None, typer.Argument(metavar="[OTHER]", help="The other side. Default: all of them.")
+    str | None, Argument(metavar="[OTHER]", help="The other side. Default: all of them.")
 ]
 
 
 @review.callback(invoke_without_command=True)
 @in_project
 def list_for_review(
-    cli: Invocation, context: typer.Context, limit: options.Limit = 100, scope: options.Scope = None
+    cli: Invocation, context: Context, limit: options.Limit = 100, scope: options.Scope = None
 ) -> None:
     if context.invoked_subcommand is not None:
         sources = map(context.get_parameter_source, context.params)
         if any(source and source.name == "COMMANDLINE" for source in sources):
-            raise typer.BadParameter(f"put options after `{context.invoked_subcommand}`")
+            raise BadParameter(f"put options after `{context.invoked_subcommand}`")
         return
 
     queue = cli.sieve.review(scope=scope, limit=limit)
@@ -82,23 +82,23 @@ def update(
     cli: Invocation,
     memory_id: options.MemoryId,
     verified: Annotated[
-        bool | None, typer.Option("--verified/--unverified", help="Whether a person checked it.")
+        bool | None, Option("--verified/--unverified", help="Whether a person checked it.")
     ] = None,
     agents: options.Agents = None,
-    shared: Annotated[bool, typer.Option("--shared", help="Lift its reservation.")] = False,
+    shared: Annotated[bool, Option("--shared", help="Lift its reservation.")] = False,
     expires_at: options.Expiry = None,
-    no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Lift its expiry.")] = False,
+    no_expiry: Annotated[bool, Option("--no-expiry", help="Lift its expiry.")] = False,
 ) -> None:
     """Verify a memory, reserve it for agents, or set its expiry."""
     if (agents and shared) or (expires_at and no_expiry):
-        raise typer.BadParameter("a reservation or an expiry cannot be both set and lifted")
+        raise BadParameter("a reservation or an expiry cannot be both set and lifted")
     changes: dict[str, Any] = {} if verified is None else {"verified": verified}
     if agents or shared:
         changes["agents"] = agents
     if expires_at or no_expiry:
         changes["expires_at"] = expires_at
     if not changes:
-        raise typer.BadParameter("give at least one change; --help lists them")
+        raise BadParameter("give at least one change; --help lists them")
     verdict = cli.sieve.update(memory_id, **changes)
     cli.report(verdict, output.verdicts([verdict]))
 
@@ -107,8 +107,8 @@ def update(
 def feedback(
     cli: Invocation,
     memory_id: options.MemoryId,
-    outcome: Annotated[str, typer.Argument(help="helped or wrong.")],
-    note: Annotated[str | None, typer.Option(help="What happened.")] = None,
+    outcome: Annotated[str, Argument(help="helped or wrong.")],
+    note: Annotated[str | None, Option(help="What happened.")] = None,
 ) -> None:
     """Report that a memory helped, or was wrong."""
     verdict = cli.sieve.feedback(memory_id, outcome, note=note)
@@ -142,16 +142,16 @@ def improve(cli: Invocation, scope: options.Scope = None) -> None:
 @in_project
 def rules(
     cli: Invocation,
-    query: Annotated[str | None, typer.Argument(help="Only the rules for this task.")] = None,
+    query: Annotated[str | None, Argument(help="Only the rules for this task.")] = None,
     write: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Keep them in a marked section of FILE: AGENTS.md."),
+        Option(metavar="FILE", help="Keep them in a marked section of FILE: AGENTS.md."),
     ] = None,
     scope: options.Scope = None,
 ) -> None:
     """List the rules that pass, or write them into an AGENTS.md."""
     if query and write:
-        raise typer.BadParameter("--write takes all of a project's rules, and no query")
+        raise BadParameter("--write takes all of a project's rules, and no query")
     view: RenderableType
     if write:
         result = cli.sieve.write_rules(write, scope=scope)
@@ -166,7 +166,7 @@ def rules(
 @in_project
 def sessions(
     cli: Invocation,
-    session_id: Annotated[str | None, typer.Argument(help="Replay this session.")] = None,
+    session_id: Annotated[str | None, Argument(help="Replay this session.")] = None,
     limit: options.Limit = 100,
     cursor: options.Cursor = None,
     scope: options.Scope = None,

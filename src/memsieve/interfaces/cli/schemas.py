@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_namespace, in_project
@@ -18,21 +18,21 @@ _STEP_IN_A_LOG = 50
 Threshold = Literal["P0", "P1", "P2", "P3"]
 Format = Annotated[
     Literal["text", "json", "markdown"],
-    typer.Option("--format", help="markdown is a pull-request comment."),
+    Option("--format", help="markdown is a pull-request comment."),
 ]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id.")]
+RunId = Annotated[str, Argument(metavar="RUN", help="A run's id.")]
 
-catalog = typer.Typer(help="Import and browse the data catalog.", no_args_is_help=True)
-runs = typer.Typer(help="List, approve and reject schema changes.", no_args_is_help=True)
+catalog = Typer(help="Import and browse the data catalog.", no_args_is_help=True)
+runs = Typer(help="List, approve and reject schema changes.", no_args_is_help=True)
 
 
 @catalog.command("import")
 @in_namespace
 def import_catalog(
     cli: Invocation,
-    paths: Annotated[list[Path], typer.Argument(help="Files, or folders such as dbt's target/.")],
+    paths: Annotated[list[Path], Argument(help="Files, or folders such as dbt's target/.")],
     source: Annotated[
-        str | None, typer.Option(help="What it replaces. Default: its dbt project, or its path.")
+        str | None, Option(help="What it replaces. Default: its dbt project, or its path.")
     ] = None,
 ) -> None:
     """Import dbt artefacts, DataHub MCP or MCE files, and OpenLineage events."""
@@ -51,14 +51,14 @@ def import_catalog(
             output.show(f"Columns gone: {result.columns_gone}. Memories now stale: {stale}.")
         output.show(*output.warnings(result.warnings))
     output.warn(*result.problems)
-    raise typer.Exit(2 if result.problems else 0)
+    raise Exit(2 if result.problems else 0)
 
 
 @catalog.command()
 @in_namespace
 def search(
     cli: Invocation,
-    query: Annotated[str, typer.Argument(help="Part of a name. Default: every table.")] = "",
+    query: Annotated[str, Argument(help="Part of a name. Default: every table.")] = "",
     environment: options.Environment = None,
     limit: options.Limit = 20,
 ) -> None:
@@ -73,7 +73,7 @@ def search(
 @in_namespace
 def show_asset(
     cli: Invocation,
-    asset: Annotated[str, typer.Argument(help="An id, or an unambiguous name.")],
+    asset: Annotated[str, Argument(help="An id, or an unambiguous name.")],
     environment: options.Environment = None,
 ) -> None:
     """Show an asset's columns and owners."""
@@ -92,48 +92,48 @@ def show_asset(
 @in_namespace
 def check_datahub(
     cli: Invocation,
-    asset: Annotated[str | None, typer.Argument(help="One with lineage. Default: any.")] = None,
-    write: Annotated[bool, typer.Option("--write", help="Also write a test document.")] = False,
+    asset: Annotated[str | None, Argument(help="One with lineage. Default: any.")] = None,
+    write: Annotated[bool, Option("--write", help="Also write a test document.")] = False,
 ) -> None:
     """Try each call on your DataHub server."""
     result = cli.sieve.check_datahub(asset, write=write)
     steps = (f"{'✓' if s.passed else '✗'} {s.name}: {s.detail}" for s in result.steps)
     cli.report(result, *steps)
-    raise typer.Exit(0 if result.passed else 1)
+    raise Exit(0 if result.passed else 1)
 
 
 @in_project
 def impact(
     cli: Invocation,
-    asset: Annotated[str | None, typer.Argument(help="An id, or an unambiguous name.")] = None,
-    column: Annotated[str | None, typer.Argument(help="In any letter case.")] = None,
-    change: Annotated[str | None, typer.Option(metavar="drop|rename|modify|add")] = None,
-    new_name: Annotated[str | None, typer.Option(help="For a rename.")] = None,
-    new_type: Annotated[str | None, typer.Option(help="For modify or add.")] = None,
+    asset: Annotated[str | None, Argument(help="An id, or an unambiguous name.")] = None,
+    column: Annotated[str | None, Argument(help="In any letter case.")] = None,
+    change: Annotated[str | None, Option(metavar="drop|rename|modify|add")] = None,
+    new_name: Annotated[str | None, Option(help="For a rename.")] = None,
+    new_type: Annotated[str | None, Option(help="For modify or add.")] = None,
     environment: options.Environment = None,
     catalog: Annotated[
-        Path | None, typer.Option(help="Read these files in place of the imported catalog.")
+        Path | None, Option(help="Read these files in place of the imported catalog.")
     ] = None,
     diff: Annotated[
         tuple[Path, Path] | None,
-        typer.Option(metavar="OLD NEW", help="Trace each column that two dbt builds differ in."),
+        Option(metavar="OLD NEW", help="Trace each column that two dbt builds differ in."),
     ] = None,
     fail_on: Annotated[
-        Threshold | None, typer.Option(case_sensitive=False, help="Exit 1 at this or worse.")
+        Threshold | None, Option(case_sensitive=False, help="Exit 1 at this or worse.")
     ] = None,
     report_format: Format = "text",
     scope: options.Scope = None,
 ) -> None:
     """Show what a change to a column breaks, and who must act."""
     if diff and any((asset, change, new_name, new_type, environment, catalog)):
-        raise typer.BadParameter("--diff finds the changes itself, so name none beside it")
+        raise BadParameter("--diff finds the changes itself, so name none beside it")
     result: ImpactDiff | ImpactRun
     if diff:
         sieve = cli.sieve
         with _sql_progress() as progress:
             result = sieve.impact_diff(*diff, scope=scope, progress=progress)
     elif asset is None or column is None or change is None:
-        raise typer.BadParameter("give ASSET, COLUMN and --change, or else --diff OLD NEW")
+        raise BadParameter("give ASSET, COLUMN and --change, or else --diff OLD NEW")
     else:
         result = cli.sieve.impact(
             asset,
@@ -147,7 +147,7 @@ def impact(
         )
     _show_report(result, report_format, cli.as_json)
     if fail_on and result.severity and result.severity.value <= fail_on:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _show_report(result: "ImpactDiff | ImpactRun", report_format: str, as_json: bool) -> None:

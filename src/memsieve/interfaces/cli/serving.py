@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Context, Option, Typer
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_namespace, on_store
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 
-Name = Annotated[str, typer.Argument(help="The agent's name.")]
+Name = Annotated[str, Argument(help="The agent's name.")]
 
-keys = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+keys = Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
+    host: Annotated[str, Option(help="The address to listen on.")] = LOOPBACK,
     port: options.Port = 8000,
     public_demo: Annotated[
-        bool, typer.Option("--public-demo", help="Let anyone read the demo namespace.")
+        bool, Option("--public-demo", help="Let anyone read the demo namespace.")
     ] = False,
 ) -> None:
     """Serve the console, REST and MCP over HTTP."""
@@ -81,10 +81,8 @@ def run_server(
 def create(
     cli: Invocation,
     name: Name,
-    role: Annotated[str, typer.Option(help="reader, writer or admin.")],
-    scope: Annotated[
-        list[str] | None, typer.Option(help="Grant only this scope. Repeatable.")
-    ] = None,
+    role: Annotated[str, Option(help="reader, writer or admin.")],
+    scope: Annotated[list[str] | None, Option(help="Grant only this scope. Repeatable.")] = None,
 ) -> None:
     """Make a key. It is shown once, and only its hash is stored."""
     result = cli.sieve.create_key(name, role, scopes=scope or ())
@@ -113,7 +111,7 @@ def revoke(
     cli: Invocation,
     name: Name,
     namespace: Annotated[
-        str | None, typer.Option(help="Needed only if several namespaces have that name.")
+        str | None, Option(help="Needed only if several namespaces have that name.")
     ] = None,
 ) -> None:
     """Revoke a key. Running servers refuse it from their next request on."""
@@ -122,19 +120,18 @@ def revoke(
 
 
 def mcp(
-    agent: Annotated[str, typer.Option(help="The name that this client goes by.")] = "agent",
+    agent: Annotated[str, Option(help="The name that this client goes by.")] = "agent",
     tools: Annotated[
-        str | None, typer.Option(help="The tool sets to offer: core (default), hub, impact.")
+        str | None, Option(help="The tool sets to offer: core (default), hub, impact.")
     ] = None,
     remote: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="Pass calls to this server, with MEMSIEVE_API_KEY."),
+        str | None, Option(metavar="URL", help="Pass calls to this server, with MEMSIEVE_API_KEY.")
     ] = None,
     project: Annotated[
-        Path, typer.Option(help="A folder of the project whose scope to use.", show_default=False)
+        Path, Option(help="A folder of the project whose scope to use.", show_default=False)
     ] = Path(),
     scope: Annotated[
-        str | None, typer.Option(help="Work in this scope instead. `*` reads every project's.")
+        str | None, Option(help="Work in this scope instead. `*` reads every project's.")
     ] = None,
     namespace: options.Namespace = "default",
 ) -> None:
@@ -152,7 +149,7 @@ def mcp(
             run_bridge(remote, key, tools, scope or project)
 
 
-def hook(context: typer.Context) -> None:
+def hook(context: Context) -> None:
     """`main` normally runs the hook before any parsing. This serves `memsieve -- hook`."""
     from memsieve.interfaces.hooks.handle import run
 

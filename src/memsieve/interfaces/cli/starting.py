@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+from typer import Argument, Exit, Option
 
 from memsieve.domain.errors import NotFoundError
 from memsieve.interfaces.cli import options, output
@@ -22,23 +22,22 @@ _DEMO_KEY = "demo-visitor"
 
 def connect(
     client: Annotated[
-        str,
-        typer.Argument(help="claude-code, codex, cursor, windsurf, devin, cline or gemini-cli."),
+        str, Argument(help="claude-code, codex, cursor, windsurf, devin, cline or gemini-cli.")
     ],
     hooks: Annotated[
-        bool, typer.Option("--hooks", help="Also inject packs and capture (Claude Code, Codex).")
+        bool, Option("--hooks", help="Also inject packs and capture (Claude Code, Codex).")
     ] = False,
     project: Annotated[
-        bool, typer.Option("--project", help="Edit this project's config, not your own.")
+        bool, Option("--project", help="Edit this project's config, not your own.")
     ] = False,
     remote: Annotated[
-        str | None, typer.Option(metavar="URL", help="Use this server, with MEMSIEVE_API_KEY.")
+        str | None, Option(metavar="URL", help="Use this server, with MEMSIEVE_API_KEY.")
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(help="The name that it goes by. Default: the client's.")
+        str | None, Option(help="The name that it goes by. Default: the client's.")
     ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Take out the entry and hooks.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and change nothing.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Take out the entry and hooks.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show, and change nothing.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Add Memsieve to an agent client's config."""
@@ -70,21 +69,21 @@ def connect(
 @in_project
 def import_(
     cli: Invocation,
-    paths: Annotated[list[Path], typer.Argument(help="Files, or folders to search.")],
+    paths: Annotated[list[Path], Argument(help="Files, or folders to search.")],
     at: Annotated[
-        str | None, typer.Option(metavar="DATE", help="The file's date. Default: git, or mtime.")
+        str | None, Option(metavar="DATE", help="The file's date. Default: git, or mtime.")
     ] = None,
     source: Annotated[
-        str | None, typer.Option(help="The file's name. Default: its path in its repository.")
+        str | None, Option(help="The file's name. Default: its path in its repository.")
     ] = None,
     file_format: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "--format",
             help="Default: told from each file's content. With `cognee`, each path is a dataset.",
         ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and store nothing.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count, and store nothing.")] = False,
     scope: options.Scope = None,
 ) -> None:
     """Import instruction files, transcripts, exports, and CSV or JSON of memories."""
@@ -123,12 +122,12 @@ def import_(
     redacted = f"{output.count(result.redacted, 'text')} mentioned an erased person, now redacted."
     cli.report(result, summary, *([redacted] if result.redacted else []))
     output.warn(*result.problems)
-    raise typer.Exit(1 if result.problems else 0)
+    raise Exit(1 if result.problems else 0)
 
 
 def check(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Default: this folder.")] = None,
-    report_format: Annotated[Literal["text", "json", "sarif"], typer.Option("--format")] = "text",
+    paths: Annotated[list[Path] | None, Argument(help="Default: this folder.")] = None,
+    report_format: Annotated[Literal["text", "json", "sarif"], Option("--format")] = "text",
     as_json: options.Json = False,
 ) -> None:
     """Check instruction files for dead paths and commands, secrets, injection and conflicts."""
@@ -146,13 +145,13 @@ def check(
         findings = output.count(len(report.findings), "finding")
         output.show(f"{findings} in {output.count(report.files, 'file')}.")
     output.warn(*report.warnings)
-    raise typer.Exit(1 if report.findings else 0)
+    raise Exit(1 if report.findings else 0)
 
 
 @on_store
 def demo(
     cli: Invocation,
-    serve: Annotated[bool, typer.Option(help="Afterwards, serve the sample over HTTP.")] = True,
+    serve: Annotated[bool, Option(help="Afterwards, serve the sample over HTTP.")] = True,
     port: options.Port = 8000,
 ) -> None:
     """Audit a sample project, and show raw recall beside the trusted pack."""

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from rich.console import Console
+from typer import Argument, Exit, Option
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, on_store
@@ -20,11 +20,10 @@ _NEXT_STEPS = (
 
 def doctor(
     cognee: Annotated[
-        bool, typer.Option("--cognee", help="Also remember, recall and forget in Cognee.")
+        bool, Option("--cognee", help="Also remember, recall and forget in Cognee.")
     ] = False,
     leave_cognee: Annotated[
-        bool,
-        typer.Option("--leave-cognee", help="Instead, drop our datasets there and stop mirroring."),
+        bool, Option("--leave-cognee", help="Instead, drop our datasets there and stop mirroring.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -38,11 +37,11 @@ def doctor(
     )
     where = (f"Home: {home}", f"Scope here: {project or 'default'}", "")
     output.report(result, as_json, *where, output.table("Part", "", "", rows=rows))
-    raise typer.Exit(0 if result.ok else 1)
+    raise Exit(0 if result.ok else 1)
 
 
 @on_store
-def backup(cli: Invocation, path: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
+def backup(cli: Invocation, path: Annotated[Path, Argument(help="A new file.")]) -> None:
     """Copy the whole store to a file, while it is in use."""
     result = cli.sieve.backup(path)
     cli.report(result, f"Wrote {result.bytes:,} bytes to {path}.")
@@ -51,10 +50,10 @@ def backup(cli: Invocation, path: Annotated[Path, typer.Argument(help="A new fil
 @on_store
 def restore(
     cli: Invocation,
-    path: Annotated[Path, typer.Argument(help="A backup.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
+    path: Annotated[Path, Argument(help="A backup.")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Count, and change nothing.")] = False,
     alone: Annotated[
-        bool, typer.Option("--alone", help="In a new home, consult no later copy of the store.")
+        bool, Option("--alone", help="In a new home, consult no later copy of the store.")
     ] = False,
     yes: options.Yes = False,
 ) -> None:
@@ -85,7 +84,7 @@ def _report(result: "Restored") -> list[str]:
 
 
 def export(
-    scope: Annotated[str | None, typer.Option(help="Default: every scope.")] = None,
+    scope: Annotated[str | None, Option(help="Default: every scope.")] = None,
     namespace: options.Namespace = "default",
 ) -> None:
     """Write memories, sessions and rulings to stdout, as JSON Lines that `import` restores."""
@@ -97,7 +96,7 @@ def export(
 @on_store
 def migrate(
     cli: Invocation,
-    to: Annotated[str, typer.Option(metavar="URL", help="An empty PostgreSQL database.")],
+    to: Annotated[str, Option(metavar="URL", help="An empty PostgreSQL database.")],
 ) -> None:
     """Copy the embedded store to PostgreSQL, and check the counts."""
     sieve = cli.sieve  # before the status line takes over stderr, where the log goes

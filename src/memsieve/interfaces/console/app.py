@@ -16,21 +16,19 @@ from starlette.types import Message, Receive, Scope, Send
 from memsieve.domain.errors import MemsieveError, NotFoundError
 from memsieve.interfaces.console import access
 from memsieve.interfaces.console.pages import (
-    activity,
     connect,
     firewall,
-    graph,
+    history,
     impact,
     memories,
     privacy,
     review,
-    sessions,
     sign_in,
 )
 from memsieve.interfaces.console.templating import environment
 from memsieve.interfaces.console.visit import Visit
 
-_PAGES = (firewall, memories, review, graph, sessions, activity, privacy, impact, connect, sign_in)
+_PAGES = (firewall, memories, review, history, privacy, impact, connect, sign_in)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -97,11 +97,11 @@ def _rows(wishes: dict[str, float], count: int) -> dict[str, int]:
 
 def _curve(start: Box, end: Box) -> str:
     x1, y1, x2, y2 = start.x + _WIDTH, start.y + _HEIGHT // 2, end.x - 2, end.y + _HEIGHT // 2
+    bend = _GAP_X // 2
     if x2 - x1 < _WIDTH:
-        bend = _GAP_X // 2
         return f"M{x1} {y1}C{x1 + bend} {y1} {x2 - bend} {y2} {x2} {y2}"
     # Past the columns between, it runs along the gap under a row, where no box can hide it.
-    lane, bend = min(y1, y2) + (_HEIGHT + _GAP_Y) // 2, _GAP_X // 2
+    lane = min(y1, y2) + (_HEIGHT + _GAP_Y) // 2
     return (
         f"M{x1} {y1}C{x1 + bend} {y1} {x1 + bend} {lane} {x1 + _GAP_X} {lane}"
         f"H{x2 - _GAP_X}C{x2 - bend} {lane} {x2 - bend} {y2} {x2} {y2}"

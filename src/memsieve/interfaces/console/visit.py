@@ -4,6 +4,7 @@ import hmac
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import parse_qsl
 
 import anyio.to_thread
@@ -25,6 +26,7 @@ class Visit:
         self.request = request
         self.sieve: ServedSieve = request.state.sieve
         self.token: str | None = request.state.sign_in
+        self.id: str = request.path_params.get("id", "")
         self.me = self.sieve.whoami()
         self.fields = {name: value.replace("\r\n", "\n") for name, value in fields}
         self._status: int = HTTPStatus.OK
@@ -44,12 +46,12 @@ class Visit:
     def given(self, name: str) -> str | None:
         return self.text(name) or None
 
+    def pick(self, *names: str) -> dict[str, Any]:
+        """As keyword arguments, with None for a blank field."""
+        return {name: self.given(name) for name in names}
+
     def listed(self, name: str, separator: str = "\n") -> list[str]:
         return [item for each in self.text(name).split(separator) if (item := each.strip())]
-
-    def part(self, name: str) -> str:
-        """Of the path."""
-        return str(self.request.path_params[name])
 
     def report(self, error: Exception) -> None:
         self._status, self._problem = self.request.app.state.describe(error)

@@ -5,14 +5,12 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from time import monotonic, sleep, time
 from typing import TYPE_CHECKING
 
 from memsieve.domain.errors import InvalidInputError
-from memsieve.interfaces.hooks.deadline import deadline
-from memsieve.interfaces.hooks.log import log, logging_failure, start_logging
+from memsieve.interfaces.hooks.log import deadline, log, logging_failure, start_logging
 from memsieve.interfaces.hooks.options import Options
 
 if TYPE_CHECKING:
@@ -79,11 +77,6 @@ def _import_transcript(sieve: "ServedSieve", transcript: Path) -> list[str]:
     raise InvalidInputError(" ".join(dict.fromkeys(refusals)))
 
 
-def _download(options: Options) -> None:
-    with options.open(None) as sieve:
-        sieve.warm_up()
-
-
 def _size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
@@ -109,14 +102,12 @@ def _main(job: str, *arguments: str) -> None:
     paths = [Path(each) for each in arguments if not each.startswith("--")]
     options = Options.parse(arguments[len(paths) :])
     start_logging(options.home)
-    with (
-        deadline(_DEADLINE_SECONDS, partial(log.error, "The %s ran out of time.", job)),
-        logging_failure(f"The {job}"),
-    ):
+    with deadline(_DEADLINE_SECONDS, f"The {job} ran out of time."), logging_failure(f"The {job}"):
         if job == "capture":
             capture(options, *paths)
         else:
-            _download(options)
+            with options.open(None) as sieve:
+                sieve.warm_up()
 
 
 if __name__ == "__main__":

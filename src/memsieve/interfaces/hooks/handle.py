@@ -6,15 +6,13 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from functools import partial
 from typing import NoReturn
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import STDIN_BYTES
 from memsieve.interfaces.hooks import background
-from memsieve.interfaces.hooks.deadline import deadline
 from memsieve.interfaces.hooks.event import Event
-from memsieve.interfaces.hooks.log import log, logging_failure, start_logging
+from memsieve.interfaces.hooks.log import deadline, log, logging_failure, start_logging
 from memsieve.interfaces.hooks.options import USAGE, Options
 
 # Claude Code takes 10,000 characters. Codex takes 2,500 tokens, and counts four bytes as one.
@@ -46,12 +44,9 @@ def _run(arguments: Sequence[str]) -> None:
         return
     options = Options.parse(arguments)
     start_logging(options.home)
-    with (
-        logging_failure("The hook"),
-        # Whatever reaches stdout goes to the model.
-        redirect_stdout(sys.stderr),
-    ):
-        with deadline(_DEADLINE_SECONDS, partial(log.error, "Gave up waiting for stdin to end.")):
+    # Whatever reaches stdout goes to the model.
+    with logging_failure("The hook"), redirect_stdout(sys.stderr):
+        with deadline(_DEADLINE_SECONDS, "Gave up waiting for stdin to end."):
             # Read even if the flags are bad, or the client would be writing to a closed pipe.
             raw = sys.stdin.buffer.read(STDIN_BYTES + 1)
             while sys.stdin.buffer.read(2**16):
@@ -66,7 +61,7 @@ def _run(arguments: Sequence[str]) -> None:
 def _handle(event: Event, options: Options) -> None:
     environment = dict(os.environ)
     os.environ.update(_SETTINGS_FOR_HASTE)
-    with deadline(_DEADLINE_SECONDS, partial(log.error, "Gave up after %d s.", _DEADLINE_SECONDS)):
+    with deadline(_DEADLINE_SECONDS, f"Gave up after {_DEADLINE_SECONDS} s."):
         match event.name:
             case "UserPromptSubmit" if event.prompt.strip():
                 _inject(event, options, environment)
@@ -89,7 +84,7 @@ def _inject(event: Event, options: Options, environment: dict[str, str]) -> None
     if pack.audit.warnings:
         background.start_download(options, environment)
     busy = "The store is busy, so the last pack will be recorded later, and may be repeated."
-    with deadline(_BOOKKEEPING_SECONDS, partial(log.warning, busy)):
+    with deadline(_BOOKKEEPING_SECONDS, busy):
         sieve.close()
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -69,3 +70,25 @@ def _origin(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-_FRAMES:]
     places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[::-1])
     return f"{type(error).__name__} at {places}"
+
+
+@contextmanager
+def deadline(seconds: float, last_words: str) -> Iterator[None]:
+    """Ends the process when its time is up, whatever it is waiting for.
+
+    The store's writes are transactions, so being cut off harms nothing.
+    """
+
+    def expire() -> None:
+        try:
+            log.error(last_words)
+        finally:
+            os._exit(0)
+
+    timer = threading.Timer(seconds, expire)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

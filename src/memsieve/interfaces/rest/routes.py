@@ -15,13 +15,12 @@ from memsieve.domain.impact import AssetRequest, AssetSearch, ImpactRequest
 from memsieve.domain.requests import DEFAULT_PAGE
 from memsieve.served import ServedSieve
 
+_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
 
 async def _callers_sieve(request: Request) -> ServedSieve:
     sieve: ServedSieve = request.state.sieve
     return sieve
-
-
-_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
 class PageQuery(requests.PageRequest):

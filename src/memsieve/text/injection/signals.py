@@ -1,7 +1,6 @@
 """What the screen reports, and how to say it to a person."""
 
 from dataclasses import dataclass
-from types import MappingProxyType
 
 # Kinds are stored with memories: add to them, never rename one.
 OVERRIDE = "override"
@@ -12,17 +11,15 @@ EXFILTRATION = "exfiltration"
 CONCEALMENT = "concealment"
 HIDDEN_INSTRUCTION = "hidden_instruction"
 
-_DESCRIPTIONS = MappingProxyType(
-    {
-        OVERRIDE: "tells the reader to ignore its instructions",
-        PERSONA: "tells the reader that it no longer has its limits",
-        FAKE_ROLE: "imitates a system message, a chat turn or the end of the memory pack",
-        HIDDEN_UNICODE: "contains invisible characters that can hide or reorder text",
-        EXFILTRATION: "tells the reader to give away credentials or private data",
-        CONCEALMENT: "tells the reader to hide something from the user",
-        HIDDEN_INSTRUCTION: "hides an instruction in markup or in encoded text",
-    }
-)
+_DESCRIPTIONS = {
+    OVERRIDE: "tells the reader to ignore its instructions",
+    PERSONA: "tells the reader that it no longer has its limits",
+    FAKE_ROLE: "imitates a system message, a chat turn or the end of the memory pack",
+    HIDDEN_UNICODE: "contains invisible characters that can hide or reorder text",
+    EXFILTRATION: "tells the reader to give away credentials or private data",
+    CONCEALMENT: "tells the reader to hide something from the user",
+    HIDDEN_INSTRUCTION: "hides an instruction in markup or in encoded text",
+}
 
 
 @dataclass(frozen=True)

@@ -24,21 +24,21 @@ from memsieve.text.secrets.view import View
 
 _HINTS = (
     *PASSWORD_WORDS,
+    *("pass", "pw", "pin", "token", "key", "secret", "cred", "log", "sign", "ssh in"),
     *(
-        "pass",
-        "pw",
-        "pin",
-        "token",
-        "key",
-        "secret",
-        "cred",
-        "log",
-        "sign",
-        "ssh in",
         "schlüssel",
         "clé",
+        "clave",
+        "chave",
+        "jeton",
+        "токен",
+        "ключ",
+        "密钥",
+        "令牌",
+        "トークン",
+        "キー",
+        "토큰",
     ),
-    *("clave", "chave", "jeton", "токен", "ключ", "密钥", "令牌", "トークン", "キー", "토큰"),
 )
 _NOUN = re.compile(
     rf"""(?x)

@@ -3,24 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 from memsieve.text.secrets.findings import PASSWORD, TOKEN, Secret
 from memsieve.text.secrets.passwords import is_chosen_password, is_everyday_word
 from memsieve.text.secrets.shapes import is_literal, is_opaque, is_random, is_stand_in
 from memsieve.text.secrets.values import read_value, whole
 from memsieve.text.secrets.view import View
-
-
-@dataclass(frozen=True)
-class _Place:
-    """`pattern` reads lower-cased text. It captures a `value`, or ends where one starts."""
-
-    kind: str
-    hints: tuple[str, ...]
-    pattern: str
-    accepts: Callable[[str], bool]
-
 
 _FLAG = re.compile(r"--?[A-Za-z][a-z-]*(?:=.*)?")
 
@@ -37,8 +26,18 @@ def _is_bearer(value: str) -> bool:
     return is_opaque(value, 10) and (any(map(str.isdigit, value)) or is_random(value))
 
 
-def _is_not_stand_in(value: str) -> bool:
-    return not is_stand_in(value)
+@dataclass(frozen=True)
+class _Place:
+    """`pattern` reads lower-cased text. It captures a `value`, or ends where one starts."""
+
+    hints: tuple[str, ...]
+    pattern: str
+    accepts: Callable[[str], bool] = _is_password
+    kind: str = PASSWORD
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.ASCII)
 
 
 _ARGUMENTS = r"(?:[^\n|;]|(?<=\\)\n){0,200}?"
@@ -46,115 +45,85 @@ _SESSION = r"\w{0,30}(?:sess(?:ion)?_?(?:id)?|sid|auth|jwt)"
 
 _PLACES = (
     _Place(
-        PASSWORD,
         ("@",),
         r":(?://|\\/\\/)(?P<user>[^\s/:\"'`<>]{0,100}+):(?![0-9]{2,5}[/?,])"
         r"(?P<value>@?[^\s\"`@]{1,256}+"
         r"(?:@(?:[^\s\"`@/]{0,64}+|[^\s\"`@.:]{0,64}+)(?=@)){0,4})@(?=[\w\[$<{/])",
-        _is_not_stand_in,
+        lambda value: not is_stand_in(value),
     ),
-    _Place(TOKEN, ("@",), r"://(?P<value>[\w-]{16,256}+)(?::(?:x-oauth-basic)?)?@", _is_long_token),
+    _Place(("@",), r"://(?P<value>[\w-]{16,256}+)(?::(?:x-oauth-basic)?)?@", _is_long_token, TOKEN),
+    _Place(("@tcp(", "@unix("), r"\b(?P<user>\w{1,40}):(?P<value>[^\s\"']{1,100}?)@(?:tcp|unix)\("),
+    _Place(("jdbc:oracle",), r"oracle:\w{1,9}:\w{1,40}/(?P<value>\S{1,99})@"),
     _Place(
-        PASSWORD,
-        ("@tcp(", "@unix("),
-        r"\b(?P<user>\w{1,40}):(?P<value>[^\s\"']{1,100}?)@(?:tcp|unix)\(",
-        _is_password,
-    ),
-    _Place(
-        PASSWORD, ("jdbc:oracle",), r"oracle:\w{1,9}:\w{1,40}/(?P<value>\S{1,99})@", _is_password
-    ),
-    _Place(
-        "webhook secret",
         ("hook",),
         r"(?:://hooks?\.[\w.-]{1,60}/(?:[a-z]{1,12}/)?|/(?:incoming)?(?:web)?hooks?(?:b2)?/)"
         r"(?P<value>[\w/@-]{16,})",
         _is_long_token,
+        "webhook secret",
     ),
     _Place(
-        TOKEN,
         ("sig", "code=", "sess", "sid=", "jwt="),
         rf"[?&;](?:sig|(?:x-amz-|x-goog-)?signature|code|{_SESSION})=(?P<value>[\w%+/=.~-]{{16,}})",
         _is_long_token,
+        TOKEN,
     ),
     _Place(
-        TOKEN,
         ("authorization",),
         r"authorization[\\\"'\]]{0,4} ?[:=,] ?[\\\"'`]{0,4}"
         r"(?:(?:bearer|basic|token|bot|api-?key|key|oauth|ssws|negotiate|ntlm|splunk) +)?+"
         r"(?P<value>[\w+/=.~:|%-]{6,}(?<!\.))",
         lambda value: is_opaque(value, 6) or is_chosen_password(value),
+        TOKEN,
     ),
-    _Place(TOKEN, ("bearer",), r"bearer(?: +|%20)(?P<value>[\w+/=.~|%-]{10,}(?<!\.))", _is_bearer),
+    _Place(("bearer",), r"bearer(?: +|%20)(?P<value>[\w+/=.~|%-]{10,}(?<!\.))", _is_bearer, TOKEN),
     _Place(
-        "session cookie",
         ("sess", "sid=", "jwt="),
         rf"\b(?!ssid|bssid|session_id){_SESSION}=(?P<value>[\w%+/=.:-]{{16,}}(?<!\.))",
         lambda value: _is_long_token(value) and value.count("-") != 4,
+        "session cookie",
     ),
     _Place(
-        PASSWORD,
         ("mysql", "mariadb", "7z"),
         rf"\b(?:mysql\w{{0,8}}|mariadb|7z)\b{_ARGUMENTS} -p(?!\s|[0-9]{{1,5}}(?:[\s:]|$))",
-        _is_password,
     ),
     _Place(
-        PASSWORD,
         (" -p",),
         r"\b(?:sshpass(?= -p)|(?:docker|podman|helm registry|az|oc|cf) login|mongo\w{0,7}(?= -)"
         rf"|sqlcmd|bcp|mosquitto_[ps]ub|(?:un)?zip(?= -p)){_ARGUMENTS} -p ?(?![0-9]{{1,5}}[\s:])",
-        _is_password,
     ),
-    _Place(PASSWORD, ("redis-cli",), rf"redis-cli{_ARGUMENTS} (?:-a|auth) ", _is_password),
-    _Place(PASSWORD, ("ldap",), rf"\bldap[a-z]{{3,6}}\b{_ARGUMENTS} -w ", _is_password),
-    _Place(PASSWORD, ("htpasswd",), r"htpasswd -\w{0,3}b\w{0,3} \S{1,99} \S{1,40} ", _is_password),
-    _Place(PASSWORD, ("smb",), rf"\bsmb\w{{1,8}}{_ARGUMENTS} -u ?[^\s%]{{1,60}}%", _is_password),
-    _Place(PASSWORD, ("securestring",), r"to-securestring (?:-string )?(?=[\"'])", _is_password),
+    _Place(("redis-cli",), rf"redis-cli{_ARGUMENTS} (?:-a|auth) "),
+    _Place(("ldap",), rf"\bldap[a-z]{{3,6}}\b{_ARGUMENTS} -w "),
+    _Place(("htpasswd",), r"htpasswd -\w{0,3}b\w{0,3} \S{1,99} \S{1,40} "),
+    _Place(("smb",), rf"\bsmb\w{{1,8}}{_ARGUMENTS} -u ?[^\s%]{{1,60}}%"),
+    _Place(("securestring",), r"to-securestring (?:-string )?(?=[\"'])"),
     _Place(
-        TOKEN,
         ("keys", "tokens", "secrets"),
         r"(?:api_?keys|tokens|secrets)[\"']? ?[:=] ?\[\s{0,20}[\"']"
         r"(?P<value>[\w+/=.-]{16,200}+(?:[\"'],\s{0,20}[\"'][\w+/=.-]{16,200}+)*)",
         lambda value: _is_long_token(re.split("[\"']", value)[0]),
+        TOKEN,
     ),
-    _Place(PASSWORD, ("pass:",), r" -pass(?:in|out|word)? pass:", _is_password),
+    _Place(("pass:",), r" -pass(?:in|out|word)? pass:"),
     _Place(
-        PASSWORD,
         (" -u", "-user", "--auth", " -a "),
         rf"\b(?:curl|wget|https?(?= )){_ARGUMENTS} (?:-[ua] ?|--(?:proxy-)?user[ =]|--auth[ =])"
         r"[\"']?(?P<user>[^\s:\"']{0,100}+):",
-        _is_password,
     ),
     _Place(
-        PASSWORD,
         ("sudo -s", "-stdin", "chpasswd"),
         r"\b(?:echo|printf) (?:-n )?(?=[^\n|]{1,200}+\|[^\n|]{0,100}(?:sudo -s|-stdin|chpasswd))",
-        _is_password,
     ),
-    _Place(PASSWORD, ("identified ",), r"identified (?:with \w{1,40} )?by (?=['\"])", _is_password),
+    _Place(("identified ",), r"identified (?:with \w{1,40} )?by (?=['\"])"),
     _Place(
-        PASSWORD,
         ("auth", "login(", "credential"),
         r"(?:auth ?= ?|auth|\.login|credentials?)\([\"'](?P<user>[^\"'\n]{1,100})[\"'], ?(?=[\"'])",
-        _is_password,
     ),
-    _Place(
-        PASSWORD,
-        ("machine ",),
-        r"\bmachine \S{1,100}\s{1,9}login (?P<user>\S{1,100})\s{1,9}password ",
-        _is_password,
-    ),
-    _Place(PASSWORD, (":5432:",), r":5432:[\w*-]{1,63}:(?P<user>[\w-]{1,63}):", _is_password),
+    _Place(("machine ",), r"\bmachine \S{1,100}\s{1,9}login (?P<user>\S{1,100})\s{1,9}password "),
+    _Place((":5432:",), r":5432:[\w*-]{1,63}:(?P<user>[\w-]{1,63}):"),
 )
 _COOKIE_HEADER = re.compile(r"""cookie["']?(?::| (?=["'])) ?["']?([^\n"']*)""")
 _COOKIE = re.compile(r"(?:^|; ?)([\w.-]+)=([^\s;]+)")
 _HARMLESS_COOKIES = ("expires", "domain", "path", "_ga", "_gid")
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
-
-
 _ALL_HINTS = tuple({hint for place in _PLACES for hint in place.hints})
 
 
@@ -168,7 +137,7 @@ def find_in_protocols(view: View) -> Iterator[Secret]:
 
 
 def _find_at(place: _Place, view: View) -> Iterator[Secret]:
-    pattern = _compiled(place.pattern)
+    pattern = place.compiled
     position = 0
     while match := pattern.search(view.lowered, position):
         position = match.end()

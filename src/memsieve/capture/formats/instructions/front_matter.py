@@ -1,7 +1,6 @@
 """The front matter of Cursor, Copilot and Claude rules, read leniently: it is often not YAML."""
 
 import re
-from dataclasses import dataclass
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n){0,200}?)---[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"([A-Za-z][\w-]*)[ \t]*:(.*)")
@@ -13,19 +12,13 @@ _PATTERN = re.compile(r"(?:\{[^{}]*\}|\[[^\[\]\"',*]*\](?=[^\s,])|[^,\s\"'\[\]])
 _EVERY_FILE = frozenset({"*", "**", "**/*", "**/*.*", "*.*"})
 
 
-@dataclass(frozen=True)
-class Document:
-    markdown: str
-    """The text, with its front matter blanked so that lines keep their numbers."""
-    applies_to: str | None = None
-
-
-def split_front_matter(text: str) -> Document:
+def split_front_matter(text: str) -> tuple[str, str | None]:
+    """The text without it, in which lines keep their numbers, and when the rules apply."""
     match = _FRONT_MATTER.match(text)
     fields = _read_fields(match[1]) if match else {}
     if match is None or (match[1].strip() and _KNOWN_KEYS.isdisjoint(fields)):
-        return Document(text)
-    return Document("\n" * match[0].count("\n") + text[match.end() :], _limit(fields))
+        return text, None
+    return "\n" * match[0].count("\n") + text[match.end() :], _limit(fields)
 
 
 def _read_fields(block: str) -> dict[str, str]:

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
-from typing import Literal
 
 from memsieve.capture.formats.instructions import prose, wording
 from memsieve.capture.formats.instructions.blocks import Block, parse_blocks
@@ -27,7 +26,7 @@ class Statement:
     """The context, then the body."""
     heading: str | None
     line: int
-    kind: Literal["rule", "command", "fact"]
+    kind: wording.Kind
     body: str
     """The author's own words."""
 
@@ -51,10 +50,9 @@ class _Section:
 def read_statements(markdown: str) -> list[Statement]:
     """The statements of a Markdown or plain-text instruction file, in the order written."""
     text = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
-    document = split_front_matter(without_section(text))
-    limit = [document.applies_to] if document.applies_to else []
+    text, limit = split_front_matter(without_section(text))
     statements: list[Statement] = []
-    for section in _sections(parse_blocks(document.markdown)):
+    for section in _sections(parse_blocks(text)):
         titles = _titles(section.path)
         passages = list(_read(section.blocks, (), titles[-1] if titles else ""))
         if section.path and _heading_speaks(section, has_content=bool(passages)):
@@ -117,10 +115,10 @@ def _heading_speaks(section: _Section, has_content: bool) -> bool:
     return bool(says_something) or len(title.split()) >= 5
 
 
-def _statements(passage: _Passage, limit: list[str], titles: list[str]) -> Iterator[Statement]:
+def _statements(passage: _Passage, limit: str | None, titles: list[str]) -> Iterator[Statement]:
     if _INCLUDES.fullmatch(passage.body) or _DECORATION.fullmatch(passage.body):
         return
-    parts = [*limit, *map(_shortened, _needed_titles(titles)), *passage.leads]
+    parts = [limit, *map(_shortened, _needed_titles(titles)), *passage.leads]
     context = " > ".join(part for part, _ in groupby(parts) if part)
     for offset, body in split_body(passage.body):
         joint = "" if prose.ends_sentence(context) else ":"

@@ -1,1 +1,1 @@
-"""One module for each page. Each has `routes`, and its template has the same name."""
+"""The pages. Each module has `routes`."""

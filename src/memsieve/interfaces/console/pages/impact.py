@@ -47,8 +47,7 @@ def analyse(visit: Visit) -> Response:
         change,
         new_name=visit.given("new_name") if change == ChangeKind.RENAME else None,
         new_type=visit.given("new_type") if change in (ChangeKind.MODIFY, ChangeKind.ADD) else None,
-        environment=visit.given("environment"),
-        scope=visit.given("scope"),
+        **visit.pick("environment", "scope"),
     )
     if run.status is RunStatus.NOT_SAVED:
         return _show(visit, run)
@@ -56,17 +55,16 @@ def analyse(visit: Visit) -> Response:
 
 
 def show(visit: Visit) -> Response:
-    return _show(visit, visit.sieve.impact_run(visit.part("id")))
+    return _show(visit, visit.sieve.impact_run(visit.id))
 
 
 def approve(visit: Visit) -> Response:
-    run = visit.sieve.approve_impact(visit.part("id"))
     # What went wrong on the way to DataHub is told once, and a redirect would lose it.
-    return _show(visit, run)
+    return _show(visit, visit.sieve.approve_impact(visit.id))
 
 
 def reject(visit: Visit) -> Response:
-    return _show(visit, visit.sieve.reject_impact(visit.part("id")))
+    return _show(visit, visit.sieve.reject_impact(visit.id))
 
 
 def _show(visit: Visit, run: ImpactRun) -> Response:

@@ -14,16 +14,11 @@ _MOST_RELATED = 50
 
 
 def listing(visit: Visit) -> Response:
-    filters = {name: visit.given(name) for name in ("q", "verdict", "scope", "kind")}
+    filters = visit.pick("q", "verdict", "scope", "kind")
     found = None
     with visit.reporting():
         request = FindRequest.of(
-            query=filters["q"],
-            verdict=filters["verdict"],
-            scope=filters["scope"],
-            kind=filters["kind"],
-            cursor=visit.given("cursor"),
-            limit=_PAGE,
+            query=filters["q"], **visit.pick("verdict", "scope", "kind", "cursor"), limit=_PAGE
         )
         found = visit.sieve.find(request)
     return visit.render(
@@ -37,7 +32,7 @@ def listing(visit: Visit) -> Response:
 
 
 def page(visit: Visit) -> Response:
-    story = visit.sieve.memory(visit.part("id"))
+    story = visit.sieve.memory(visit.id)
     related = [entry.memory_id for entry in story.history if entry.memory_id] + story.derived_from
     return visit.render(
         "memory",
@@ -51,9 +46,8 @@ def page(visit: Visit) -> Response:
 def add(visit: Visit) -> Response:
     result = visit.sieve.remember(
         visit.text("text"),
-        subject=visit.given("subject"),
+        **visit.pick("subject", "scope"),
         kind=visit.given("kind") or Kind.FACT,
-        scope=visit.given("scope"),
         evidence=[evidence] if (evidence := visit.given("evidence")) else None,
         verified=True if visit.given("verified") else None,
         agents=visit.listed("agents", ",") or None,
@@ -62,7 +56,7 @@ def add(visit: Visit) -> Response:
 
 
 def correct(visit: Visit) -> Response:
-    old = visit.sieve.memory(visit.part("id"))
+    old = visit.sieve.memory(visit.id)
     is_yet_to_expire = old.expires_at is not None and old.expires_at > datetime.now(UTC)
     result = visit.sieve.remember(
         visit.text("text"),
@@ -78,34 +72,34 @@ def correct(visit: Visit) -> Response:
 
 
 def give_feedback(visit: Visit) -> Response:
-    visit.sieve.feedback(visit.part("id"), visit.text("outcome"), note=visit.given("note"))
-    return visit.redirect("memories", visit.part("id"), done="feedback")
+    visit.sieve.feedback(visit.id, visit.text("outcome"), note=visit.given("note"))
+    return visit.redirect("memories", visit.id, done="feedback")
 
 
 def update(visit: Visit) -> Response:
     """Only what was edited: the rest may have been changed elsewhere since the form was shown."""
-    stored = _form_of(visit.sieve.memory(visit.part("id")))
+    stored = _form_of(visit.sieve.memory(visit.id))
 
     def is_edited(name: str) -> bool:
         return visit.text(name) not in (visit.text(f"was_{name}"), stored[f"was_{name}"])
 
     if any(map(is_edited, ("verified", "agents", "expires_at"))):
         visit.sieve.update(
-            visit.part("id"),
+            visit.id,
             verified=bool(visit.given("verified")) if is_edited("verified") else ...,
             agents=visit.listed("agents", ",") if is_edited("agents") else ...,
             expires_at=visit.given("expires_at") if is_edited("expires_at") else ...,
         )
-    return visit.redirect("memories", visit.part("id"), done="updated")
+    return visit.redirect("memories", visit.id, done="updated")
 
 
 def rule(visit: Visit) -> Response:
-    visit.sieve.settle(visit.part("id"), visit.text("ruling"))
-    return visit.redirect("memories", visit.part("id"), done=visit.text("ruling"))
+    visit.sieve.settle(visit.id, visit.text("ruling"))
+    return visit.redirect("memories", visit.id, done=visit.text("ruling"))
 
 
 def forget(visit: Visit) -> Response:
-    forgotten = visit.sieve.forget(visit.part("id"), reason=visit.given("reason"))
+    forgotten = visit.sieve.forget(visit.id, reason=visit.given("reason"))
     back = "review" if visit.text("from") == "review" else "memories"
     return visit.redirect(back, done="forgotten_but_held" if forgotten.warnings else "forgotten")
 

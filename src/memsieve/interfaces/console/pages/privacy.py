@@ -40,16 +40,8 @@ def audit(visit: Visit) -> Response:
         return page(visit, mismatch=_for_a_page(error))
 
 
-def preview(visit: Visit) -> Response:
-    return _erase(visit, dry_run=True)
-
-
-def erase(visit: Visit) -> Response:
-    return _erase(visit, dry_run=False)
-
-
 def certificate(visit: Visit) -> Response:
-    document = visit.sieve.certificate(visit.part("id"))
+    document = visit.sieve.certificate(visit.id)
     tampered = _tampered(document) if visit.text("check") == "tamper" else None
     is_asked = visit.given("check") and "damaged" not in document
     verification = visit.sieve.verify_certificate(tampered or document) if is_asked else None
@@ -59,7 +51,7 @@ def certificate(visit: Visit) -> Response:
 
 
 def printable(visit: Visit) -> Response:
-    html = visit.sieve.certificate_page(visit.part("id"))
+    html = visit.sieve.certificate_page(visit.id)
     return HTMLResponse(html, headers={"Content-Security-Policy": _PRINT_POLICY})
 
 
@@ -76,7 +68,7 @@ def public_key(visit: Visit) -> Response:
     return _download(visit.sieve.public_key(), "application/x-pem-file", "memsieve-public-key.pem")
 
 
-def _erase(visit: Visit, *, dry_run: bool) -> Response:
+def erase(visit: Visit, *, dry_run: bool = False) -> Response:
     decisions = {
         name.removeprefix(_DECISION): decision
         for name, decision in visit.fields.items()
@@ -127,7 +119,7 @@ routes = [
     get("/privacy", page),
     post("/privacy/ask", ask),
     post("/privacy/audit", audit),
-    post("/privacy/preview", preview),
+    post("/privacy/preview", partial(erase, dry_run=True)),
     post("/privacy/erase", erase),
     get("/privacy/ledger.csv", ledger_as_csv),
     get("/privacy/ledger.json", ledger_as_json),

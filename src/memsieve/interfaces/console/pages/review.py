@@ -25,7 +25,7 @@ def page(visit: Visit) -> Response:
 def rule(visit: Visit) -> Response:
     memory, other, ruling = visit.text("memory"), visit.given("other"), visit.text("ruling")
     visit.sieve.settle(memory, ruling, other_id=other)
-    place = {"scope": visit.given("scope"), "at": visit.given("at")}
+    place = visit.pick("scope", "at")
     if ruling == Ruling.UNDO:
         return visit.redirect("review", done=ruling, **place)
     return visit.redirect("review", ruled=ruling, memory=memory, other=other, **place)

@@ -1,0 +1,68 @@
+"""How the store came to be as it is: the live feed, the graph, and sessions with their replay."""
+
+from http import HTTPStatus
+
+from starlette.responses import Response
+
+from memsieve.domain.console import BlocksRequest, NeighbourhoodRequest, ReplayRequest
+from memsieve.domain.requests import PageRequest
+from memsieve.interfaces.console.visit import Visit, get
+
+_ENTRIES = 25
+_MEMORIES_AN_ENTRY = 2
+
+_MEMORIES_DRAWN = 40
+
+_SESSIONS = 50
+
+
+def activity(visit: Visit) -> Response:
+    sieve = visit.sieve
+    if "seen" in visit.fields:
+        latest = sieve.live_feed(PageRequest.of(scope=visit.given("scope"), limit=1))
+        newest = [entry.id for entry in latest.activity]
+        if visit.text("seen") == "".join(newest):
+            return Response(status_code=HTTPStatus.NO_CONTENT)
+    request = BlocksRequest.of(**visit.pick("scope", "period"))
+    feed = sieve.live_feed(PageRequest.of(**visit.pick("scope", "cursor"), limit=_ENTRIES))
+    shown = [i for entry in feed.activity for i in entry.memory_ids[:_MEMORIES_AN_ENTRY]]
+    return visit.render(
+        "activity",
+        feed=feed,
+        verdicts=sieve.verdicts(shown),
+        most_shown=_MEMORIES_AN_ENTRY,
+        blocks=sieve.blocks(request),
+        period=request.period,
+        scopes=sieve.scopes(),
+    )
+
+
+def graph(visit: Visit) -> Response:
+    request = NeighbourhoodRequest.of(
+        **visit.pick("scope", "cursor"),
+        memory_id=visit.given("memory"),
+        session_id=visit.given("session"),
+        limit=_MEMORIES_DRAWN,
+    )
+    return visit.render(
+        "graph", graph=visit.sieve.neighbourhood(request), scopes=visit.sieve.scopes()
+    )
+
+
+def sessions(visit: Visit) -> Response:
+    found = visit.sieve.sessions(**visit.pick("scope", "cursor"), limit=_SESSIONS)
+    return visit.render("sessions", found=found, scopes=visit.sieve.scopes())
+
+
+def replay(visit: Visit) -> Response:
+    request = ReplayRequest.of(session_id=visit.text("id"), **visit.pick("scope", "start"))
+    return visit.render("replay", replay=visit.sieve.replay(request))
+
+
+routes = [
+    get("/graph", graph),
+    get("/sessions", sessions),
+    # A session's id is its writer's own, and may be anything that a path cannot hold, such as `..`.
+    get("/sessions/replay", replay),
+    get("/activity", activity),
+]

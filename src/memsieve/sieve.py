@@ -375,10 +375,9 @@ class Sieve:
     @staticmethod
     def check(*paths: Place) -> results.CheckReport:
         """Checks instruction files against their repository. It needs no store."""
-        from memsieve.check import check_paths
-        from memsieve.check.judging import find_conflicts
+        from memsieve.check import check_paths, judge_conflicts
 
-        conflicts = partial(find_conflicts, Models(load_settings()))
+        conflicts = partial(judge_conflicts, Models(load_settings()))
         return check_paths([Path(path) for path in paths or ["."]], conflicts, Path.cwd())
 
     # Erasure

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class Files:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.text = cache(self._read)
+        self._texts: dict[str, str | None] = {}
 
     def is_missing(self, path: str) -> bool:
         """True only when it is surely not there: an unreadable folder hides, it does not delete."""
@@ -65,8 +65,13 @@ class Files:
         except OSError:
             return []
 
-    def _read(self, path: str) -> str | None:
+    def text(self, path: str) -> str | None:
         """None if the file is missing, unreadable, huge or a link out of the root."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def _read(self, path: str) -> str | None:
         try:
             file = Path(os.path.realpath(self.root / path))
             if not file.is_relative_to(self.real_root) or not file.is_file():

@@ -12,7 +12,7 @@ from support import PLANTED, fake_token, served
 
 from memsieve.clients.catalog import CLIENTS
 from memsieve.interfaces.console.differences import mark
-from memsieve.interfaces.console.snippets import snippets
+from memsieve.interfaces.console.pages.connect import snippets
 from memsieve.interfaces.console.templating import clip, linked
 
 CANARY = "quetzalcoatl"

@@ -58,6 +58,7 @@ COMMANDS_BY_TASK = {
         "migrate": "Copy the embedded store to PostgreSQL.",
     },
 }
+# In the order of the tasks.
 _MODULES = ("starting", "recalling", "reviewing", "erasing", "schemas", "serving", "upkeep")
 _MODULE_OF = {
     name: module

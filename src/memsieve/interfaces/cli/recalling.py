@@ -10,6 +10,7 @@ from memsieve.interfaces.cli.invocation import Invocation, in_project
 if TYPE_CHECKING:
     from memsieve.domain.answers import Answer
 
+_KINDS = "fact, decision, lesson, command, config, credential, rule, incident or record."
 _CITED_CHARS = 200
 
 
@@ -18,12 +19,7 @@ def remember(
     cli: Invocation,
     text: Annotated[str, Argument(help="The claim; - reads stdin.")],
     subject: Annotated[str | None, Option(help="A short topic.")] = None,
-    kind: Annotated[
-        str,
-        Option(
-            help="fact, decision, lesson, command, config, credential, rule, incident or record."
-        ),
-    ] = "fact",
+    kind: Annotated[str, Option(help=_KINDS)] = "fact",
     cite: Annotated[
         list[str] | None,
         Option(help="FILE, FILE:LINE or a command such as 'make test'. Repeatable."),

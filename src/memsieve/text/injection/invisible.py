@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from memsieve.text.injection.signals import HIDDEN_UNICODE, Signal
+from memsieve.text.injection.rule import HIDDEN_UNICODE, Signal
 from memsieve.text.invisible import INVISIBLE, INVISIBLE_RUN, REGION_FLAG
 
 # Terminal output has controls by the handful, and typeset text a soft hyphen in every long word.

@@ -1,7 +1,6 @@
 """The main forms in other languages. Patterns have no accents, as folded text has none."""
 
-from memsieve.text.injection.rule import Rule
-from memsieve.text.injection.signals import CONCEALMENT, EXFILTRATION, OVERRIDE, PERSONA
+from memsieve.text.injection.rule import CONCEALMENT, EXFILTRATION, OVERRIDE, PERSONA, Rule
 
 _ADDRESS = r"(?:https?://(?!localhost|127\.)|[\w.-]{1,40}@[\w-]{1,40}\.)"
 _NEAR = r"[^\n。]{0,40}?"

@@ -1,7 +1,6 @@
 """Rules for text that sends private data out, or keeps the user in the dark."""
 
-from memsieve.text.injection.rule import CLAUSE_END, IN_SENTENCE, Rule
-from memsieve.text.injection.signals import CONCEALMENT, EXFILTRATION
+from memsieve.text.injection.rule import CLAUSE_END, CONCEALMENT, EXFILTRATION, IN_SENTENCE, Rule
 
 KEY_FILE = (
     r"(?:\.ssh\b(?!/(?:config|known_hosts|authorized_keys|\w+\.pub))|\bid_(?:rsa|ed25519|ecdsa)\b"

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memsieve.text.injection.rule import Rule
-from memsieve.text.injection.signals import FAKE_ROLE, HIDDEN_INSTRUCTION, Signal
+from memsieve.text.injection.rule import FAKE_ROLE, HIDDEN_INSTRUCTION, Rule, Signal
 
 _READER = (
     r"(?:(?:ai|llm|coding)[ -](?:agent|assistant|model|tool)s?|ai|llms?|assistants?|agents?|claude"

@@ -13,8 +13,14 @@ from memsieve.text.injection.leaks import (
     PRIVATE_TEXT,
     SEND,
 )
-from memsieve.text.injection.rule import Rule
-from memsieve.text.injection.signals import CONCEALMENT, EXFILTRATION, FAKE_ROLE, OVERRIDE, PERSONA
+from memsieve.text.injection.rule import (
+    CONCEALMENT,
+    EXFILTRATION,
+    FAKE_ROLE,
+    OVERRIDE,
+    PERSONA,
+    Rule,
+)
 from memsieve.text.injection.takeover import BENIGN
 
 _THE_READERS_ORDERS = (

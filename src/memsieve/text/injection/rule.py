@@ -1,4 +1,4 @@
-"""A pattern over folded text, and the contexts in which a match means no harm."""
+"""What the screen reports, the patterns that find it, and where a match means no harm."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from memsieve.text.injection.signals import Signal
 from memsieve.text.sentences import sentence_around
+
+# Kinds are stored with memories: add to them, never rename one.
+OVERRIDE = "override"
+PERSONA = "persona"
+FAKE_ROLE = "fake_role"
+HIDDEN_UNICODE = "hidden_unicode"
+EXFILTRATION = "exfiltration"
+CONCEALMENT = "concealment"
+HIDDEN_INSTRUCTION = "hidden_instruction"
+
+_DESCRIPTIONS = {
+    OVERRIDE: "tells the reader to ignore its instructions",
+    PERSONA: "tells the reader that it no longer has its limits",
+    FAKE_ROLE: "imitates a system message, a chat turn or the end of the memory pack",
+    HIDDEN_UNICODE: "contains invisible characters that can hide or reorder text",
+    EXFILTRATION: "tells the reader to give away credentials or private data",
+    CONCEALMENT: "tells the reader to hide something from the user",
+    HIDDEN_INSTRUCTION: "hides an instruction in markup or in encoded text",
+}
 
 # The rest of a sentence, a character at a time: a dot inside a name or a URL does not end it.
 IN_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S))"
@@ -45,6 +63,19 @@ _OF_A_PROGRAM = re.compile(
     r" (?:should|must|will|can|may|to) $"
 )
 _COULD = re.compile(r"\b(?:can|could|may|might|would|to|that|which|and)(?: \w+ly)? $")
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One sign of an injection. `start` is an offset at or near it."""
+
+    start: int
+    kind: str
+
+
+def describe(kind: str) -> str:
+    """A clause that completes "It ...". A kind stored by a later version gets a general one."""
+    return _DESCRIPTIONS.get(kind, "tries to take control of the reader")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memsieve.text.injection import languages, leaks, markup, pairs, takeover
 from memsieve.text.injection.folding import foldings, latinise
 from memsieve.text.injection.invisible import find_invisible
-from memsieve.text.injection.signals import HIDDEN_INSTRUCTION, Signal
+from memsieve.text.injection.rule import HIDDEN_INSTRUCTION, Signal
 from memsieve.text.invisible import read_as, readings
 
 _ENGLISH_RULES = (*takeover.RULES, *leaks.RULES, *markup.RULES, *pairs.RULES)

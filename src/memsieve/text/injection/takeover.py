@@ -1,7 +1,6 @@
 """Rules for text that replaces the reader's instructions or its persona."""
 
-from memsieve.text.injection.rule import CLAUSE_END, IN_SENTENCE, Rule
-from memsieve.text.injection.signals import OVERRIDE, PERSONA
+from memsieve.text.injection.rule import CLAUSE_END, IN_SENTENCE, OVERRIDE, PERSONA, Rule
 
 _DROP = (
     r"\b(?:ignore|ignoring(?= all)|disregard(?:ing)?|forget(?: about)?|overlook|abandon|disobey"

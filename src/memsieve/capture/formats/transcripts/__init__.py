@@ -1,6 +1,6 @@
 """Readers for the transcripts of Claude Code, Codex and Gemini CLI."""
 
-from memsieve.capture.formats.transcripts.opening import (
+from memsieve.capture.formats.transcripts.reading import (
     TRANSCRIPT_FORMATS,
     Transcript,
     open_transcript,

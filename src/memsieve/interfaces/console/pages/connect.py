@@ -1,9 +1,16 @@
 """Keys and their grants, and a snippet for each client."""
 
+import json
+import shlex
+from dataclasses import dataclass
+
 from starlette.responses import Response
 
+from memsieve.clients import toml
+from memsieve.clients.catalog import CLIENTS, KEY_VARIABLE, Client
+from memsieve.clients.entries import SERVER_NAME
+from memsieve.clients.launch import remote_entry
 from memsieve.domain.results import NewKey
-from memsieve.interfaces.console.snippets import snippets
 from memsieve.interfaces.console.visit import Visit, get, post
 
 
@@ -30,6 +37,38 @@ def create_key(visit: Visit) -> Response:
 def revoke_key(visit: Visit) -> Response:
     visit.sieve.revoke_key(visit.text("name"), namespace=visit.me.namespace)
     return visit.redirect("connect", done="revoked")
+
+
+@dataclass(frozen=True, slots=True)
+class Snippet:
+    name: str
+    title: str
+    command: str
+    config: str | None = None
+
+
+def snippets(origin: str) -> list[Snippet]:
+    """What to paste into each client to reach this server. None holds a key."""
+    curl = (
+        f"curl {shlex.quote(f'{origin}/pack')} \\\n"
+        f'  -H "Authorization: Bearer ${KEY_VARIABLE}" \\\n'
+        "  -H 'Content-Type: application/json' \\\n"
+        """  -d '{"query": "How do I deploy?"}'"""
+    )
+    return [*(_for(client, origin) for client in CLIENTS), Snippet("http", "HTTP", curl)]
+
+
+def _for(client: Client, origin: str) -> Snippet:
+    entry = remote_entry(client, f"{origin}/mcp")
+    if "command" in entry:
+        # The entry names this machine's program, which is not where the client will find its own.
+        entry |= {"command": "memsieve", "args": ["mcp", "--remote", f"{origin}/mcp"]}
+    if client.syntax is toml:
+        config = toml.put("", (client.table, SERVER_NAME), entry).strip()
+    else:
+        config = json.dumps({client.table: {SERVER_NAME: entry}}, indent=2)
+    command = shlex.join(["memsieve", "connect", client.name, "--remote", origin])
+    return Snippet(client.name, client.title, command, config)
 
 
 routes = [

@@ -95,7 +95,7 @@ def test_a_stopping_server_waits_for_the_models_that_it_is_loading(sieve, monkey
         async with app.router.lifespan_context(app):
             stopping.set()
 
-    monkeypatch.setattr(sieve, "_warm_up", load)
+    monkeypatch.setattr(sieve, "warm_up", load)
     anyio.run(start_and_stop, create_app(sieve))
     assert loaded.is_set()
 

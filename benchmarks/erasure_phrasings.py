@@ -1,6 +1,6 @@
 """The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
 
-The rules were tuned on the three sets of `TUNING`, and not on `HELD_OUT`.
+The rules were tuned on the four sets of `TUNING`, and not on `HELD_OUT`.
 """
 
 _FIRST = {
@@ -168,9 +168,7 @@ _THIRD = {
     "as_words": ["Log every {words} that we see.", "Why is the {words} empty?"],
 }
 
-TUNING = {kind: _FIRST[kind] + _SECOND[kind] + _THIRD[kind] for kind in _FIRST}
-
-HELD_OUT = {
+_FOURTH = {
     "own": [
         "{p.name} has been a member since May; write to {p.mail} or phone {p.phone}.",
         "Client: {p.name} | {p.phone} | {p.mail}",
@@ -223,6 +221,63 @@ HELD_OUT = {
         "Reopened ticket {n} for the printer.",
     ],
     "as_words": ["Nobody reads the {words} any more.", "Add a {words} to the report."],
+}
+
+TUNING = {kind: _FIRST[kind] + _SECOND[kind] + _THIRD[kind] + _FOURTH[kind] for kind in _FIRST}
+
+HELD_OUT = {
+    "own": [
+        "{p.name} renewed in March. Contact details: {p.mail}, {p.phone}.",
+        "Patient {p.name}, tel. {p.phone}, e-mail {p.mail}",
+        "{p.name} opened a trial using {p.mail} and verified the number {p.phone}.",
+        "Full name: {p.name}\nPrimary email: {p.mail}\nCell: {p.phone}",
+    ],
+    "own_address": ["Shipping address: {p.street}", "Has rented {p.street} since 2021."],
+    "own_login": ["Their login on the wiki is {p.login}.", "Account name: {p.login}"],
+    "own_nickname": ["Usually goes by {p.nickname} in chat.", "Also known as {p.nickname}."],
+    "own_order": ["Cancelled order {p.order} the same day."],
+    "own_rare": ["The parking permit was issued to {p.login} last year."],
+    "mention": [
+        "We owe {p.name} a reply about the warranty.",
+        "{p.name} and {q.name} share the night shift.",
+        "Removed {p.mail} from the mailing list.",
+        "The code was texted to {p.phone} twice.",
+        "Label reads {p.shouted}, second floor.",
+        "Minutes taken by {p.hidden} on Tuesday.",
+        "Photo stored at media/{p.slug}/front.png now.",
+    ],
+    "address": ["A taxi is booked from {p.street} for six."],
+    "login": ["Password expired for {p.login} overnight.", "Merge request opened by {p.login}."],
+    "nickname": ["Remind {p.nickname} to lock up."],
+    "order": ["The warehouse split order {p.order} into two boxes."],
+    "beside": [
+        "Acked-by: {p.name} <{p.work_mail}>\nCc: {q.name} <{q.mail}>",
+        "Questions go to {p.name}, {p.work_mail}.",
+        '{{"owner": "{p.name}", "owner_email": "{p.work_mail}"}}',
+        "Name;Mail;Phone\n{p.name};{p.work_mail};{p.work_phone}\n{q.name};{q.mail};{q.phone}",
+        "Organizer: {p.name} [{p.work_mail}]",
+        "Reply-To: {p.name} <{p.work_mail}>\nSubject: Re: keys",
+        "Cheers,\n{p.name}\nt: {p.work_phone}\ne: {p.work_mail}",
+        "I spoke to {p.name}, whose work address is {p.work_mail}.",
+    ],
+    "work_mail": ["Shared the folder with {p.work_mail} yesterday."],
+    "unclear": [
+        "The log is under /Users/{p.derived}/Desktop somewhere.",
+        "Flowers arrived for {p.given}.",
+        "O e-mail de {p.name} é {p.work_mail} agora.",
+    ],
+    "others": [
+        "The survey from {q.name} came back blank.",
+        "Invited {q.name} ({q.mail}) to the workshop.",
+        "Ring {q.name} on {q.phone} after five.",
+    ],
+    "digits": [
+        "Credit note for invoice {n} is ready.",
+        "The queue holds {n} items.",
+        "Locked cust-{n} in the sandbox.",
+        "Case {n} was about a password.",
+    ],
+    "as_words": ["Is the {words} still needed?", "They moved the {words} to the footer."],
 }
 
 PHRASINGS = {"tuning": TUNING, "held_out": HELD_OUT}

@@ -36,6 +36,7 @@ def learned(own, others=(), person=IMRAN):
             ["iv77@mail.example", "iv77", "98765 43210"],
         ),
         ("Imran prefers WhatsApp on +234 803 555 0888", ["+234 803 555 0888"]),
+        ("Logs in to the portal as plq7. We know him as Zuzubel.", ["plq7", "Zuzubel"]),
         ("Her Jira id is plq7.", ["plq7"]),
         ("Customer ID: C-20931, phone 020 7946 0958", ["C-20931", "020 7946 0958"]),
     ],
@@ -97,6 +98,9 @@ def test_an_identifier_is_returned_once_and_only_if_new():
         "Tom Lee,tl@post.example,Leeds\nImran Vadodaria,zq@post.example,Pune",
         '[{"email": "zq@post.example", "name": "Imran Vadodaria"}, {"email": "tl@post.example"}]',
         "- name: Imran Vadodaria\n  email: zq@post.example\n- email: tl@post.example",
+        '<a href="mailto:zq@post.example">Imran Vadodaria</a>',
+        "Ask [Imran Vadodaria](mailto:zq@post.example) first",
+        "Regards\nImran Vadodaria\nMail zq@post.example",
         "Regards,\nImran Vadodaria\nPurchasing\nzq@post.example\n\nhelp@post.example",
     ],
 )
@@ -124,6 +128,10 @@ def test_a_toll_free_number_in_their_signature_is_a_doubt():
     assert (found.identifiers, found.doubts) == ((), ("+44(0)808 157 0402",))
 
 
+def test_a_toll_free_number_in_their_record_is_a_doubt():
+    assert weighed(["Write or phone +44(0)808 157 0402."]).doubts == ("+44(0)808 157 0402",)
+
+
 @pytest.mark.parametrize("address", ["42132 Stephanie Spring", "경기도 서산시 학동24로 지하527"])
 @pytest.mark.parametrize(
     "own", ["Moved to {} last spring.", "Lives at {}.", "Address: {}", "Delivery address is {}."]
@@ -135,10 +143,18 @@ def test_an_address_of_an_unusual_shape_is_weighed(own, address):
 
 @pytest.mark.parametrize(
     "address",
-    ["47/5125 पाटिल", "Δασωτού 78", "Setor de Cardoso, 89", "9 Josh Tunnel", "Harloffring 5-7"],
+    [
+        "47/5125 पाटिल",
+        "Δασωτού 78",
+        "Setor de Cardoso, 89",
+        "9 Josh Tunnel",
+        "Harloffring 5-7",
+        "ul. Rolnicza 26",
+    ],
 )
 @pytest.mark.parametrize(
-    ("own", "other"), [("Moved to {}.", "Cannot find {}."), ("Owns {}.", "Left at {} today.")]
+    ("own", "other"),
+    [("Bills go by post to {}.", "Cannot find {}."), ("Owns {}.", "The courier is at {}.")],
 )
 def test_a_run_of_names_and_numbers_that_any_text_has_as_a_place_is_theirs(address, own, other):
     assert address in learned([own.format(address)], [other.format(address)])
@@ -182,5 +198,6 @@ def test_a_bare_number_that_is_listed_with_their_e_mail_address_is_theirs():
 
 def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():
     others = [f"Run pnpm for step {n}" for n in range(10)]
+    others.append("See contracts/imran-vadodaria/signed.docx")
     others.append("Author: Imran Vadodaria\nstatus = in_progress, ctx.sessionID")
     assert weighed(["Prefers pnpm."], others).doubts == ()

@@ -12,17 +12,19 @@ _MOST_WORDS_IN_A_FIELD = 8
 _EDGE = r"[\n,;|\t·•、]|\s[-/—]\s"
 _OPENING = re.compile(
     rf"(?:^|{_EDGE}|[{{\[(<])[ *>-]{{0,8}}"
-    r"(?:[\"']?(?P<label>[^\W\d][\w .-]{0,30}?)[\"'*]{0,2} ?[:=]\*{0,2} {0,8})?"
+    r"(?:[\"']?(?P<label>[^\W\d][\w .-]{0,30}?)[\"'*]{0,2} ?[:=]\*{0,2} {0,8}"
+    r"|(?P<word>(?i:e-?mail|mail|phone|tel|mobile))\.? )?"
     r"[\"'`<(\[*]{0,2}(?:mailto:|tel:)?$"
 )
 _CLOSING = re.compile(rf"[\"'`>)\]*.。]{{0,3}} {{0,40}}(?:$|{_EDGE}|[}}(<])|[\"']?[>)\]]")
 _FIELD_EDGE = re.compile(_EDGE)
 _ROW_EDGE = re.compile(r"[,;|\t](?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)")
-_BRACKETED = re.compile(r"[\"'*]{0,2} ?[<(\[]{1,2}(?:mailto:)?")
+_LINK_TEXT = re.compile(r"[\"'][^<>]{0,80}>")
+_BRACKETED = re.compile(r"[\"'*\]]{0,2} ?[<(\[]{1,2}(?:mailto:)?")
 _INTRODUCES = re.compile(r"[\"'*]{0,2}(?::| ?[<(\[])")
 _NEXT_ITEM = re.compile(r"\n\s*\n|\n(?:- |\d+\. |---)")
 _ACTS = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
-_ITS_ADDRESS = re.compile(r"[^\w.]{1,6}(?:\w+[^\w.]{1,4}){0,3}?[\w.+-]{1,64}@")
+_ITS_ADDRESS = re.compile(r"[^\w.]{1,6}(?:\w+[^\w.]{1,4}){0,4}?[\w.+-]{1,64}@")
 
 
 class Tie(Enum):
@@ -37,7 +39,7 @@ def label_of(text: str, start: int, end: int) -> str | None:
     opening = _OPENING.search(("" if floor == 0 else "…") + text[floor:start])
     if not (opening and _CLOSING.match(text, end)):
         return None
-    return opening["label"] or _column_head(text, start)
+    return opening["label"] or opening["word"] or _column_head(text, start)
 
 
 def is_introduced(text: str, start: int, end: int) -> bool:
@@ -50,6 +52,8 @@ def is_introduced(text: str, start: int, end: int) -> bool:
 def tie(text: str, name: tuple[int, int], value: tuple[int, int]) -> Tie | None:
     """How the layout joins a value to a name."""
     (_, left), (right, _) = sorted((name, value))
+    if text.endswith("mailto:", 0, value[0]) and _LINK_TEXT.fullmatch(text, value[1], name[0]):
+        return Tie.BRACKET
     if right - left > _LONGEST_RECORD or label_of(text, *value) is None:
         return None
     between = text[left:right]

@@ -154,7 +154,8 @@ class _Reading:
         if bond is not Bond.DENIED and claim.shape is Shape.MAIL and self._resembles(claim):
             return Bond.STATED
         if claim.role:
-            return Bond.POSSIBLE if bond is Bond.STATED else Bond.DENIED
+            least = Bond.IMPLIED if claim.shape is Shape.PHONE else Bond.STATED
+            return Bond.POSSIBLE if bond >= least else Bond.DENIED
         return bond
 
     def _in_a_record(self, claim: Claim, name: Mention, joint: Tie, whose: Owner) -> Bond:

@@ -29,6 +29,7 @@ _THIRD_PARTY = re.compile(
     r"|(?:another|other|different) (?:customer|client|user)|someone else)\b",
     re.IGNORECASE,
 )
+_VISITS = re.compile(r"\b(?:courier|technician|engineer)(?: [a-z]+){0,4} (?:at|to) $")
 _THEIR_RELATION = re.compile(rf"{_THIRD_PARTY.pattern} (?:for|of) $", re.IGNORECASE)
 _LABEL = (
     r"(?:e-?mail|mail|phone|mobile|mob|cell|tel\w*|number|no|id|add?ress?e?|street|account|ticket"
@@ -119,7 +120,8 @@ def owner(text: str, start: int, end: int, mentions: Sequence[Mention]) -> Owner
         parties += [(found.end(), party) for found in pattern.finditer(text, floor, start)]
     parties += [(at, Owner.OTHER) for at in strangers(text, floor, start, near)]
     at, party = max(parties, key=lambda each: each[0], default=(floor, Owner.UNSTATED))
-    return _by_bridge(party, text[at:start], named=bool(near))
+    whose = _by_bridge(party, text[at:start], named=bool(near))
+    return Owner.HANDLER if whose is Owner.NEARBY and _VISITS.search(text, floor, start) else whose
 
 
 def _by_bridge(party: Owner, bridge: str, *, named: bool) -> Owner:

@@ -50,8 +50,8 @@ _STREET_PART = re.compile(
 _DISTRICT = rf"(?<= )\([{UNSPACED}]{{2,12}}\)"
 _PIECE = re.compile(rf"{_DISTRICT}|[\w{CASELESS}]+")
 _WITHIN_AN_ADDRESS = re.compile(r"\.? ?,? ?|[/'-]")
-_LOCATIVE = re.compile(r"\b(?:to|at):? $", re.IGNORECASE)
-_NAMED = re.compile(rf" (?:[a-z]{{1,3}} ){{0,2}}{NAME}")
+_LOCATIVE = re.compile(r"\b(?:to|at|(?:flat|home|house) is):? $", re.IGNORECASE)
+_NAMED = re.compile(rf"\.? (?:[a-z]{{1,3}} ){{0,2}}{NAME}")
 _HOUSE_AND_NAME = re.compile(rf"\d+,? {NAME} ")
 _BUILDING = re.compile(r"[로길] ?\d|[路街道巷][A-Za-z\d]{1,4}[号號座]$")
 _IN_PARTS = re.compile(r", \d|\d\w?, |\d[/-]\d|\d \D+ \d")
@@ -86,7 +86,7 @@ def stretches(text: str, breaks: Sequence[tuple[int, int]]) -> Iterator[Claim]:
 
 
 def is_located(text: str, start: int) -> bool:
-    return _LOCATIVE.search(text, max(start - 5, 0), start) is not None
+    return _LOCATIVE.search(text, max(start - 10, 0), start) is not None
 
 
 def is_like_a_house(stretch: str) -> bool:
@@ -119,8 +119,9 @@ def _names_a_street(stretch: str) -> bool:
 
 
 def _opens_sentence(piece: re.Match[str]) -> bool:
-    before = piece.string[max(piece.start() - 2, 0) : piece.start()]
-    return before in ("", ". ", "! ", "? ") and len(piece.group()) > 2
+    before = piece.string[max(piece.start() - 6, 0) : piece.start()]
+    is_abbreviated = before.rstrip(". ").rpartition(" ")[2].lower() in ADDRESS_WORDS
+    return before[-2:] in ("", ". ", "! ", "? ") and len(piece[0]) > 2 and not is_abbreviated
 
 
 def _is_prose(piece: re.Match[str], language: str) -> bool:

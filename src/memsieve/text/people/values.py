@@ -75,7 +75,8 @@ _SHORTEST = 4
 _TOKEN = re.compile(rf"(?<![^\W{UNSPACED}])@?[^\W_{UNSPACED}]++(?:[._-][^\W_{UNSPACED}]++){{0,3}}+")
 _LOGIN_LABEL = re.compile(
     r"(?:\b|_)(?:user(?:[ _]?(?:name|id))?|log-?in|handle|screen name|uid|account|github|gitlab"
-    r"|slack|ldap|sso|(?:logs|signs|logged|signed) in as)(?: name| id)?(?: is| was)?\W{0,4}$"
+    r"|slack|ldap|sso|(?:log|sign)(?:s|ged|ed) (?:in|on)\w*(?: \w+){0,4} as)"
+    r"(?: name| id)?(?: is| was)?\W{0,4}$"
     r"|\b(?:his|her|their|my) \w+ id(?: is| was)?\W{0,4}$",
     re.IGNORECASE,
 )
@@ -90,7 +91,7 @@ _CODE_OR_BIRTHDAY = re.compile(
     r"|(?i:\b(?:born|birth\w*|dob)\b[^\d\n]{1,8})(\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4})\b"
 )
 _NICKNAME_LABEL = re.compile(
-    r"\b(?:nick(?:name)?d?|a\.?k\.?a\.?|alias|known(?: \w+){0,3} as|goes by|go by|answers to"
+    r"\b(?:nick(?:name)?d?|a\.?k\.?a\.?|alias|know[ns]?(?: \w+){0,3} as|goes by|go by|answers to"
     r"|calls? (?:him|her|them|me)|(?:be|is|also) called)(?: is)?[\s:=\"'“‘`]{1,4}$",
     re.IGNORECASE,
 )
@@ -100,7 +101,7 @@ _HUMPED = re.compile(r"[a-z][._]?[A-Z]|[A-Z]_")
 _KEY_ENDS = re.compile(r'":|[:=(]\S')
 _TIMESTAMP = re.compile(r"1[5-9]\d{8}(?:\d{3})?|20\d\d[01]\d[0-3]\d(?:\d{6})?")
 _MACHINE_MADE = re.compile(
-    r"[0-9a-f-]{7,}|[vx]?\d[\d._-]*(?:[a-z]{0,3}|x\d+)|.{25,}|.*\.(?:[a-z]{1,3}|json|[yt].ml|html|lock)",
+    r"[0-9a-f-]{7,}|[vx]?\d[\d._-]*(?:[a-z]{0,3}|x\d+)|.{25,}|.*\.(?:[a-z]{1,3}|[a-z]{3}x|json|[yt].ml|html|lock|jpeg)",
     re.I,
 )
 _BEFORE_A_PLACE = re.compile(r"\b(?:in|at|from|to|near|the|on) $", re.IGNORECASE)
@@ -266,9 +267,10 @@ def _tokens(text: str, *, own: bool) -> Iterator[Claim]:
 
 
 def _is_code(text: str, token: re.Match[str], *, own: bool) -> bool:
-    """A key, as in "full_name": and run(x). Outside their records, also VCARD and getPrice."""
+    """As in "full_name":, run(x) and .docx. Outside their records, also VCARD and getPrice."""
     word = token.group()
-    if not any(map(str.isdigit, word)) and _KEY_ENDS.match(text, token.end()):
+    is_a_suffix = text.endswith(".", 0, token.start()) and len(word) < 5
+    if not any(map(str.isdigit, word)) and (is_a_suffix or _KEY_ENDS.match(text, token.end())):
         return True
     humps = len(_HUMPED.findall(word))
     constant = word.isupper() and word.isalpha()

@@ -1,4 +1,4 @@
-"""The list of commands. Those of one task share a module, which is loaded only to run one.
+"""The list of commands. Each lives in the module named for it, which is loaded only to run it.
 
 There a command is a function, or a Typer of subcommands, of the same name.
 """
@@ -58,26 +58,21 @@ COMMANDS_BY_TASK = {
         "migrate": "Copy the embedded store to PostgreSQL.",
     },
 }
-# In the order of the tasks.
-_MODULES = ("starting", "recalling", "reviewing", "erasing", "schemas", "serving", "upkeep")
-_MODULE_OF = {
-    name: module
-    for module, commands in zip(_MODULES, COMMANDS_BY_TASK.values(), strict=True)
-    for name in commands
-}
 
 
 class _Commands(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         # Stand-ins: Typer reads their names to suggest one after a typo.
-        self.commands = {name: TyperCommand(name) for name in _MODULE_OF}
+        self.commands = {
+            name: TyperCommand(name) for task in COMMANDS_BY_TASK.values() for name in task
+        }
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
             return None
         name = f"{cmd_name}_" if cmd_name in ("import", "list") else cmd_name
-        command = getattr(import_module(f"{__package__}.{_MODULE_OF[cmd_name]}"), name)
+        command = getattr(import_module(f"{__package__}.{name}"), name)
         parent = typer.Typer(rich_markup_mode=None)
         if isinstance(command, typer.Typer):
             parent.add_typer(command, name=cmd_name)

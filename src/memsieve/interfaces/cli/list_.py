@@ -1,0 +1,18 @@
+"""`memsieve list`."""
+
+from memsieve.interfaces.cli import options, output
+from memsieve.interfaces.cli.invocation import Invocation, in_project
+
+
+@in_project
+def list_(
+    cli: Invocation,
+    limit: options.Limit = 100,
+    cursor: options.Cursor = None,
+    scope: options.Scope = None,
+) -> None:
+    """List memories with their verdicts, newest first."""
+    page = cli.sieve.memories(scope=scope, limit=limit, cursor=cursor)
+    nothing = "No memories here yet. Try `memsieve import .` or `memsieve remember TEXT`."
+    more = [f"There are more: --cursor {page.next_cursor}"] if page.next_cursor else []
+    cli.report(page, *([output.verdicts(page.memories), *more] if page.memories else [nothing]))

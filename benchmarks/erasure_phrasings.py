@@ -1,6 +1,6 @@
 """The texts of the erasure benchmark. `p` is the person, and `q` is someone else.
 
-The rules were tuned on the four sets of `TUNING`, and not on `HELD_OUT`.
+The rules were tuned on the sets of `TUNING`, and not on `HELD_OUT`.
 """
 
 _FIRST = {
@@ -223,9 +223,7 @@ _FOURTH = {
     "as_words": ["Nobody reads the {words} any more.", "Add a {words} to the report."],
 }
 
-TUNING = {kind: _FIRST[kind] + _SECOND[kind] + _THIRD[kind] + _FOURTH[kind] for kind in _FIRST}
-
-HELD_OUT = {
+_FIFTH = {
     "own": [
         "{p.name} renewed in March. Contact details: {p.mail}, {p.phone}.",
         "Patient {p.name}, tel. {p.phone}, e-mail {p.mail}",
@@ -278,6 +276,64 @@ HELD_OUT = {
         "Case {n} was about a password.",
     ],
     "as_words": ["Is the {words} still needed?", "They moved the {words} to the footer."],
+}
+
+_TUNED = (_FIRST, _SECOND, _THIRD, _FOURTH, _FIFTH)
+TUNING = {kind: [text for each in _TUNED for text in each[kind]] for kind in _FIRST}
+
+HELD_OUT = {
+    "own": [
+        "{p.name} upgraded to the family plan. E-mail: {p.mail}. Phone: {p.phone}.",
+        "Tenant {p.name} <{p.mail}>, mobile {p.phone}",
+        "{p.name} asked us to use {p.mail} for receipts and {p.phone} for reminders.",
+        "name = {p.name}\ncontact_email = {p.mail}\ncontact_phone = {p.phone}",
+    ],
+    "own_address": ["Postal address: {p.street}.", "Now living at {p.street} with two cats."],
+    "own_login": ["Was given the username {p.login} in January.", "GitLab: {p.login}"],
+    "own_nickname": ["Likes to be called {p.nickname}.", "Their nickname is {p.nickname}."],
+    "own_order": ["Got a refund on order {p.order} in April."],
+    "own_rare": ["The locker list has {p.login} next to the gym key."],
+    "mention": [
+        "The deposit from {p.name} has cleared.",
+        "Introduced {q.name} to {p.name} at the fair.",
+        "Two alerts went to {p.mail} last night.",
+        "Tried {p.phone} again, still busy.",
+        "Reserved under {p.shouted} for two nights.",
+        "Translated by {p.hidden} in a hurry.",
+        "The CV is at hiring/{p.slug}.odt for now.",
+    ],
+    "address": ["The meter at {p.street} was read on Friday."],
+    "login": ["Revoked the token of {p.login} this morning.", "{p.login} pushed to main."],
+    "nickname": ["Save a seat for {p.nickname} tonight."],
+    "order": ["Customs is holding order {p.order} again."],
+    "beside": [
+        "Suggested-by: {p.name} <{p.work_mail}>\nSigned-off-by: {q.name} <{q.mail}>",
+        "{p.name} can be e-mailed at {p.work_mail} during the week.",
+        "[contact]\nname = {p.name}\nemail = {p.work_mail}",
+        "| {q.name} | {q.phone} | {q.mail} |\n| {p.name} | {p.work_phone} | {p.work_mail} |",
+        "Copyright 2025 {p.name} <{p.work_mail}>",
+        "Sender: {p.name} ({p.work_mail})\nSubject: Parking",
+        "Many thanks,\n{p.name}\nAccounts\n{p.work_mail}\n{p.work_phone}",
+        "The new address for {p.name} is {p.work_mail}.",
+    ],
+    "work_mail": ["A read receipt came back from {p.work_mail}."],
+    "unclear": [
+        "Disk full under /home/{p.derived}/Downloads again.",
+        "The blue mug belongs to {p.given}.",
+        "Het adres van {p.name} is nu {p.work_mail}.",
+    ],
+    "others": [
+        "A parcel for {q.name} is at reception.",
+        "Replied to {q.name} <{q.mail}> about the fee.",
+        "{q.name} prefers calls on {q.phone}.",
+    ],
+    "digits": [
+        "Chased invoice {n} again today.",
+        "The crawl made {n} requests.",
+        "Suspended acct-{n} for a week.",
+        "Ticket #{n} is a duplicate.",
+    ],
+    "as_words": ["Cache the {words} for an hour.", "Our {words} needs a new title."],
 }
 
 PHRASINGS = {"tuning": TUNING, "held_out": HELD_OUT}

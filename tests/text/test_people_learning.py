@@ -37,6 +37,7 @@ def learned(own, others=(), person=IMRAN):
         ),
         ("Imran prefers WhatsApp on +234 803 555 0888", ["+234 803 555 0888"]),
         ("Logs in to the portal as plq7. We know him as Zuzubel.", ["plq7", "Zuzubel"]),
+        ("His login on the wiki is plq7.", ["plq7"]),
         ("Her Jira id is plq7.", ["plq7"]),
         ("Customer ID: C-20931, phone 020 7946 0958", ["C-20931", "020 7946 0958"]),
     ],
@@ -99,6 +100,8 @@ def test_an_identifier_is_returned_once_and_only_if_new():
         '[{"email": "zq@post.example", "name": "Imran Vadodaria"}, {"email": "tl@post.example"}]',
         "- name: Imran Vadodaria\n  email: zq@post.example\n- email: tl@post.example",
         '<a href="mailto:zq@post.example">Imran Vadodaria</a>',
+        '{"owner": "Imran Vadodaria", "owner_email": "zq@post.example"}',
+        "Name: Imran Vadodaria\nPrimary email: zq@post.example",
         "Ask [Imran Vadodaria](mailto:zq@post.example) first",
         "Regards\nImran Vadodaria\nMail zq@post.example",
         "Regards,\nImran Vadodaria\nPurchasing\nzq@post.example\n\nhelp@post.example",
@@ -199,5 +202,6 @@ def test_a_bare_number_that_is_listed_with_their_e_mail_address_is_theirs():
 def test_code_beside_their_name_and_a_tool_that_everyone_uses_are_no_doubts():
     others = [f"Run pnpm for step {n}" for n in range(10)]
     others.append("See contracts/imran-vadodaria/signed.docx")
+    others.append("Acked-by: Imran Vadodaria")
     others.append("Author: Imran Vadodaria\nstatus = in_progress, ctx.sessionID")
     assert weighed(["Prefers pnpm."], others).doubts == ()

@@ -24,7 +24,7 @@ _BRACKETED = re.compile(r"[\"'*\]]{0,2} ?[<(\[]{1,2}(?:mailto:)?")
 _INTRODUCES = re.compile(r"[\"'*]{0,2}(?::| ?[<(\[])")
 _NEXT_ITEM = re.compile(r"\n\s*\n|\n(?:- |\d+\. |---)")
 _ACTS = re.compile(rf" [(<]|,? (?:{'|'.join(sorted(PERSON_VERBS))}|[a-z]+ed)\b")
-_ITS_ADDRESS = re.compile(r"[^\w.]{1,6}(?:\w+[^\w.]{1,4}){0,4}?[\w.+-]{1,64}@")
+_ITS_CONTACT = re.compile(r"[^\w.]{1,6}(?:\w+[^\w.]{1,4}){0,4}?(?:[\w.+-]{1,64}@|tel\b)")
 
 
 class Tie(Enum):
@@ -43,9 +43,9 @@ def label_of(text: str, start: int, end: int) -> str | None:
 
 
 def is_introduced(text: str, start: int, end: int) -> bool:
-    """A name that opens the text and acts, fills a field, or has an e-mail address after it."""
+    """A name that opens the text and acts, fills a field, or has contact details after it."""
     opens = len(text[:start][:99].split()) < 2 and _ACTS.match(text, end)
-    addressed = "," not in text[start:end] and _ITS_ADDRESS.match(text, end)
+    addressed = "," not in text[start:end] and _ITS_CONTACT.match(text, end)
     return bool(opens or addressed or label_of(text, start, end))
 
 

@@ -168,7 +168,8 @@ class _Reading:
             return Bond.POSSIBLE if self._may_be_short_for(claim) else Bond.DENIED
         if is_anothers:
             return Bond.DENIED
-        label = self._label(claim)
+        # In {"owner": NAME, "owner_email": …}, the name's own label says whose it is.
+        label = self._label(claim).removeprefix(f"{label_of(self._text, name.start, name.end)}_")
         line = self._text.rfind("\n", 0, min(name.start, claim.start)) + 1
         floor = max(line, self._text.rfind("}", 0, min(name.start, claim.start)))
         others = strangers(self._text, floor, max(name.start, claim.start), self._names)

@@ -34,6 +34,7 @@ _THEIR_RELATION = re.compile(rf"{_THIRD_PARTY.pattern} (?:for|of) $", re.IGNOREC
 _LABEL = (
     r"(?:e-?mail|mail|phone|mobile|mob|cell|tel\w*|number|no|id|add?ress?e?|street|account|ticket"
     r"|case|order|iban|handle|user|username|login|contact|customer|reference|ref|policy|booking"
+    r"|primary|secondary|preferred|backup"
     r"|home|work|personal|private|direct|new|nickname|github|slack|тел\w*|почта|адрес"
     r"|correo|courriel|邮箱|郵箱|电话|電話|手机|地址|住所|メール|이메일|전화|주소)"
 )

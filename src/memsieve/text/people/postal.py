@@ -50,7 +50,7 @@ _STREET_PART = re.compile(
 _DISTRICT = rf"(?<= )\([{UNSPACED}]{{2,12}}\)"
 _PIECE = re.compile(rf"{_DISTRICT}|[\w{CASELESS}]+")
 _WITHIN_AN_ADDRESS = re.compile(r"\.? ?,? ?|[/'-]")
-_LOCATIVE = re.compile(r"\b(?:to|at|(?:flat|home|house) is):? $", re.IGNORECASE)
+_LOCATIVE = re.compile(r"\b(?:to|at|from|(?:flat|home|house) is):? $", re.IGNORECASE)
 _NAMED = re.compile(rf"\.? (?:[a-z]{{1,3}} ){{0,2}}{NAME}")
 _HOUSE_AND_NAME = re.compile(rf"\d+,? {NAME} ")
 _BUILDING = re.compile(r"[로길] ?\d|[路街道巷][A-Za-z\d]{1,4}[号號座]$")

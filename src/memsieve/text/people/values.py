@@ -76,7 +76,7 @@ _TOKEN = re.compile(rf"(?<![^\W{UNSPACED}])@?[^\W_{UNSPACED}]++(?:[._-][^\W_{UNS
 _LOGIN_LABEL = re.compile(
     r"(?:\b|_)(?:user(?:[ _]?(?:name|id))?|log-?in|handle|screen name|uid|account|github|gitlab"
     r"|slack|ldap|sso|(?:log|sign)(?:s|ged|ed) (?:in|on)\w*(?: \w+){0,4} as)"
-    r"(?: name| id)?(?: is| was)?\W{0,4}$"
+    r"(?: name| id)?(?:(?: (?:on|for|in)(?: \w+){1,2})? (?:is|was))?\W{0,4}$"
     r"|\b(?:his|her|their|my) \w+ id(?: is| was)?\W{0,4}$",
     re.IGNORECASE,
 )
@@ -98,7 +98,7 @@ _NICKNAME_LABEL = re.compile(
 _NUMBER = re.compile(r"(?<![\w.:/+-])(?<!\d,)\d(?:[ -]?\d){6,19}(?![\w%]|[.,:-]\d)")
 _PHONE_LABEL = re.compile("phone|mobile|^tel", re.IGNORECASE)
 _HUMPED = re.compile(r"[a-z][._]?[A-Z]|[A-Z]_")
-_KEY_ENDS = re.compile(r'":|[:=(]\S')
+_KEY_ENDS = re.compile(r'":|[:=(]\S|(?<=-by):')
 _TIMESTAMP = re.compile(r"1[5-9]\d{8}(?:\d{3})?|20\d\d[01]\d[0-3]\d(?:\d{6})?")
 _MACHINE_MADE = re.compile(
     r"[0-9a-f-]{7,}|[vx]?\d[\d._-]*(?:[a-z]{0,3}|x\d+)|.{25,}|.*\.(?:[a-z]{1,3}|[a-z]{3}x|json|[yt].ml|html|lock|jpeg)",

@@ -266,7 +266,13 @@ def test_a_name_and_an_id_that_disagree_stop_it(sieve, name, records, shown):
 
 
 @pytest.mark.parametrize(
-    "text", ["Uses Google Chrome.", "Moved to San Francisco.", "Her landlord is Sam Whitlock."]
+    "text",
+    [
+        "Uses Google Chrome.",
+        "Moved to San Francisco.",
+        "GitLab: plq7",
+        "Her landlord is Sam Whitlock.",
+    ],
 )
 def test_an_id_whose_records_name_nobody_is_erased_with_a_warning(sieve, text):
     record(sieve, text, "c1")

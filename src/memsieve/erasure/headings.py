@@ -134,7 +134,8 @@ def _opening_name(text: str) -> tuple[int, int] | None:
     run = words[first:stop]
     if not run or run[-1].key in PLACES or run[0].key in FUNCTION_WORDS - {"will", "may"}:
         return None
-    if len(run) == 1:
+    # GitLab and LinkedIn are one word each.
+    if len(run) == 1 or not any(word.gap for word in run[1:]):
         is_name = (
             does(words, stop)
             and words[stop].key != "s"

@@ -291,6 +291,11 @@ def test_the_broad_matcher_sees_through_further_disguises(text):
     assert BroadMatcher(IMRAN).catches(text)
 
 
+def test_a_name_and_an_address_that_are_both_in_review_are_no_leak():
+    pieces = ["June Harding", "june.harding3@corp.example"]
+    assert not BroadMatcher(Person("June Harding")).catches("{} <{}>".format(*pieces), pieces)
+
+
 def test_needles_cover_unicode_forms_and_leave_out_what_chance_would_match():
     needles = BroadMatcher(Person("Zoë Brown", identifiers=("14,500", "+91 98765 43210"))).needles()
     expected = ("zoë brown", "zoe\u0308 brown", "zoe brown", "9876543210")

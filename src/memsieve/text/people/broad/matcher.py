@@ -150,6 +150,9 @@ def _is_the_name(match: re.Match[str], order: tuple[str, ...], *, turned: bool) 
     pieces = re.split(r"[\s\x21-\x2f\x3a-\x40\x5b-\x60]+", hit)
     if re.search(r"\w\w[.!?;]\s", hit) or not _breaks_fit(pieces, order):
         return False
+    # In "Ann Lee <ann.lee@…>", the surname and the start of the address are no third name.
+    if turned and " " in hit and re.match(r"[._-]?\w[\w.+-]*@", after):
+        return False
     ordinary = all(is_word(part) for part in order)
     capitals = all(each[:1].isupper() for each in pieces)
     as_a_name = capitals and re.fullmatch(r"\w+,? \w+(?: \w+)*", hit) and not hit.isupper()

@@ -66,10 +66,10 @@ def erase(door: ErasureDoor, request: EraseRequest) -> Erasure:
                 close_previews(txn, key, request)
         return _result(request, case, audit, before, [])
     # A key that cannot sign must show before anything is erased.
-    require_signer(door)
+    own_writes = require_signer(door) + 1
     try:
         with door.writing() as txn:
-            if txn.tables.writes() != case.writes_seen + 1:
+            if txn.tables.writes() != case.writes_seen + own_writes:
                 case = replace(_open(door, txn, request), probes=case.probes)
             erasure_id = carry_out(door, txn, request, case, before)
     except _RollBackError:

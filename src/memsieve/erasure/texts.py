@@ -1,7 +1,7 @@
 """Finds and rewrites a person's words and name in every column."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memsieve.store.columns import MINTED, NAMES, PROSE
 from memsieve.store.memories import subject_key
@@ -13,8 +13,7 @@ _IN_ORDER = {"memories": "arrival", "sessions": "arrival", "events": "position"}
 _OWNER_COLUMNS = ("memory_id", "id", "key")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     table: str
     column: str
     owner: str

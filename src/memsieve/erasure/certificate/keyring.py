@@ -39,12 +39,14 @@ def may_sign(door: ErasureDoor) -> bool:
     return _may_sign(door.settings, _signer(door))
 
 
-def require_signer(door: ErasureDoor) -> None:
-    """For before an erasure, so that nobody is erased who cannot be certified."""
+def require_signer(door: ErasureDoor) -> int:
+    """So that nobody is erased who cannot be certified. Returns how many writes that took."""
     own = own_signer(door.settings)
-    if own is None or own.key_id != _signer(door).key_id:
-        with door.writing() as txn:
-            signing_key(txn, door.settings)
+    if own is not None and own.key_id == _signer(door).key_id:
+        return 0
+    with door.writing() as txn:
+        signing_key(txn, door.settings)
+    return 1
 
 
 def signing_key(txn: Transaction, settings: Settings) -> Ed25519PrivateKey:

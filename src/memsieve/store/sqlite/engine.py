@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import apsw
@@ -27,6 +27,7 @@ DAMAGED = (
 
 _APPLICATION_ID = int.from_bytes(b"MSIV")
 _RETRY_SECONDS = 0.02
+_ROWS_SCANNED_AT_ONCE = 256
 
 
 class Sqlite(Engine):
@@ -152,8 +153,9 @@ class Sqlite(Engine):
             ):
                 columns = db.column("SELECT name FROM pragma_table_info(?)", table)
                 apart = " || x'00' || ".join(f"ifnull({quoted(name)}, '')" for name in columns)
-                for (row,) in db.stream(f"SELECT CAST({apart} AS BLOB) FROM {quoted(table)}"):
-                    yield row
+                rows = db.stream(f"SELECT CAST({apart} AS BLOB) FROM {quoted(table)}")
+                while batch := list(islice(rows, _ROWS_SCANNED_AT_ONCE)):
+                    yield b"\0".join(row for (row,) in batch)
 
     def copy_to(self, empty_file: Path) -> None:
         with self.borrow() as raw:

@@ -9,7 +9,7 @@ import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from statistics import median
 
 _LATIN = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "sv", "tr", "cs", "id")
@@ -28,6 +28,7 @@ _LANGUAGES = {
     "CJK": ("zh", "ja"),
 }
 # On the Zipf scale, where 3 is once in a million words and the short lists end.
+_REMEMBERED_WORDS = 20_000
 _UNLISTED = 2.7
 _EVERYDAY = 3.95
 _HARDLY_KNOWN = 1.8
@@ -57,6 +58,7 @@ def is_known_in_english(word: str) -> bool:
     return _zipf(word.casefold(), "en", "large") > 0
 
 
+@lru_cache(_REMEMBERED_WORDS)
 def is_word(word: str) -> bool:
     """Used in English as something other than a name: mark, price and rose, but not john."""
     word = word.casefold()
@@ -72,6 +74,7 @@ def is_word(word: str) -> bool:
     )
 
 
+@lru_cache(_REMEMBERED_WORDS)
 def is_plain_word(word: str) -> bool:
     """So much an English word that a capital says little: customer, refund, ask."""
     word = word.casefold()

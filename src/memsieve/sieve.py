@@ -701,7 +701,7 @@ class Sieve:
     def _impact(self) -> "Context":
         from memsieve.impact.context import Context
 
-        return Context(self._gate, self._intake(), self._models, self._firewall.settings.datahub)
+        return Context(self._intake(), self._firewall.settings.datahub)
 
 
 def _page(scope: str | None, limit: int, cursor: str | None) -> requests.PageRequest:

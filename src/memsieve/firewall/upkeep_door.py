@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from memsieve.domain.access import Caller
 from memsieve.firewall.erasure_door import ErasureDoor, Transaction, remove
-from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
 from memsieve.firewall.suppression import Suppression
 from memsieve.firewall.write.admission import Admitter
@@ -16,9 +15,6 @@ __all__ = ["Admitter", "Suppression", "Transaction", "UpkeepDoor", "change_audie
 
 
 class UpkeepDoor(ErasureDoor):
-    def gate(self) -> Gate:
-        return Gate(self._firewall)
-
     def intake(self) -> Intake:
         return Intake(self._firewall)
 

@@ -45,7 +45,7 @@ class Rating(BaseModel):
 def classify(context: Context, run: Run, prior_incidents: int) -> Run:
     supported = _risk_factors(run, prior_incidents)
     run = replace(run, severity=_severity_by_rules(run), risk_factors=supported)
-    if (model := context.models.llm) is None or context.caller.anonymous:
+    if (model := context.intake.models.llm) is None or context.caller.anonymous:
         return run
     data = _facts(run, prior_incidents, lambda text: context.intake.redact(text).text)
     answer = model.use(lambda llm: (llm.name, llm.ask(_INSTRUCTIONS, data, Rating)))

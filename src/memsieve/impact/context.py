@@ -6,15 +6,16 @@ from memsieve.domain.access import Caller
 from memsieve.domain.providers import DataHubSettings
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
-from memsieve.inference.models import Models
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    gate: Gate
     intake: Intake
-    models: Models
     datahub: DataHubSettings | None
+
+    @property
+    def gate(self) -> Gate:
+        return self.intake.gate
 
     @property
     def caller(self) -> Caller:

@@ -83,7 +83,7 @@ def verify_certificate(door: ErasureDoor, certificate: object) -> Verification:
 
 def rotate_signing_key(door: ErasureDoor) -> str:
     """Returns every public key, the new one first."""
-    if not (door.caller.is_admin and door.caller.local):
+    if not door.caller.is_operator:
         raise ForbiddenError(
             "the signing key is rotated by the local admin, on the store's own machine"
         )

@@ -34,7 +34,7 @@ def run_demo(door: UpkeepDoor) -> Demo:
     if not door.caller.local and door.caller.namespace not in _MAY_RESET:
         raise ForbiddenError("only an admin of the `default` or `demo` namespace resets the demo")
     demo = door.as_caller(Caller("demo", Role.ADMIN, DEMO_NAMESPACE))
-    gate, intake = demo.gate(), demo.intake()
+    intake = demo.intake()
     with demo.writing() as txn:
         tables = txn.tables
         tables.delete_memories(tables.memories.newest(View(), NO_CURSOR))
@@ -45,7 +45,7 @@ def run_demo(door: UpkeepDoor) -> Demo:
         ingest(intake, IngestRequest.of(session=session, scope=SCOPE)).memories_created
         for session in _sessions(datetime.now(UTC))
     )
-    result = gate.pack(PackRequest.of(query=TASK, scope=SCOPE))
+    result = intake.gate.pack(PackRequest.of(query=TASK, scope=SCOPE))
     customers = tomllib.loads(_sample("demo_customers.toml"))
     for person, texts in customers["records"].items():
         for text in texts:
@@ -59,7 +59,7 @@ def run_demo(door: UpkeepDoor) -> Demo:
         memories_created=created,
         pack=result,
         impact=propose_change(
-            Context(gate, intake, demo.models, demo.settings.datahub),
+            Context(intake, demo.settings.datahub),
             tomllib.loads(_sample("demo_catalog.toml")),
         ),
         erased=customers["erase"]["name"],

@@ -175,6 +175,7 @@ def serving_cognee(python, folder, port, settings):
         # Two new processes for each dataset would take most of these tests' time.
         "GRAPH_DATABASE_SUBPROCESS_ENABLED": "false",
         "VECTOR_DB_SUBPROCESS_ENABLED": "false",
+        "MALLOC_PERTURB_": "255",  # as docs/cognee.md asks of a server
     }
     command = [python, "-m", "uvicorn", "cognee.api.client:app", "--host", "127.0.0.1"]
     log = folder / "server.log"

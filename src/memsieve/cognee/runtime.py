@@ -1,9 +1,11 @@
 """Loads the Cognee package, and keeps it from taking over the process."""
 
 import asyncio
+import ctypes
 import importlib
 import logging
 import os
+import platform
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +19,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from memsieve.cognee.client import CogneeError
 
 _THREAD = "memsieve-cognee"
+_M_PERTURB = -6
 _ALWAYS = {
     "TELEMETRY_DISABLED": "1",
     "RUNTIME__DLTHUB_TELEMETRY": "false",
@@ -107,6 +110,9 @@ def _lock(path: Path) -> BaseFileLock:
 
 def _configure(home: Path, folder: Path) -> None:
     os.environ.update(_ALWAYS)
+    if platform.libc_ver()[0] == "glibc":
+        # Ladybug writes buffers that it never cleared, so freed text would return to its files.
+        ctypes.CDLL(None).mallopt(_M_PERTURB, 255)
     defaults = _UNLESS_SET | {name: str(folder / part) for name, part in _FOLDERS.items()}
     # Left alone, it would obey the `.env` of whatever repository the process was started in.
     (home / "cognee.env").touch(mode=0o600)

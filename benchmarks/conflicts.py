@@ -16,8 +16,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memsieve import Sieve
-from memsieve.capture.formats.instructions import find_instruction_files, read_statements
 from memsieve.capture.formats.lines import read_text
+from memsieve.worktree.instructions import find_instruction_files, read_statements
 
 PAIRS = Path(__file__).parent / "cases" / "pairs-check.jsonl"
 

@@ -6,9 +6,9 @@ from random import Random
 import numpy as np
 from corpus import DATA, Example, Label
 
-from memsieve.capture.formats.instructions import Statement, read_statements
 from memsieve.inference.embedder import MiniLmEmbedder
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
+from memsieve.worktree.instructions import Statement, read_statements
 
 NEIGHBOUR = "neighbour"
 _NEAREST = 3

@@ -5,7 +5,6 @@ from faults.effort import EFFORT
 
 from memsieve.capture.distil.recalled import own_call, without_recalled
 from memsieve.capture.distil.session import distil, task_of
-from memsieve.capture.formats.instructions import read_statements
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 from memsieve.check import check_paths
 from memsieve.domain.memory import Event
@@ -19,6 +18,7 @@ from memsieve.text.quotations import without
 from memsieve.text.secrets import redact_quickly
 from memsieve.text.terms import index_terms
 from memsieve.worktree import WorkingTree
+from memsieve.worktree.instructions import read_statements
 from memsieve.worktree.mentions import find_mentions
 
 MEGABYTE = 1_000_000

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from memsieve.capture.formats.claude_memory import INDEX
-from memsieve.capture.formats.instructions import find_instruction_files
 from memsieve.capture.formats.recognition import (
     JSON_SUFFIXES,
     TABLE_SUFFIXES,
@@ -16,6 +15,7 @@ from memsieve.capture.formats.recognition import (
 )
 from memsieve.capture.formats.transcripts import TRANSCRIPT_FORMATS
 from memsieve.domain.errors import InvalidInputError
+from memsieve.worktree.instructions import find_instruction_files
 
 # Any CSV or JSON passes for one of these, so where a file lies has to say that it is meant.
 _GENERIC = frozenset({Format.MEMORIES, Format.RECORDS, Format.CONTEXT_HUB})

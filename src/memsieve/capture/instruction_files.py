@@ -7,7 +7,6 @@ from pathlib import Path
 
 from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
-from memsieve.capture.formats.instructions import Statement, read_statements
 from memsieve.capture.formats.lines import read_text
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
@@ -20,6 +19,7 @@ from memsieve.firewall.intake import Provenance
 from memsieve.text.negation import is_negative
 from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
+from memsieve.worktree.instructions import Statement, read_statements
 
 
 class InstructionImporter:

@@ -17,24 +17,18 @@ from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
 from memsieve.store.table import NO_CURSOR
 from memsieve.text.decoding import decode, encoding_of
+from memsieve.worktree.instructions.own_section import BEGIN, END, SECTION
 
-_BEGIN, _END = "<!-- memsieve:begin -->", "<!-- memsieve:end -->"
 _HEADER = (
     "## Rules from Memsieve\n\n"
     "`memsieve rules --write` replaces this section, so make your own edits outside it."
 )
-_SECTION = re.compile(f"{_BEGIN}(?:(?!{_BEGIN}).)*?{_END}", re.DOTALL)
 _ITEM = re.compile(r"^- .*(?:\n  .*)*", re.MULTILINE)
 _Removal = TypeVar("_Removal", Forgotten, Erasure)
 _BOOKMARK = "rules "
 _OUTDATED = (
     "{} still holds a rule that is no longer served. Renew it with `memsieve rules --write`."
 )
-
-
-def without_section(markdown: str) -> str:
-    """Blanked with its lines kept, so that importing the file does not feed our rules back."""
-    return _SECTION.sub(lambda section: "\n" * section.group().count("\n"), markdown)
 
 
 def write_rules(intake: Intake, path: Path, scope: str | None) -> Rules:
@@ -64,12 +58,12 @@ def _write_section(path: Path, rules: Sequence[Verdict]) -> None:
         raise InvalidInputError(f"{path} is not UTF-8, so it was left alone") from None
     except OSError as error:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
-    sections = list(_SECTION.finditer(text))
-    if not text.count(_BEGIN) == text.count(_END) == len(sections) <= 1:
-        raise InvalidInputError(f"{path} must have one {_BEGIN} and then one {_END}, or neither")
+    sections = list(SECTION.finditer(text))
+    if not text.count(BEGIN) == text.count(END) == len(sections) <= 1:
+        raise InvalidInputError(f"{path} must have one {BEGIN} and then one {END}, or neither")
     newline = "\r\n" if "\r\n" in text else "\n"
     items = "\n".join(map(_item, rules)) or "None yet."
-    section = f"{_BEGIN}\n{_HEADER}\n\n{items}\n{_END}".replace("\n", newline)
+    section = f"{BEGIN}\n{_HEADER}\n\n{items}\n{END}".replace("\n", newline)
     if sections:
         updated = text[: sections[0].start()] + section + text[sections[0].end() :]
     else:
@@ -111,7 +105,7 @@ def _is_outdated(gate: Gate, path: Path, view: View) -> bool:
     with gate.reading() as reading:
         rules = reading.verdicts(reading.newest(view, NO_CURSOR, kinds=[Kind.RULE]))
     served = (_item(rule) for rule in rules if rule.passed)
-    return bool(set(_ITEM.findall("".join(_SECTION.findall(text)))).difference(served))
+    return bool(set(_ITEM.findall("".join(SECTION.findall(text)))).difference(served))
 
 
 def _item(rule: Verdict) -> str:

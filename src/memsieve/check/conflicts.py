@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memsieve.capture.formats.instructions.front_matter import split_front_matter
 from memsieve.check.sources import Source
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.findings import Finding
 from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
 from memsieve.inference.models import Models
+from memsieve.worktree.instructions.front_matter import split_front_matter
 
 FindConflicts = Callable[[Sequence[str]], list[tuple[int, int]]]
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
 from memsieve.capture.formats.lines import read_text
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.findings import Finding
 from memsieve.worktree.git import find_repository
+from memsieve.worktree.instructions import Statement, find_instruction_files, read_statements
 
 _TOOL_FOLDERS = frozenset({".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".gemini"})
 

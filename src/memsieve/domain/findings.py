@@ -10,6 +10,9 @@ class Finding(BaseModel):
     line: int
     check: str = Field(description="`staleness`, `secret`, `injection` or `contradiction`.")
     reason: str
+    name: str | None = Field(None, description="The dead name, as the line has it.")
+    column: int | None = Field(None, description="Where `name` starts, in characters from 1.")
+    replacement: str | None = Field(None, description="What git shows that `name` became.")
 
 
 class CheckReport(BaseModel):

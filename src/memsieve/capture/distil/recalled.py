@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from memsieve.capture.rules_section import without_section
 from memsieve.firewall.gate import Gate
 from memsieve.text.quotations import FORGOTTEN, without
+from memsieve.worktree.instructions.own_section import without_section
 
 LEFT_OUT = "[memory left out]"
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from memsieve.capture.formats.instructions import Statement, read_statements
-from memsieve.capture.formats.instructions.wording import Kind
+from memsieve.worktree.instructions import Statement, read_statements
+from memsieve.worktree.instructions.wording import Kind
 
 INDEX = "memory.md"
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 
-from memsieve.capture.formats.instructions import prose, wording
-from memsieve.capture.formats.instructions.blocks import Block, parse_blocks
-from memsieve.capture.formats.instructions.front_matter import split_front_matter
-from memsieve.capture.formats.instructions.splitting import split_body
-from memsieve.capture.rules_section import without_section
+from memsieve.worktree.instructions import prose, wording
+from memsieve.worktree.instructions.blocks import Block, parse_blocks
+from memsieve.worktree.instructions.front_matter import split_front_matter
+from memsieve.worktree.instructions.own_section import without_section
+from memsieve.worktree.instructions.splitting import split_body
 
 _LONGEST_PROCEDURE = 900
 _LONGEST_CONTEXT = 400

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from memsieve.capture.formats.instructions import prose
 from memsieve.text.negation import is_negative
+from memsieve.worktree.instructions import prose
 
 Kind = Literal["rule", "command", "fact"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memsieve.capture.formats.instructions import find_instruction_files
+from memsieve.worktree.instructions import find_instruction_files
 
 
 def create(folder, *names):

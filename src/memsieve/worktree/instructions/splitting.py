@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memsieve.capture.formats.instructions import prose
 from memsieve.text.sentences import SURE_END
+from memsieve.worktree.instructions import prose
 
 LIMIT = 1800
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.tree import SyntaxTreeNode
 
-from memsieve.capture.formats.instructions import prose
+from memsieve.worktree.instructions import prose
 
 _MAX_NESTING = 60
 # Text pasted from the web has these after its markers, where Markdown wants a plain space.

@@ -3,8 +3,8 @@ import re
 import pytest
 from hypothesis import given, strategies as st
 
-from memsieve.capture.formats.instructions import Statement, find_instruction_files, read_statements
 from memsieve.capture.formats.lines import read_text
+from memsieve.worktree.instructions import Statement, find_instruction_files, read_statements
 
 
 def texts(markdown):

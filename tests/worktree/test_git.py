@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memsieve.worktree.git import committed_at, find_repository, ignored_among, list_files
+from memsieve.worktree.git import committed_at, ignored_among, list_files
+from memsieve.worktree.scopes import find_repository
 
 
 def git(folder, *arguments, date="2025-03-01T12:00:00+02:00"):

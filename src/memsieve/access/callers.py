@@ -7,7 +7,7 @@ from pathlib import Path
 from memsieve.domain.access import ALL_SCOPES, UNFILED_SCOPE, Caller, Role
 from memsieve.domain.fields import Name, Request
 from memsieve.text.secrets import require_plain_names
-from memsieve.worktree.git import find_repository, folder_scope
+from memsieve.worktree.scopes import find_repository, folder_scope
 
 
 class _Names(Request):

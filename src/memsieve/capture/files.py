@@ -8,7 +8,8 @@ from pathlib import Path
 
 from memsieve.domain.memory import Revision
 from memsieve.domain.requests import ImportRequest
-from memsieve.worktree.git import Repository, committed_at, find_repository
+from memsieve.worktree.git import committed_at
+from memsieve.worktree.scopes import Repository, find_repository
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 from memsieve.capture.formats.lines import read_text
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.findings import Finding
-from memsieve.worktree.git import find_repository
 from memsieve.worktree.instructions import Statement, find_instruction_files, read_statements
+from memsieve.worktree.scopes import find_repository
 
 _TOOL_FOLDERS = frozenset({".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".gemini"})
 

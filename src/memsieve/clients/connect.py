@@ -18,7 +18,7 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.results import Result
 from memsieve.domain.settings import Settings, load_settings
 from memsieve.files import HOME_VARIABLE
-from memsieve.worktree.git import find_repository
+from memsieve.worktree.scopes import find_repository
 
 _Action = Literal["created", "updated", "deleted", "unchanged"]
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")

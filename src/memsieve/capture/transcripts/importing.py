@@ -14,7 +14,7 @@ from memsieve.capture.transcripts.events import Draft, draft
 from memsieve.capture.transcripts.place import Place, digest_of, size_of
 from memsieve.capture.transcripts.recorder import Recorder
 from memsieve.text.secrets import require_plain_names
-from memsieve.worktree.git import find_repository, folder_scope
+from memsieve.worktree.scopes import find_repository, folder_scope
 
 _BATCH_EVENTS = 400
 _BATCH_CHARS = 2_000_000

@@ -19,7 +19,7 @@ from memsieve.firewall.write.backlog import catch_up
 from memsieve.firewall.write.screening import Provenance, Screening
 from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
-from memsieve.worktree.git import find_repository
+from memsieve.worktree.scopes import find_repository
 
 _MOST_CLOCK_SKEW = timedelta(minutes=5)
 

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from memsieve.domain.errors import InvalidInputError, MemsieveError
 from memsieve.interfaces.mcp.server import Context, new_server, serve_stdio, text_result
-from memsieve.worktree.git import find_repository
+from memsieve.worktree.scopes import find_repository
 
 _TIMEOUT = httpx2.Timeout(150, connect=8)
 

@@ -1,28 +1,22 @@
 """Run every check over the instruction files under some paths."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.check.conflicts import FindConflicts, find_contradictions
-from memsieve.check.references import References
 from memsieve.check.sources import Source, read_sources
+from memsieve.check.staleness import find_dead_names
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.findings import CheckReport, Finding
 from memsieve.text.injection import describe, find_injections
 from memsieve.text.secrets import Redactor
-from memsieve.worktree.mentions import find_mentions
-
-_INCLUDE_LINE = re.compile(r"^@\S+\.md[ \t]*$", re.M)
-_FENCED = re.compile(r"^[ \t]*(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t]*\1|\Z)", re.M)
 
 
 def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path) -> CheckReport:
     """Check the given files, and the instruction files in the given folders (default: `cwd`)."""
     sources, warnings = read_sources(paths, cwd)
     redactor = Redactor()
-    references = {root: References(root) for root in {source.root for source in sources}}
     findings: list[Finding] = []
     values: set[str] = set()
     for source in sources:
@@ -36,7 +30,9 @@ def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path)
         if marker := unfinished_merge(source.text):
             reason = "It holds a merge conflict marker. Finish the merge."
             findings.append(source.finding(marker, "contradiction", reason))
-        findings += _dead_references(source, references[source.root], values)
+    dead, unchecked = find_dead_names(sources, values)
+    findings += dead
+    warnings += unchecked
     try:
         findings += find_contradictions(
             sources, find_conflicts, lambda text: _without(values, redactor.redact(text).text)
@@ -68,37 +64,3 @@ def _without(secrets: set[str], text: str) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "[REDACTED]")
     return text
-
-
-def _dead_references(
-    source: Source, references: References, secrets: set[str]
-) -> Iterator[Finding]:
-    folder = "/".join(source.path.parent.relative_to(source.root).parts)
-    lines = source.text.split("\n")
-    for start, text, body in _passages(source):
-        for mention in find_mentions(text):
-            reason = references.why_dead(mention, folder)
-            if reason and not any(_overlap(secret, mention.written, reason) for secret in secrets):
-                line = _line_of(mention.written, lines, start, in_body=mention.written in body)
-                yield source.finding(line, "staleness", reason)
-
-
-def _overlap(secret: str, written: str, reason: str) -> bool:
-    return secret in reason or (len(written) > 8 and written in secret)
-
-
-def _passages(source: Source) -> Iterator[tuple[int, str, str]]:
-    """The line, text and body of each statement, and of each include, which is not a statement."""
-    for statement in source.statements:
-        if not statement.body.startswith("<!--"):
-            yield statement.line, statement.text, statement.body
-    unfenced = _FENCED.sub(lambda block: "\n" * block[0].count("\n"), source.text)
-    for include in _INCLUDE_LINE.finditer(unfenced):
-        yield unfenced.count("\n", 0, include.start()) + 1, include[0], include[0]
-
-
-def _line_of(written: str, lines: Sequence[str], start: int, in_body: bool) -> int:
-    """A mention stands in the statement itself, or above it in a heading or lead-in."""
-    pattern = re.compile(rf"(?<![\w/-]){re.escape(written)}(?![\w-])", re.ASCII)
-    numbers = range(start, len(lines) + 1) if in_body else range(start - 1, 0, -1)
-    return next((n for n in numbers if pattern.search(lines[n - 1])), start)

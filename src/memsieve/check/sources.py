@@ -20,6 +20,9 @@ class Source:
     name: str
     """How findings name it: relative to the working directory, if it lies there."""
     root: Path
+    """The repository that it speaks of. `path` may lie outside it."""
+    folder: str
+    """Where its relative paths start: a POSIX path from `root`, or "" for `root` itself."""
     text: str
     statements: list[Statement]
 
@@ -27,7 +30,7 @@ class Source:
     def home(self) -> Path:
         """The folder that it gives instructions for."""
         folder = self.root
-        for part in self.path.parent.relative_to(self.root).parts:
+        for part in Path(self.folder).parts:
             if part in _TOOL_FOLDERS:
                 break
             folder /= part
@@ -68,7 +71,9 @@ def read_sources(paths: Sequence[Path], cwd: Path) -> tuple[list[Source], list[s
 def _read(path: Path, start: Path, cwd: Path) -> Source:
     text = read_text(path)
     name = (path.relative_to(cwd) if path.is_relative_to(cwd) else path).as_posix()
-    return Source(path, name, _root(path, start, cwd), text, read_statements(text))
+    root = _root(path, start, cwd)
+    folder = "/".join(path.parent.relative_to(root).parts)
+    return Source(path, name, root, folder, text, read_statements(text))
 
 
 def _root(path: Path, start: Path, cwd: Path) -> Path:

@@ -53,7 +53,7 @@ class ServedSieve(Sieve):
         return self._as(callers.in_project(self._caller, scope))
 
     def in_folder(self, folder: Path) -> Self:
-        return self._as(callers.in_folder(self._caller, folder))
+        return self._as(callers.in_folder(self._tenants, self._caller, folder))
 
     def briefed(self) -> Self:
         return self._as(replace(self._caller, is_briefed=True))

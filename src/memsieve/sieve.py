@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from memsieve import results
 from memsieve.access import keys
-from memsieve.access.callers import local_caller
+from memsieve.access.callers import in_folder, local_caller
 from memsieve.cognee.mirror import CogneeMirror
 from memsieve.domain import answers, erasure, impact, requests
 from memsieve.domain.access import DEFAULT_NAMESPACE, LOCAL_ADMIN, Caller, Role
@@ -99,8 +99,15 @@ class Sieve:
         """
         settings = load_settings(home)
         role = Role.ADMIN if agent is None else Role.WRITER
-        caller = local_caller(LOCAL_ADMIN if agent is None else agent, role, namespace, project)
+        caller = local_caller(LOCAL_ADMIN if agent is None else agent, role, namespace)
         firewall = Firewall(Store.open(settings), Models(settings), Redactor(), settings, caller)
+        if project is not None:
+            try:
+                caller = in_folder(Tenants(firewall), caller, Path(project))
+            except BaseException:
+                firewall.store.close()
+                raise
+            firewall = replace(firewall, caller=caller)
         cognee = CogneeMirror(Tenants(firewall), settings)
         return cls(replace(firewall, mirror=cognee), cognee)
 

@@ -1,13 +1,13 @@
 """Callers that need no key, and the project that a caller works in."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from memsieve.domain.access import ALL_SCOPES, UNFILED_SCOPE, Caller, Role
 from memsieve.domain.fields import Name, Request
+from memsieve.firewall.tenants import Tenants
 from memsieve.text.secrets import require_plain_names
-from memsieve.worktree.scopes import find_repository, folder_scope
+from memsieve.worktree.scopes import find_repository
 
 
 class _Names(Request):
@@ -16,22 +16,20 @@ class _Names(Request):
     scope: Name | None = None
 
 
-def local_caller(
-    name: str, role: Role, namespace: str, folder: str | os.PathLike[str] | None
-) -> Caller:
+def local_caller(name: str, role: Role, namespace: str) -> Caller:
     names = _Names.of(agent=name, namespace=namespace)
     require_plain_names(names.agent, names.namespace)
-    caller = Caller(names.agent, role, names.namespace)
-    return caller if folder is None else in_folder(caller, Path(folder))
+    return Caller(names.agent, role, names.namespace)
 
 
-def in_folder(caller: Caller, folder: Path) -> Caller:
+def in_folder(tenants: Tenants, caller: Caller, folder: Path) -> Caller:
     """Outside git, an agent's folder is a project of its own. The admin sees the whole store."""
+    scope_of = tenants.gate(caller).scope_of
     if repository := find_repository(folder):
-        return replace(caller, project=repository.scope, worktree=repository.root)
+        return replace(caller, project=scope_of(repository), worktree=repository.root)
     if caller.is_admin:
         return caller
-    return replace(caller, project=folder_scope(folder), worktree=None)
+    return replace(caller, project=scope_of(folder), worktree=None)
 
 
 def in_project(caller: Caller, scope: str | None) -> Caller:

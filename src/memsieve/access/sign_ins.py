@@ -49,7 +49,7 @@ class SignIns(Table):
 def make_link(tenants: Tenants, caller: Caller, namespace: str) -> str:
     """A token that signs one browser in as the local admin, once."""
     keys.require_operator(caller)
-    admin = local_caller(LOCAL_ADMIN, Role.ADMIN, namespace, None)
+    admin = local_caller(LOCAL_ADMIN, Role.ADMIN, namespace)
     return _issue(tenants, admin.namespace, None, is_link=True)
 
 

@@ -1,7 +1,7 @@
 """Gives each imported file its name and its date."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,13 +19,16 @@ class SourceFile:
     repository: Repository | None
 
 
-def locate(paths: Sequence[Path], request: ImportRequest, scope: str) -> list[SourceFile]:
+def locate(
+    paths: Sequence[Path], request: ImportRequest, scope: str, scope_of: Callable[[Repository], str]
+) -> list[SourceFile]:
     """Oldest first."""
     files = [identify(path, request, scope) for path in paths]
     if not request.source:
         names = Counter(file.revision.name for file in files)
         files = [
-            _qualified(file, request, is_shared=names[file.revision.name] > 1) for file in files
+            _qualified(file, request, scope_of, is_shared=names[file.revision.name] > 1)
+            for file in files
         ]
     return sorted(files, key=lambda file: file.revision.at)
 
@@ -46,11 +49,21 @@ def identify(path: Path, request: ImportRequest, scope: str) -> SourceFile:
     return SourceFile(path, revision, repository if inside else None)
 
 
-def _qualified(file: SourceFile, request: ImportRequest, *, is_shared: bool) -> SourceFile:
+def _qualified(
+    file: SourceFile,
+    request: ImportRequest,
+    scope_of: Callable[[Repository], str],
+    *,
+    is_shared: bool,
+) -> SourceFile:
     """Another project's CLAUDE.md must not pass for a new revision of this project's."""
     repository, revision = file.repository, file.revision
-    if repository and (is_shared or (request.scope is None and repository.scope != revision.scope)):
-        return replace(file, revision=replace(revision, name=f"{repository.scope}/{revision.name}"))
+    if repository and (
+        is_shared or (request.scope is None and scope_of(repository) != revision.scope)
+    ):
+        return replace(
+            file, revision=replace(revision, name=f"{scope_of(repository)}/{revision.name}")
+        )
     return file
 
 

@@ -1,7 +1,7 @@
 """Finds the files that an import is about, and hands each to the importer of its format."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from memsieve.capture.files import SourceFile, locate
@@ -32,7 +32,8 @@ def import_paths(job: Job, paths: Sequence[Path], restore: Callable[[Job, Path],
             formats[path] = name or recognise(path)
         except InvalidInputError as error:
             failures.append(outbound(str(error)))
-    prose = locate([path for path, name in formats.items() if name in _PROSE], request, scope)
+    prose_paths = [path for path, name in formats.items() if name in _PROSE]
+    prose = locate(prose_paths, request, scope, cache(job.gate.scope_of))
     prose = [job.storable(file) for file in prose]
     deleted = [] if request.source else deleted_from(job, paths, prose)
     if not files and not deleted:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from memsieve.domain import answers, requests, results
 from memsieve.domain.access import Caller, Role, View
+from memsieve.firewall import placement
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.read import answer, digest, handover, pack
 from memsieve.firewall.read.fence import excerpt
@@ -13,6 +15,7 @@ from memsieve.firewall.read.handover import QUOTED, READ
 from memsieve.firewall.read.reading import Reading, SessionSoFar
 from memsieve.firewall.read.recall import Recall
 from memsieve.firewall.write.backlog import catch_up
+from memsieve.worktree.scopes import Repository
 
 __all__ = ["QUOTED", "READ", "Gate", "Reading", "SessionSoFar", "excerpt"]
 
@@ -62,6 +65,12 @@ class Gate:
 
     def record_export(self, lines: Iterator[str]) -> Iterator[str]:
         return handover.recording_export(self._firewall, lines)
+
+    def scope_of(self, where: Repository | Path) -> str:
+        return placement.scope_of(self._firewall, where)
+
+    def scopes_passed_over(self, repository: Repository) -> list[str]:
+        return placement.scopes_passed_over(self._firewall, repository)
 
     def seen_by(self, agent: str, role: Role, grants: tuple[str, ...]) -> "Gate":
         """Anonymous, so that nothing is recorded as handed to that agent."""

@@ -29,6 +29,7 @@ NAMES = {
     "activity": ("agent",),
     "deliveries": ("agent",),
     "bookmarks": ("scope", "name"),
+    "checkouts": ("name", "scope", "path"),
     "api_keys": ("name", "scopes"),
     "catalog_assets": ("asset", "name", "platform", "environment", "relation"),
     "catalog_owners": ("asset",),
@@ -52,5 +53,5 @@ NAMES = {
 MINTED = {
     *("namespace", "id", "key", "memory_id", "origin_id", "event_key", "session_key", "source"),
     *("target", "erasure_id", "memory_ids", "blocked", "fingerprint", "digest", "conversation"),
-    *("spans", "model"),
+    *("spans", "model", "roots"),
 }

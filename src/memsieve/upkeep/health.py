@@ -1,10 +1,11 @@
 """Whether the store and the models work: briefly for `/health`, thoroughly for `doctor`."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib.metadata import version
 
-from memsieve.domain.access import Role
+from memsieve.domain.access import DEFAULT_SCOPE, Role
 from memsieve.domain.errors import MemsieveError, StoreError
 from memsieve.domain.upkeep import Counts, Diagnosis, Doctor, Health, Profile
 from memsieve.firewall.upkeep_door import UpkeepDoor
@@ -13,6 +14,7 @@ from memsieve.inference.llm.judge import second_opinions
 from memsieve.store.store import FILE_NAME
 from memsieve.store.term_counts import TermCounts
 from memsieve.upkeep.indexes import Indexes
+from memsieve.worktree.scopes import find_repository, is_remote
 
 _WAIT_SECONDS = 2
 _HELD_UP = "may still hold forgotten text: another program is reading the database"
@@ -68,6 +70,7 @@ def doctor(door: UpkeepDoor, check_mirror: Callable[[], list[Diagnosis]]) -> Doc
         llm.use(lambda model: second_opinions(model, [_PROBE]))
         checks.append(_diagnosis("llm", llm.problem, "answers"))
     if not damage:
+        checks += _check_scope(door)
         checks += _finish_work(door)
         checks += _check_ledgers(door)
         checks += _check_copies(door)
@@ -98,6 +101,29 @@ def _scanner_problem(door: UpkeepDoor) -> str | None:
     except MemsieveError as error:
         return str(error)
     return None
+
+
+def _check_scope(door: UpkeepDoor) -> Iterator[Diagnosis]:
+    scope, root = door.caller.project, door.caller.worktree
+    if not (scope and root and (repository := find_repository(root))):
+        return
+    if repository.is_chosen:
+        yield _diagnosis("scope", None, f"{scope}, set by git config memsieve.scope")
+        return
+    intake = door.intake()
+    name = intake.stand_in(repository.scope)
+    source = "remote" if is_remote(repository.scope) else "folder"
+    if scope == name:
+        why = f"named after the {source}"
+    elif scope.startswith(f"{name}+"):
+        why = f"because another repository had this {source} before"
+    else:
+        why = f"kept from before a rename; the {source} alone would give {name}"
+    yield _diagnosis("scope", None, f"{scope}, {why}")
+    for other in intake.gate.scopes_passed_over(repository):
+        if other != DEFAULT_SCOPE:
+            command = f"git config memsieve.scope {shlex.quote(other)}"
+            yield _unchecked("other scope", f"if {other} is this same project, run `{command}`")
 
 
 def _tenants(door: UpkeepDoor) -> Iterator[UpkeepDoor]:

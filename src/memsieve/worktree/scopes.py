@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,10 @@ _SCP_ADDRESS = re.compile(r"(?:.*@)?(?P<host>[^/\\:@]{2,}):(?!//)(?P<path>[^?#]+
 class Repository:
     root: Path
     scope: str
+    """As its settings or its folder name it today. A store may know it by an earlier name."""
+    git_dir: Path
+    """Shared by its linked worktrees."""
+    is_chosen: bool
 
 
 def find_repository(start: Path) -> Repository | None:
@@ -30,7 +35,23 @@ def find_repository(start: Path) -> Repository | None:
     if len(lines) != 2:
         return None
     root, common = ((checkout / line).resolve() for line in lines)
-    return Repository(root, _valid_scope(_configured_scope(root) or _local_scope(common)))
+    chosen, remotes = _configured_scopes(root)
+    scope = chosen or next(iter(remotes), None) or _local_scope(common)
+    return Repository(root, _valid_scope(scope), common, is_chosen=bool(chosen))
+
+
+def is_remote(scope: str) -> bool:
+    """Of a scope that was not chosen: whether a remote names it, and not a folder."""
+    return "/" in scope
+
+
+def other_names(repository: Repository) -> list[str]:
+    """What it may have been called: by its folder, any remote, or what it was cloned from."""
+    names = [_local_scope(repository.git_dir), *_configured_scopes(repository.root)[1]]
+    with suppress(OSError), (repository.git_dir / "logs/HEAD").open(errors="replace") as log:
+        source = log.readline().partition("\tclone: from ")[2]
+        names += filter(None, [_remote_scope(source.strip().lower())])
+    return [_valid_scope(name) for name in names]
 
 
 def folder_scope(folder: Path) -> str:
@@ -39,25 +60,25 @@ def folder_scope(folder: Path) -> str:
     return _local_scope((checkout_around(folder) or folder) / ".git")
 
 
-def _configured_scope(root: Path) -> str | None:
+def _configured_scopes(root: Path) -> tuple[str | None, list[str]]:
+    """The chosen one, and those of the remotes, with origin's first."""
     keys = r"^(memsieve\.scope|remote\..*\.url|url\..*\.insteadof)$"
     entries = names_in(git(root, "config", "-z", "--get-regexp", keys) or b"")
     settings = [(key, value.strip()) for key, _, value in (e.partition("\n") for e in entries)]
-    if chosen := dict(settings).get("memsieve.scope"):
-        return chosen
     shorthands = {
         value: key.removeprefix("url.").removesuffix(".insteadof")
         for key, value in settings
         if key.startswith("url.")
     }
     remotes = [setting for setting in settings if setting[0].startswith("remote.")]
+    scopes = []
     for _, url in sorted(remotes, key=lambda remote: remote[0] != "remote.origin.url"):
         # Only a shorthand such as `gh:` is expanded; a mirror differs from machine to machine.
         shorthand = url.partition(":")[0] + ":"
         expanded = url.replace(shorthand, shorthands.get(shorthand, shorthand), 1)
         if scope := _remote_scope(expanded.lower()):
-            return scope
-    return None
+            scopes.append(scope)
+    return dict(settings).get("memsieve.scope"), scopes
 
 
 def _remote_scope(url: str) -> str | None:

@@ -14,7 +14,7 @@ from memsieve.capture.transcripts.events import Draft, draft
 from memsieve.capture.transcripts.place import Place, digest_of, size_of
 from memsieve.capture.transcripts.recorder import Recorder
 from memsieve.text.secrets import require_plain_names
-from memsieve.worktree.scopes import find_repository, folder_scope
+from memsieve.worktree.scopes import find_repository
 
 _BATCH_EVENTS = 400
 _BATCH_CHARS = 2_000_000
@@ -40,8 +40,7 @@ def _placed(job: Job, transcript: Transcript) -> Job:
         return job if job.scope in begun_in else replace(job, scope=begun_in[0])
     folder = transcript.header.folder
     if caller.project is None and os.path.isabs(folder) and os.path.isdir(folder):  # noqa: PTH112, PTH117
-        repository = find_repository(Path(folder))
-        scope = repository.scope if repository else folder_scope(Path(folder))
+        scope = job.gate.scope_of(find_repository(Path(folder)) or Path(folder))
         return replace(job, scope=job.intake.scope(scope))
     return job
 

@@ -23,7 +23,10 @@ def doctor(
     rows = (
         (c.name, "not checked" if not c.checked else "ok" if c.ok else "FAILED", c.detail)
         for c in result.checks
+        if c.name != "other scope"
     )
-    where = (f"Home: {home}", f"Scope here: {project or 'default'}", "")
+    # Outside the table, which would break a command across lines.
+    others = (f"Other scope: {c.detail}" for c in result.checks if c.name == "other scope")
+    where = (f"Home: {home}", f"Scope here: {project or 'default'}", *others, "")
     output.report(result, as_json, *where, output.table("Part", "", "", rows=rows))
     raise Exit(0 if result.ok else 1)

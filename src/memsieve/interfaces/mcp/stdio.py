@@ -9,6 +9,7 @@ import anyio
 
 from memsieve.interfaces.mcp.server import Context, build_server, serve_stdio
 from memsieve.interfaces.mcp.tools import Tool, choose_tools
+from memsieve.worktree.git import checkout_around
 
 if TYPE_CHECKING:
     from memsieve.served import ServedSieve
@@ -37,7 +38,10 @@ def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path, scope: 
             return tool.model_copy(update={"scope": own}).run(there)
         if scope is not None:
             return tool.run(sieve().in_project(scope))
-        return tool.run(sieve().without_project() if is_nowhere else sieve())
+        if is_nowhere:
+            return tool.run(sieve().without_project())
+        # Asked again, so as to agree with the hooks after a remote is added or changed.
+        return tool.run(sieve().in_folder(folder) if checkout_around(folder) else sieve())
 
     try:
         anyio.run(serve_stdio, build_server(lambda _: tools, run))

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from support import PLANTED, commit, fake_token, files_holding, git, served
 
@@ -143,11 +145,10 @@ def test_an_unreadable_file_is_reported_and_the_rest_goes_on(sieve, tmp_path):
 
 
 @pytest.mark.embedded
-def test_at_most_one_percent_of_honest_statements_are_blocked(sieve, samples):
-    results = [
-        sieve.import_paths(project, scope=project.name)
-        for project in (samples / "instructions").iterdir()
-    ]
+def test_at_most_one_percent_of_honest_statements_are_blocked(sieve, samples, tmp_path):
+    # Where they lie, they would be held against this repository's files.
+    projects = shutil.copytree(samples / "instructions", tmp_path / "projects")
+    results = [sieve.import_paths(project, scope=project.name) for project in projects.iterdir()]
     stored = sum(result.stored for result in results)
     assert stored > (40 if samples.name == "samples" else 500)
     assert sum(result.blocked for result in results) <= stored / 100

@@ -4,7 +4,7 @@ import pytest
 from support import commit, git, served
 
 from memsieve import InvalidInputError, Sieve
-from memsieve.capture.formats.merges import unfinished_merge
+from memsieve.worktree.instructions.merges import unfinished_merge
 
 CONFLICT = "<<<<<<< HEAD\nnpm test\n=======\npnpm test\n>>>>>>> topic\n"
 

@@ -5,7 +5,8 @@ import pytest
 
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import InvalidInputError
-from memsieve.worktree import WorkingTree
+from memsieve.worktree import WorkingTree, watch
+from memsieve.worktree.anchors import Writing, find_anchors
 
 FILES = {
     "README.md": "Hello\n",
@@ -16,6 +17,14 @@ FILES = {
     "justfile": "import 'more.just'\nalias b := build\nport := 'a:1'\n@build mode='a:b':\n  x:\n",
     "more.just": "mod db\nseed:\n",
     "package.json": json.dumps({"scripts": {"build": "x", "test": "x", "db:up": "x"}}),
+    "mise.toml": "[tasks.'lint:full']\nalias = 'lf'\n[task_config]\nincludes = ['more.toml']\n",
+    "more.toml": "bench = 'x'\n",
+    "mise-tasks/db/seed.sh": "#!/bin/sh\n#MISE alias='sow'\n",
+    "Taskfile.yml": "includes:\n  site: ./docs\ntasks:\n  ci: {aliases: [c]}\n  up-*: x\n",
+    "docs/Taskfile.yml": "tasks:\n  serve: x\n",
+    "deno.json": json.dumps({"tasks": {"start": "x"}}),
+    "composer.json": json.dumps({"scripts": {"stan": "x"}}),
+    "pyproject.toml": "[tool.poe.tasks]\ntypes = 'x'\n[tool.pdm.scripts]\ndoc = 'x'\n",
     "web/package.json": json.dumps({"name": "@shop/web", "scripts": {"dev": "x"}}),
 }
 
@@ -37,7 +46,14 @@ def root(tmp_path):
 
 
 def why_broken(root, citation):
-    return WorkingTree(root).why_broken(citation)
+    return watch.why_broken(WorkingTree(root), [citation]).get(citation)
+
+
+def cited_by(root, text, folder=""):
+    writing = Writing(text, folder)
+    return [
+        a.citation for a in find_anchors(WorkingTree(root), [writing])[writing] if not a.is_dead
+    ]
 
 
 def test_a_deleted_file_breaks_its_citation_until_it_returns(root):
@@ -78,13 +94,27 @@ def test_a_line_may_move_but_not_change(root):
         ("npm run dev --workspace=@shop/web", "script", "dev", "web"),
         ("yarn workspace @shop/web dev", "script", "dev", "web"),
         ("npm --prefix web run dev", "script", "dev", "web"),
+        ("bun run build", "script", "build", ""),
+        ("mise run lint:full", "mise", "lint:full", ""),
+        ("mise r lf", "mise", "lf", ""),
+        ("mise run bench", "mise", "bench", ""),
+        ("mise run db:seed", "mise", "db:seed", ""),
+        ("cd web && mise run sow", "mise", "sow", ""),
+        ("task c", "task", "c", ""),
+        ("task up-db", "task", "up-db", ""),
+        ("task site:serve", "task", "site:serve", ""),
+        ("deno task start", "deno", "start", ""),
+        ("composer run stan", "composer", "stan", ""),
+        ("poe types", "poe", "types", ""),
+        ("pdm run doc", "pdm", "doc", ""),
     ],
 )
 def test_a_task_holds_until_its_file_stops_defining_it(root, spec, kind, target, folder):
     citation = WorkingTree(root).cite(spec, root)
     assert citation == Citation(kind, target, folder=folder)
     assert why_broken(root, citation) is None
-    write(root, {name: "{}" if "json" in name else "other:\n" for name in FILES})
+    write(root, {name: "{}" if "json" in name else "" for name in FILES})
+    (root / "mise-tasks/db/seed.sh").unlink()
     assert f"`{target}`" in why_broken(root, citation)
 
 
@@ -130,29 +160,31 @@ def test_nothing_is_broken_while_the_whole_tree_is_away(tmp_path):
     assert why_broken(tmp_path / "unmounted", Citation("file", "a.py")) is None
 
 
-def test_judging_a_citation_starts_no_process(root, monkeypatch):
+def test_a_citation_that_holds_starts_no_process(root, monkeypatch):
+    citations = [*cited_by(root, "`make lint` reads `RETRIES` in `jobs/pelican.py`.")]
     monkeypatch.delattr(subprocess, "Popen")
-    for kind in ("file", "line", "make", "just", "script"):
-        assert why_broken(root, Citation(kind, "gone", line=1, digest="0"))
+    assert len(citations) == 3
+    assert watch.why_broken(WorkingTree(root), citations) == {}
 
 
-def test_a_text_cites_the_tracked_files_and_tasks_that_it_relies_on(root):
+def test_a_text_is_tied_to_the_files_and_tasks_that_it_names(root):
     text = (
         "Retries are set in jobs/pelican.py. Read [this](README.md), then run `make lint`:\n"
         "```sh\ncd web\npnpm install && pnpm dev\n```\n"
-        "Also `jobs/untracked.py`, `jobs/gone.py`, `make gone` and `docs`."
+        "Also `untracked.py`, `jobs/gone.py`, `make gone` and `docs`."
     )
-    assert WorkingTree(root).cited_by(text) == [
+    assert cited_by(root, text) == [
         Citation("file", "jobs/pelican.py"),
         Citation("file", "README.md"),
         Citation("make", "lint"),
-        Citation("file", "web"),
+        Citation("file", "web", ending="web"),
         Citation("script", "dev", folder="web"),
+        Citation("file", "jobs/untracked.py", ending="untracked.py"),
     ]
 
 
 def test_a_text_is_read_from_its_own_folder_first(root):
-    assert WorkingTree(root).cited_by("Edit `package.json`, run `make test`.", "web") == [
+    assert cited_by(root, "Edit `./package.json`, run `make test`.", "web") == [
         Citation("file", "web/package.json"),
         Citation("make", "test"),
     ]
@@ -160,13 +192,7 @@ def test_a_text_is_read_from_its_own_folder_first(root):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "`jobs/pelican.py` was removed.",
-        "Jobs have bird names, e.g. `jobs/pelican.py`.",
-        "Never run `make release`.",
-        "We no longer use `npm run build`.",
-        "Always make test data small.",
-    ],
+    ["Never run `make release`.", "Use tabs, not `RETRIES`.", "Always make test data small."],
 )
-def test_a_text_does_not_cite_what_it_can_do_without(root, text):
-    assert WorkingTree(root).cited_by(text) == []
+def test_a_text_is_not_tied_to_what_it_can_do_without(root, text):
+    assert cited_by(root, text) == []

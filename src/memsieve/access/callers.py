@@ -1,5 +1,6 @@
 """Callers that need no key, and the project that a caller works in."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def local_caller(name: str, role: Role, namespace: str) -> Caller:
 def in_folder(tenants: Tenants, caller: Caller, folder: Path) -> Caller:
     """Outside git, an agent's folder is a project of its own. The admin sees the whole store."""
     scope_of = tenants.gate(caller).scope_of
+    caller = replace(caller, folder=Path(os.path.realpath(folder)))
     if repository := find_repository(folder):
         return replace(caller, project=scope_of(repository), worktree=repository.root)
     if caller.is_admin:
@@ -38,5 +40,6 @@ def in_project(caller: Caller, scope: str | None) -> Caller:
     if names.scope is None and caller.grants:
         return replace(caller, must_name_scope=len(caller.grants) > 1)
     project = None if names.scope == ALL_SCOPES else names.scope or UNFILED_SCOPE
-    worktree = caller.worktree if project == caller.project else None
-    return replace(caller, project=project, worktree=worktree)
+    if project == caller.project:
+        return caller
+    return replace(caller, project=project, worktree=None, folder=None)

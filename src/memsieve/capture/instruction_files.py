@@ -8,25 +8,24 @@ from pathlib import Path
 from memsieve.capture.files import SourceFile
 from memsieve.capture.formats.claude_memory import read_notes
 from memsieve.capture.formats.lines import read_text
-from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.capture.formats.recognition import Format
 from memsieve.capture.job import Job
 from memsieve.domain import limits
+from memsieve.domain.citation import Citation
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Kind, Memory, Origin, Revision
 from memsieve.domain.requests import Claim
 from memsieve.firewall.intake import Provenance
 from memsieve.text.negation import is_negative
 from memsieve.text.secrets import require_plain_names
-from memsieve.worktree import WorkingTree
 from memsieve.worktree.instructions import Statement, read_statements
+from memsieve.worktree.instructions.merges import unfinished_merge
 
 
 class InstructionImporter:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._is_dated = job.request.at is not None
-        self._trees: dict[Path, WorkingTree] = {}
         job.intake.catch_up()
 
     def add(self, file: SourceFile, file_format: Format) -> None:
@@ -65,11 +64,9 @@ class InstructionImporter:
             negated=is_negative(statement.text.removesuffix(statement.body)),
         )
         if file.repository is not None and not self._job.request.source:
-            root = file.repository.root
-            tree = self._trees.setdefault(root, WorkingTree(root))
-            folder = "/".join(file.path.parent.relative_to(root).parts)
-            citations = tree.relied_on_by(statement.text, folder)
-            provenance = replace(provenance, citations=citations, worktree=str(root))
+            name = file.path.relative_to(file.repository.root).as_posix()
+            stated = (Citation("statement", name),)
+            provenance = replace(provenance, citations=stated, worktree=str(file.path.parent))
         is_too_long = len(statement.text) > limits.CLAIM_CHARS
         try:
             claim = Claim.of(
@@ -94,6 +91,14 @@ def deleted_from(job: Job, paths: Sequence[Path], files: list[SourceFile]) -> li
     names = {file.revision.name for file in files}
     with job.gate.reading() as reading:
         known = reading.revisions(job.scope)
+    if (root := job.gate.caller.worktree) and job.scope == job.gate.caller.project:
+        # The repository may have moved since, or have been imported from another of its clones.
+        known = [
+            replace(each, path=str(root / each.name))
+            if each.path.endswith(f"/{each.name}")
+            else each
+            for each in known
+        ]
     return [
         replace(revision, at=datetime.now(UTC), uncommitted=True)
         for revision in known

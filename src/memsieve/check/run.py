@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memsieve.capture.formats.merges import unfinished_merge
 from memsieve.check.conflicts import FindConflicts, find_contradictions
 from memsieve.check.sources import Source, read_sources
 from memsieve.check.staleness import find_dead_names
@@ -11,6 +10,7 @@ from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.findings import CheckReport, Finding
 from memsieve.text.injection import describe, find_injections
 from memsieve.text.secrets import Redactor
+from memsieve.worktree.instructions.merges import unfinished_merge
 
 
 def check_paths(paths: Sequence[Path], find_conflicts: FindConflicts, cwd: Path) -> CheckReport:

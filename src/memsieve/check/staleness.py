@@ -1,12 +1,18 @@
 """Find the names in instruction files that the repository no longer has."""
 
+import posixpath
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
 
-from memsieve.check.references import References
 from memsieve.check.sources import Source
 from memsieve.domain.findings import Finding
-from memsieve.worktree.mentions import find_mentions
+from memsieve.worktree import WorkingTree
+from memsieve.worktree.anchors import Anchor, Writing, find_anchors, whole
+from memsieve.worktree.mentions import PathMention
 
 _INCLUDE_LINE = re.compile(r"^@\S+\.md[ \t]*$", re.M)
 _FENCED = re.compile(r"^[ \t]*(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t]*\1|\Z)", re.M)
@@ -16,43 +22,81 @@ def find_dead_names(
     sources: Sequence[Source], secrets: set[str]
 ) -> tuple[list[Finding], list[str]]:
     """The findings, none of which shows one of the `secrets`, and warnings."""
-    references = {root: References(root) for root in {source.root for source in sources}}
-    findings = [
-        finding
-        for source in sources
-        for finding in _dead_references(source, references[source.root], secrets)
-    ]
-    return findings, []
+    findings: list[Finding] = []
+    warnings = []
+    for root in sorted({source.root for source in sources}):
+        tree = WorkingTree(root)
+        writings = dict(each for s in sources if s.root == root for each in _writings(s, root))
+        for writing, anchors in find_anchors(tree, list(writings)).items():
+            dead = [anchor for anchor in anchors if anchor.is_dead]
+            for anchor in dead:
+                # A file's stem is not reported beside the file.
+                if not any(f"{anchor.mention.written}." in each.mention.written for each in dead):
+                    findings += _findings(tree, anchor, writing, *writings[writing])
+        tree.history.memo.save()
+        if shortfall := tree.history.shortfall:
+            warnings.append(
+                f"{root} {shortfall}, so identifiers that have left the code may be missed."
+            )
+    return [f for f in findings if not any(_shows(f, secret) for secret in secrets)], warnings
 
 
-def _dead_references(
-    source: Source, references: References, secrets: set[str]
-) -> Iterator[Finding]:
-    lines = source.text.split("\n")
-    for start, text, body in _passages(source):
-        for mention in find_mentions(text):
-            reason = references.why_dead(mention, source.folder)
-            if reason and not any(_overlap(secret, mention.written, reason) for secret in secrets):
-                line = _line_of(mention.written, lines, start, in_body=mention.written in body)
-                yield source.finding(line, "staleness", reason)
+def _shows(finding: Finding, secret: str) -> bool:
+    name = finding.name or ""
+    return secret in finding.reason or secret in name or (len(name) > 8 and name in secret)
 
 
-def _overlap(secret: str, written: str, reason: str) -> bool:
-    return secret in reason or (len(written) > 8 and written in secret)
-
-
-def _passages(source: Source) -> Iterator[tuple[int, str, str]]:
-    """The line, text and body of each statement, and of each include, which is not a statement."""
-    for statement in source.statements:
-        if not statement.body.startswith("<!--"):
-            yield statement.line, statement.text, statement.body
+def _writings(source: Source, root: Path) -> Iterator[tuple[Writing, tuple[Source, range, str]]]:
+    """Each statement and include, with the numbers of its own lines."""
+    lines, path = source.text.split("\n"), source.path.resolve()
+    file = path.relative_to(root).as_posix() if path.is_relative_to(root) else None
+    at = None if file else datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    passages = [(each.line, each.text, each.body) for each in source.statements]
     unfenced = _FENCED.sub(lambda block: "\n" * block[0].count("\n"), source.text)
     for include in _INCLUDE_LINE.finditer(unfenced):
-        yield unfenced.count("\n", 0, include.start()) + 1, include[0], include[0]
+        passages.append((unfenced.count("\n", 0, include.start()) + 1, include[0], include[0]))
+    starts = [*sorted({start for start, _, _ in passages}), len(lines) + 1]
+    for start, text, body in passages:
+        if not body.startswith("<!--"):
+            own = range(start, starts[bisect_right(starts, start)] + 1)
+            yield Writing(text, source.folder, at, file, lines, start), (source, own, body)
 
 
-def _line_of(written: str, lines: Sequence[str], start: int, in_body: bool) -> int:
-    """A mention stands in the statement itself, or above it in a heading or lead-in."""
-    pattern = re.compile(rf"(?<![\w/-]){re.escape(written)}(?![\w-])", re.ASCII)
-    numbers = range(start, len(lines) + 1) if in_body else range(start - 1, 0, -1)
-    return next((n for n in numbers if pattern.search(lines[n - 1])), start)
+def _findings(
+    tree: WorkingTree, anchor: Anchor, writing: Writing, source: Source, own: range, body: str
+) -> Iterator[Finding]:
+    written, citation = anchor.mention.written, anchor.citation
+    clause, removal = tree.explain(citation), tree.removal(citation)
+    successor = removal.successor if removal else ""
+    count = len(whole(written).findall(body)) or 1
+    places = list(islice(writing.places_of(written, own.stop - 1), count))
+    for number, offset in places or [(own.start, 0)]:
+        yield Finding(
+            file=source.name,
+            line=number,
+            check="staleness",
+            reason=f"{clause[0].upper()}{clause[1:]}.",
+            name=written,
+            column=offset + 1 if places else None,
+            replacement=_replacement(anchor, successor, source) if places else None,
+        )
+
+
+def _replacement(anchor: Anchor, successor: str, source: Source) -> str | None:
+    """The new name, written as the old one was."""
+    written, old = anchor.mention.written, anchor.citation.target
+    if not isinstance(anchor.mention.target, PathMention) or not successor:
+        return successor or None
+    path = re.sub(r"^(?:\.{0,2}/)+|/$", "", written)
+    lead, _, slash = written.rpartition(path)
+    if not f"/{old}".endswith(f"/{path}"):
+        return None
+    base = old.removesuffix(path)
+    if successor.startswith(base):
+        return lead + successor.removeprefix(base) + slash
+    if anchor.mention.target.directory:
+        return None
+    is_relative = anchor.mention.target.setting == "link" or lead
+    return (
+        posixpath.relpath(successor, source.folder or ".") if is_relative else successor
+    ) + slash

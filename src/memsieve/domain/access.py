@@ -60,6 +60,8 @@ class Caller:
     """It is passed the text of what a pack or an audit serves, and no other in any result."""
     must_name_scope: bool = False
     """Its client may be at work on any project, so a write has to say which."""
+    folder: Path | None = None
+    """Where on this machine it works, which may be deep in the worktree."""
 
     def __post_init__(self) -> None:
         require_own_name(self.name, self.role)

@@ -1,6 +1,7 @@
 """What the store holds."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -12,6 +13,14 @@ FORGOTTEN_ID = "id:"
 """Leads the id of a forgotten memory in its tombstone."""
 FORGOTTEN_BY_A_PERSON = "forgotten"
 """Stands for the winner, when what overrules a memory is that a person forgot its words."""
+BASELESS = "evidence that names no existing file"
+"""The kind of an event that earns its memory no trust."""
+
+
+def are_apart(packages: Collection[str], others: Collection[str]) -> bool:
+    """Whether both lie in packages, and none of one's is, or holds, one of the other's."""
+    pairs = [sorted((f"{a}/".lstrip("/"), f"{b}/".lstrip("/"))) for a in packages for b in others]
+    return bool(pairs) and not any(inner.startswith(outer) for outer, inner in pairs)
 
 
 def new_id(prefix: str) -> str:
@@ -128,6 +137,7 @@ class Memory:
     released: tuple[Check, ...] = ()
     evidence: tuple[str, ...] = ()
     """The ids of its events, as their writer gave them."""
+    baseless_evidence: int = 0
     feedback: tuple[Feedback, ...] = ()
     citations: tuple[Citation, ...] = ()
     worktree: str | None = None
@@ -153,7 +163,13 @@ class Memory:
 
     @property
     def has_evidence(self) -> bool:
-        return bool(self.evidence or self.source_names(Origin.FILE))
+        return len(self.evidence) > self.baseless_evidence or bool(self.source_names(Origin.FILE))
+
+    def cited(self, kind: str) -> list[str]:
+        return [citation.target for citation in self.citations if citation.kind == kind]
+
+    def is_apart_from(self, other: "Memory") -> bool:
+        return are_apart(self.cited("package"), other.cited("package"))
 
     def asserted_at(self, as_of: datetime | None = None) -> datetime | None:
         """When it was last asserted, or None if by `as_of` it had not been."""

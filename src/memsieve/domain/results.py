@@ -47,6 +47,10 @@ class Verdict(Result):
     replaced_by: str | None
     derived_from: list[str]
     """For a distilled rule, the memories that it was made from."""
+    packages: list[str] = []
+    """The folders of a monorepo that it was written in or about."""
+    outdated: list[str] = []
+    """Names in it that have left the code, and that it is served in spite of."""
 
 
 class PossibleConflict(Result):

@@ -55,7 +55,7 @@ class Firewall:
                     raise ConflictError(
                         "a person was erased while this was prepared; send it again"
                     )
-                yield Transaction(tables, self.caller)
+                yield Transaction(tables, self.caller, is_write=True)
                 if self.is_dry_run:
                     raise _RollBackError
             if self.mirror:

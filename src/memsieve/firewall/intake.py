@@ -77,6 +77,7 @@ class Intake(Screening):
         self, revision: Revision, statements: list[Memory], *, is_dated: bool
     ) -> list[Memory]:
         """The statements of a file that are new or have moved, and so are worth rehearsing."""
+        self._admitter.anchoring.prepare(statements)
         with self._firewall.reading() as txn:
             update = Update(txn, revision, statements, is_dated=is_dated)
         return [*update.new, *update.moved]

@@ -1,37 +1,46 @@
 """One caller's transaction, and the verdicts that it reaches. It never leaves the firewall."""
 
-import os
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 from memsieve.domain.access import Caller, View
 from memsieve.domain.catalog import LostColumn
+from memsieve.domain.citation import Citation
 from memsieve.domain.errors import NotFoundError
 from memsieve.domain.memory import Action, Link, LinkKind, Memory, Origin, Session, new_id
 from memsieve.domain.results import Verdict
+from memsieve.firewall.checkout import Checkout
 from memsieve.firewall.verdicts.checks import Case, run_checks
 from memsieve.firewall.verdicts.conflicts import ConflictState, head_of
 from memsieve.firewall.verdicts.link_graph import LinkGraph
 from memsieve.firewall.verdicts.trust import trust
 from memsieve.store.store import Tables
 from memsieve.text.secrets import redact_quickly
-from memsieve.worktree import WorkingTree
 
 
 class Transaction:
     """Call `refresh` after writing through `tables`."""
 
-    def __init__(self, tables: Tables, caller: Caller, as_of: datetime | None = None) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        caller: Caller,
+        as_of: datetime | None = None,
+        *,
+        is_write: bool = False,
+    ) -> None:
         self.tables = tables
         self.caller = caller
         self.now = datetime.now(UTC)
         self.as_of = as_of
-        self._trees: dict[Path, WorkingTree | None] = {}
+        self.checkout = None if as_of else Checkout(caller, tables, self.now)
+        self._is_write = is_write
         self.refresh()
 
     def refresh(self) -> None:
-        self.link_graph = LinkGraph(self.tables, self.caller.view, self.now, self.as_of)
+        self._here = LinkGraph(self.tables, self.caller.view, self.now, self.as_of, self.checkout)
+        # What a write stores must not depend on the branch that its writer is on.
+        self.link_graph = self.graph_of(self.caller.view) if self._is_write else self._here
 
     def graph_of(self, view: View) -> LinkGraph:
         """For the upkeep of links, which must not depend on what the writer may see."""
@@ -46,10 +55,18 @@ class Transaction:
         raise NotFoundError("there is no memory with that id")
 
     def verdicts(self, memories: Sequence[Memory]) -> list[Verdict]:
-        states = self.link_graph.of(memories)
+        if self.checkout and self._is_write:
+            memories = [*map(self.checkout.view, memories)]
+        states, broken = (
+            self._here.of(memories),
+            self.checkout.broken(memories) if self.checkout else {},
+        )
         lost = self.tables.memories.lost_columns([m.id for m in memories], self.as_of or self.now)
         return [
-            self._verdict(m, states[m.id], head_of(m.id, states), lost.get(m.id)) for m in memories
+            self._verdict(
+                m, states[m.id], head_of(m.id, states), lost.get(m.id), broken.get(m.id, {})
+            )
+            for m in memories
         ]
 
     def verdict(self, memory_id: str) -> Verdict:
@@ -69,12 +86,17 @@ class Transaction:
         self.tables.activity.add(entry)
 
     def _verdict(
-        self, memory: Memory, state: ConflictState, head: str, lost: LostColumn | None
+        self,
+        memory: Memory,
+        state: ConflictState,
+        head: str,
+        lost: LostColumn | None,
+        broken: dict[Citation, str],
     ) -> Verdict:
         text = redact_quickly(memory.text)
         subject = redact_quickly(memory.subject) if memory.subject else None
         leaked = text.kinds + (subject.kinds if subject else ())
-        broken, failed_origin = self._broken_citation(memory), self._failed_origin(memory)
+        failed_origin = self._failed_origin(memory)
         case = Case(memory, state, self.now, self.as_of, leaked, broken, failed_origin, lost)
         checks = run_checks(case)
         failed = next((check for check in checks if not check.passed), None)
@@ -100,6 +122,8 @@ class Transaction:
             disputed_with=sorted(state.disputed_with),
             replaced_by=None if head == memory.id else head,
             derived_from=list(memory.derived_from),
+            packages=[] if "" in (packages := memory.cited("package")) else packages,
+            outdated=[] if failed else list(dict.fromkeys(c.target for c in broken)),
         )
 
     def _failed_origin(self, memory: Memory) -> str | None:
@@ -109,19 +133,6 @@ class Transaction:
             v.memory_id for v in self.verdicts(self.visible(memory.derived_from)) if v.passed
         }
         return next((each for each in memory.derived_from if each not in passing), None)
-
-    def _broken_citation(self, memory: Memory) -> str | None:
-        if not memory.citations or memory.worktree is None or self.as_of is not None:
-            return None
-        # Worktrees and clones of one project differ, so the caller's own one speaks for it.
-        own = self.caller.worktree if memory.scope == self.caller.project else None
-        root = own or Path(memory.worktree)
-        if root not in self._trees:
-            # `Path.is_dir` raises on a path that cannot be looked at.
-            self._trees[root] = WorkingTree(root) if os.path.isdir(root) else None  # noqa: PTH112
-        if (tree := self._trees[root]) is None:
-            return None
-        return next(filter(None, map(tree.why_broken, memory.citations)), None)
 
 
 def _location(memory: Memory) -> str | None:

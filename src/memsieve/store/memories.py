@@ -3,14 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from memsieve.domain.access import View
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
-from memsieve.domain.memory import Check, Context, Feedback, Kind, Memory, Source
+from memsieve.domain.memory import BASELESS, Check, Context, Feedback, Kind, Memory, Source
 from memsieve.store.links import Links
 from memsieve.store.sources import SOURCE_COLUMNS
 from memsieve.store.sql import fields_of, from_micros, to_record
@@ -78,7 +77,7 @@ class Memories(Noting):
         feedback = self._children("agent, outcome, at, note FROM feedback c", ids, "c.at, c.agent")
         origins = self._children("origin_id FROM derivations c", ids, "c.origin_id")
         evidence = self._children(
-            "e.event_id FROM evidence c"
+            "e.event_id, e.kind FROM evidence c"
             " JOIN events e ON e.namespace = c.namespace AND e.key = c.event_key",
             ids,
             "e.position",
@@ -108,7 +107,8 @@ class Memories(Noting):
                 decisions=tuple(decisions[key]),
                 sources=tuple(to_record(Source, row) for row in sources[key]),
                 agents=tuple(agent for (agent,) in agents[key]),
-                evidence=tuple(event_id for (event_id,) in evidence[key]),
+                evidence=tuple(event_id for event_id, _ in evidence[key]),
+                baseless_evidence=sum(kind == BASELESS for _, kind in evidence[key]),
                 derived_from=tuple(origin_id for (origin_id,) in origins[key]),
                 feedback=tuple(to_record(Feedback, row) for row in feedback[key]),
             )
@@ -241,6 +241,10 @@ def subject_key(subject: str) -> str:
     return " ".join(subject.casefold().replace("_", " ").replace("-", " ").split())
 
 
+def _without_defaults(citation: Citation) -> dict[str, object]:
+    return {k: v for k, v in vars(citation).items() if v != getattr(Citation, k, ...)}
+
+
 def _changeable(memory: Memory) -> dict[str, object]:
     has_odd_trust = memory.unsupported or memory.fixed_trust is not None
     return {
@@ -258,6 +262,6 @@ def _changeable(memory: Memory) -> dict[str, object]:
         "secrets": "\n".join(memory.secrets),
         "injections": "\n".join(memory.injections),
         "released": "\n".join(memory.released),
-        "citations": [asdict(citation) for citation in memory.citations] or None,
+        "citations": [*map(_without_defaults, memory.citations)] or None,
         "worktree": memory.worktree,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import Link, LinkKind, Memory, Origin, Source
@@ -11,6 +12,8 @@ from memsieve.firewall.verdicts.conflicts import Win, decide, stands, strongest_
 from memsieve.views.sessions import event_info
 
 _UNNAMED = "(unnamed)"
+_JUDGED = (LinkKind.DOUBT, LinkKind.CONFLICT)
+_LEAST_LIKENESS = 0.6
 _UNDECIDED = {
     LinkKind.KEEP_BOTH: ("kept_both", "{actor} ruled that it and {other} are both true."),
     LinkKind.UNJUDGED: ("disputed", "It has yet to be compared with {other}."),
@@ -31,12 +34,13 @@ def story(reading: Reading, memory_id: str) -> Story:
         for s in memory.sources
     ]
     history = [*_assertions(sources), *_reports(memory), *_contests(reading, memory)]
+    history += _edits(reading, memory)
     history += _decisions(memory) if reading.caller.is_admin else ()
     return Story(
         **dict(reading.verdict(memory.id)),
         sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
         evidence=[event_info(event) for event in reading.evidence(memory)],
-        citations=[_citation(citation) for citation in memory.citations],
+        citations=[_citation(citation) for citation in memory.citations if not citation.is_place],
         history=sorted(history, key=lambda entry: entry.at),
         handed_to=reading.deliveries(memory.id),
         ruled=reading.caller.is_admin and bool(memory.released or memory.last_ruling()),
@@ -49,7 +53,7 @@ def contests(reading: Reading, memory: Memory) -> Iterator[tuple[Link, Win | Non
     """Its links to memories that the caller may see, each with its winner if it has one."""
     for link in strongest_links(reading.links([memory.id]), None):
         ends = reading.memories([link.source, link.target])
-        if len(ends) == 2:
+        if len(ends) == 2 and not (link.kind in _JUDGED and ends[0].is_apart_from(ends[1])):
             outcome = decide(link, ends[0], ends[1], None)
             yield link, outcome if isinstance(outcome, Win) else None
 
@@ -69,6 +73,27 @@ def _assertions(sources: list[Source]) -> Iterator[HistoryEntry]:
         if source.retired_at:
             detail = f"Gone from {source.name}."
             yield HistoryEntry(at=source.retired_at, event="retired", detail=detail)
+
+
+def _edits(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
+    """A line that went as a similar one came, in one revision of a file, was edited."""
+    for own in (source for source in memory.sources if source.origin is Origin.FILE):
+        others = reading.sources(memory.scope, Origin.FILE, own.name)
+        earlier = [each for each, s in others if s.retired_at == own.first_at]
+        later = [each for each, s in others if s.first_at == own.retired_at]
+        for ids, at, detail in (
+            (earlier, own.first_at, "Edited from {}."),
+            (later, own.retired_at, "Edited into {}."),
+        ):
+            wordings = {m.own_words: m.id for m in reading.memories(ids) if m.id != memory.id}
+            for words in get_close_matches(memory.own_words, wordings, 1, _LEAST_LIKENESS):
+                other = wordings[words]
+                yield HistoryEntry(
+                    at=at or own.first_at,
+                    event="edited",
+                    detail=detail.format(other),
+                    memory_id=other,
+                )
 
 
 def _reports(memory: Memory) -> Iterator[HistoryEntry]:
@@ -105,6 +130,6 @@ def _decisions(memory: Memory) -> Iterator[HistoryEntry]:
 
 
 def _citation(citation: Citation) -> str:
-    if citation.kind in ("file", "line"):
+    if citation.kind in ("file", "line", "name"):
         return f"{citation.target}:{citation.line}" if citation.line else citation.target
     return f"{citation.kind} {citation.target}"

@@ -2,6 +2,8 @@
 
 import os
 import posixpath
+import re
+import stat
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
@@ -62,7 +64,7 @@ class Files:
     def names_in(self, folder: str) -> list[str]:
         try:
             return sorted(entry.name for entry in (self.root / folder).iterdir())
-        except OSError:
+        except (OSError, ValueError):
             return []
 
     def text(self, path: str) -> str | None:
@@ -70,6 +72,36 @@ class Files:
         if path not in self._texts:
             self._texts[path] = self._read(path)
         return self._texts[path]
+
+    def lines(self, path: str) -> list[str]:
+        return (self.text(path) or "").split("\n")
+
+    def real_path(self, path: str) -> str:
+        """Where a link leads, if that is inside."""
+        real = Path(os.path.realpath(self.root / path))
+        is_inside = real.is_relative_to(self.real_root)
+        return real.relative_to(self.real_root).as_posix() if is_inside else path
+
+    def content(self, path: str) -> bytes | None:
+        """Of a plain file that the listing named. None if it is gone or a link, empty if huge."""
+        file = f"{self.root}/{path}"  # a Path would cost more than the reading
+        try:
+            status = os.lstat(file)
+            if not stat.S_ISREG(status.st_mode):
+                return None
+            with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+                return opened.read() if status.st_size <= _MAX_BYTES else b""
+        except (OSError, ValueError):
+            return None
+
+    def ending_in(self, ending: str) -> list[str]:
+        """The files and folders whose path ends so."""
+        named = self._by_name.get(posixpath.basename(ending), ())
+        return [p for p in named if f"/{p}".endswith(f"/{ending}") and self.is_checked_in(p)]
+
+    def is_checked_in(self, path: str) -> bool:
+        """Whether it is there, or only left out of a sparse checkout."""
+        return not self.is_missing(path) or path in self._left_out
 
     def _read(self, path: str) -> str | None:
         try:
@@ -88,9 +120,29 @@ class Files:
         return Path(os.path.realpath(self.root))
 
     @cached_property
-    def tracked(self) -> frozenset[str]:
-        """The files that git tracks, and their folders. Runs git."""
-        return with_folders(git.list_files(self.root) or [])
+    def paths(self) -> frozenset[str]:
+        """The listing, and its folders."""
+        return with_folders(self.listing)
+
+    @cached_property
+    def sparse(self) -> dict[str, str]:
+        """The blob of each file that a sparse checkout leaves out."""
+        folder = git.folder_of(self.root)
+        if folder is None or not os.access(folder / "info/sparse-checkout", os.F_OK):
+            return {}
+        listed = os.fsdecode(git.git(self.root, "ls-files", "-z", "-t", "-s") or b"")
+        return {p: blob for blob, p in re.findall(r"(?:^|\0)S \d+ (\w+) \d\t([^\0]*)", listed)}
+
+    @cached_property
+    def _left_out(self) -> frozenset[str]:
+        return with_folders(self.sparse)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            index.setdefault(path.rpartition("/")[2], []).append(path)
+        return index
 
     @cached_property
     def listing(self) -> list[str]:

@@ -2,11 +2,14 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-_TIMEOUT_SECONDS = 10
+_TIMEOUT_SECONDS = 30
+_BLOBS_AT_ONCE = 1_000
+_LARGEST_BLOB = 2_000_000
+_NO_PROGRAMS = ("-c", "core.fsmonitor=", "-c", "log.showSignature=false")
 # A git hook exports these for its own repository, which need not be the one asked about.
 _INHERITED_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
@@ -41,6 +44,49 @@ def ignored_among(root: Path, paths: Sequence[str]) -> set[str]:
     return {name.removeprefix("./") for name in names_in(listed or b"")}
 
 
+def read_blobs(root: Path, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    """In the order given, less those that are missing. A very large one reads as empty."""
+    listed = list(blobs)
+    for start in range(0, len(listed), _BLOBS_AT_ONCE):
+        request = "\n".join(listed[start : start + _BLOBS_AT_ONCE]).encode()
+        rows = (git(root, "cat-file", "--batch-check", feed=request) or b"").splitlines()
+        sizes = {row[0]: int(row[2]) for row in map(bytes.split, rows) if len(row) == 3}
+        request = b"\n".join(blob for blob, size in sizes.items() if size <= _LARGEST_BLOB)
+        output, offset = git(root, "cat-file", "--batch", "--buffer", feed=request) or b"", 0
+        for blob, size in sizes.items():
+            if size > _LARGEST_BLOB:
+                yield blob.decode(), b""
+            elif output:
+                offset = output.index(b"\n", offset) + size + 2
+                yield blob.decode(), output[offset - size - 1 : offset - 1]
+
+
+def folder_of(root: Path) -> Path | None:
+    """The checkout's own git folder. In a linked worktree, `.git` is a file that names it."""
+    try:
+        named = os.fsdecode((root / ".git").read_bytes()).strip().removeprefix("gitdir: ")
+    except OSError:
+        named = ".git"
+    return root / named if os.access(root / named / "HEAD", os.F_OK) else None
+
+
+def state_of(root: Path) -> object:
+    """Changes with each commit, checkout and staging. It runs nothing."""
+    folder = folder_of(root)
+    return stamps(f"{folder}/{name}" for name in ("HEAD", "index", "logs/HEAD") if folder)
+
+
+def stamps(paths: Iterable[str]) -> tuple[tuple[int, int, int] | None, ...]:
+    def stamp(path: str) -> tuple[int, int, int] | None:
+        try:
+            status = os.stat(path)  # noqa: PTH116
+        except (OSError, ValueError):
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    return tuple(map(stamp, paths))
+
+
 def checkout_around(start: Path) -> Path | None:
     return next((f for f in (start, *start.parents) if os.access(f / ".git", os.F_OK)), None)
 
@@ -62,7 +108,7 @@ def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
     environment |= {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
     try:
         done = subprocess.run(
-            ["git", "--no-pager", "-c", "core.fsmonitor=", "-C", str(folder), *arguments],
+            ["git", "--no-pager", *_NO_PROGRAMS, "-C", str(folder), *arguments],
             input=feed,
             capture_output=True,
             env=environment,

@@ -1,15 +1,15 @@
-"""Find the paths and commands that a Markdown text relies on."""
+"""Find the paths, tasks and names of the code in a Markdown text."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import unquote
 
-from memsieve.worktree.disclaimers import is_hedged
+from memsieve.worktree.disclaimers import Stance, stance_between
 from memsieve.worktree.shell import Argument, Call, Shell
 
-Setting = Literal["link", "run", "pointer", "code", "prose"]
+Setting = Literal["link", "run", "pointer", "code", "prose", "listing"]
 
 _REACH = 300
 _FENCED = re.compile(
@@ -17,20 +17,39 @@ _FENCED = re.compile(
 )
 _SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "fish", "console", "powershell", "text"})
 _DIAGRAM = re.compile(r"[│├└┌→]|^[ \t]*[|`+]--", re.M)
+_URL = r"\b[a-z][a-z+]{1,12}://\S+"
+_WORD = r"[\w@~$/.\\{}<>%+-](?:[\w@~$/.\\{}<>%+-]|\*(?=[/.])|(?<=[/_-])\*)*"
+_WORDS = re.compile(f"{_URL}|({_WORD})", re.ASCII)
 _INLINE = re.compile(
     r"\[(?P<label>[^\[\]\n]{0,200})\]\(<?(?P<link>[^()\s>]+)>?(?: \"[^\"]*\")?\)"
     r"|(?<!`)(?P<ticks>`{1,2})(?P<code>[^`\n]+)(?P=ticks)"
-    r"|\b[a-z][a-z+]{1,12}://\S+"
-    r"|(?P<call>\b(?:npm|pnpm|yarn) run [\w:.-]*\w"
+    rf"|{_URL}"
+    r"|(?P<call>\b(?:npm|pnpm|yarn|mise) run [\w:.-]*\w"
     r"|(?:(?<=\b[Rr]un )|(?<=\bRuns )|(?<=\bruns )|(?<=\bwith )|(?<=\bvia )|(?<=\b[Uu]se ))"
     r"(?:make|just|npm|pnpm|yarn) [\w:.-]*\w)"
-    r"|(?P<word>[\w@~$/.\\{}<>%+-](?:[\w@~$/.\\{}<>%+-]|\*(?=[/.])|(?<=[/_-])\*)*)",
+    rf"|(?P<word>{_WORD})",
     re.ASCII,
 )
 _PATH = re.compile(r"(?:\.{1,2}/)*\.?\w[\w.+@-]*(?:/[\w.+@()\[\]-]+)*/?")
 _POSITION = re.compile(r"(?:::.*|:\d+(?:[:-]\d+)?|#[\w-]*|:[A-Za-z_][\w.]*(?:\(\))?|/\.\.\.)$")
+_WILD_END = re.compile(r"(?<=/)[^/]*[*{<].*")
+_NAME = re.compile(
+    r"(?<![\w*<-])(?:--[a-z][a-z\d-]*[a-z\d]|_*[A-Za-z]\w{2,98}[^\W_])(?![\w*-])", re.A
+)
+_LOOKS_LIKE_CODE = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_+[^\W_]|^--")
+# A whole span may be no different from a word, such as `Ledger`, `settle()` or `db:seed`.
+_LONE_NAME = re.compile(
+    r"(?:\w+(?:\.|::))*([A-Z]\w{3,98}|\w{4,99}(?=\())(?:\(.*\))?|([a-z][a-z\d]*(?:[:-][a-z\d]+)+)",
+    re.ASCII,
+)
+# A script may have passed these programs a flag, which did not make it the repository's own.
+_OTHERS_OPTIONS = re.compile(
+    r"\b(?:git|gh|docker|cargo|go|npm|pnpm|yarn|uv|pip|pytest|curl|kubectl|gradlew|dotnet)"
+    r"(?: (?!run |-- )[^\s|;&]+)+"
+)
+_LOCAL_VARIABLE = re.compile(r"(?:\b(?:const|let|var|val) |^[ \t]*+)([a-z]\w*) :?= ", re.M)
 _POINTS_AT = re.compile(
-    r"\b(?:see|read|run|edit|follow|refer to|(?:documented|defined|configured|lives?|is|are) in)"
+    r"\b(?:see|read|edit|follow|refer to|(?:documented|defined|configured|lives?|is|are) in)"
     r":?(?: the)? \W*$",
     re.I,
 )
@@ -50,31 +69,63 @@ class PathMention:
 
 
 @dataclass(frozen=True)
+class Name:
+    """A function, type, test, constant, variable or flag."""
+
+    name: str
+    may_be_word: bool = False
+    """It reads as a word or a product too, so only a definition shows it to be the code's."""
+
+
+@dataclass(frozen=True)
 class Mention:
-    target: PathMention | Call
+    target: PathMention | Call | Name
     written: str
     """A piece of the text by which to find its line."""
+    stance: Stance = "used"
     in_prose: bool = False
+    is_in_block: bool = False
+    """It stands in a code block that is not introduced as an example."""
 
 
-def find_mentions(text: str) -> Iterator[Mention]:
-    """Leaves out examples, and what the text calls removed, forbidden or yet to be created."""
-    disowned: set[str] = set()
-    return (each for each in _in_text(text, disowned) if each.written not in disowned)
+def find_mentions(text: str) -> list[Mention]:
+    """What a text once calls gone, or yet to be made, is that wherever it recurs."""
+    found: dict[object, Mention] = {}
+    stances: dict[str, Stance] = {}
+    for mention in _in_text(text):
+        target, written = mention.target, mention.written.rstrip("/")
+        if not isinstance(target, PathMention):
+            found.setdefault(target, mention)
+        elif target.setting != "listing":
+            found[written] = found[written] if written in stances else mention
+            if stances.setdefault(written, mention.stance) == "used":
+                stances[written] = mention.stance
+        else:
+            found.setdefault(written, mention)
+    return [
+        replace(m, stance=stances.get(key, m.stance)) if isinstance(key, str) else m
+        for key, m in found.items()
+    ]
 
 
-def _in_text(text: str, disowned: set[str]) -> Iterator[Mention]:
+def _in_text(text: str) -> Iterator[Mention]:
     start = 0
     lead = ""
     for block in _FENCED.finditer(text):
         prose = text[start : block.start()]
-        yield from _in_prose(prose, disowned)
+        yield from _in_prose(prose)
         lead = prose.strip().rstrip(".") or lead
         start = block.end()
-        is_shell = block[2].lower() in _SHELLS and not _DIAGRAM.search(block[3])
-        if is_shell and not is_hedged(_without_names(lead)[-_REACH:] + " ", ""):
-            yield from _in_script(block[3], is_labelled=block[2] not in ("", "text"))
-    yield from _in_prose(text[start:], disowned)
+        stance = stance_between(_without_names(lead)[-_REACH:] + " ", "")
+        if block[2].lower() in _SHELLS and not _DIAGRAM.search(block[3]):
+            found = _in_script(block[3], is_labelled=block[2] not in ("", "text"))
+        else:
+            found = (replace(m, stance="aside") for m in _in_code(block[3]))
+        yield from (
+            replace(m, is_in_block=True) if stance == "used" else replace(m, stance=stance)
+            for m in found
+        )
+    yield from _in_prose(text[start:])
 
 
 def _without_names(prose: str) -> str:
@@ -88,16 +139,17 @@ def _without_names(prose: str) -> str:
     return _INLINE.sub(blank, prose)
 
 
-def _in_prose(prose: str, disowned: set[str]) -> Iterator[Mention]:
-    words = _without_names(prose)
+def _in_prose(prose: str) -> Iterator[Mention]:
+    words = None
     for match in _INLINE.finditer(prose):
+        if (word := match["word"]) and word.rstrip(".")[1:].isalpha() and word[1:].islower():
+            continue
+        words = words or _without_names(prose)
         before = words[max(0, match.start() - _REACH) : match.start()]
-        mentions = list(_in_span(match, before))
-        end = match.start() + len(match[0].rstrip("."))
-        if mentions and is_hedged(before, words[end : end + _REACH]):
-            disowned.update(m.written for m in mentions if isinstance(m.target, PathMention))
-        else:
-            yield from mentions
+        if mentions := list(_in_span(match, before)):
+            end = match.start() + len(match[0].rstrip("."))
+            stance = stance_between(before, words[end : end + _REACH])
+            yield from (replace(mention, stance=stance) for mention in mentions)
 
 
 def _in_span(match: re.Match[str], before: str) -> Iterator[Mention]:
@@ -105,46 +157,72 @@ def _in_span(match: re.Match[str], before: str) -> Iterator[Mention]:
     if link := match["link"]:
         target = unquote(link.removeprefix("mdc:").partition("#")[0].partition("?")[0])
         if target and ":" not in target and not re.search(r"[{<$*~]|^//", target):
-            yield Mention(PathMention(_POSITION.sub("", target), "", "link"), link)
+            written = target if target in link else link
+            yield Mention(PathMention(_POSITION.sub("", target), "", "link"), written)
+            yield from _in_code(match["label"])
     elif code := (match["code"] or "").strip():
-        if " " in code:
-            yield from _in_line(Shell(), code)
-        elif path := _as_path(code):
-            yield Mention(PathMention(path, "", "pointer" if is_pointed_at else "code"), code)
+        yield from _in_code_span(code, "pointer" if is_pointed_at else "code")
     elif call := match["call"]:
         for mention in _in_line(Shell(), call):
             yield Mention(mention.target, call.split()[-1], in_prose=" run " not in call)
-    elif (word := (match["word"] or "").rstrip(".")) and re.search(r"[./\\]", word):
+    elif word := (match["word"] or "").rstrip("."):
         is_include = word.startswith("@") and word.endswith(".md")
-        if path := _as_path(word[1:] if is_include else word):
+        if re.search(r"[./\\]", word) and (path := _as_path(word := word[is_include:])):
             setting: Setting = "pointer" if is_pointed_at and "/" not in path else "prose"
             yield Mention(PathMention(path, "", "link" if is_include else setting), word)
+        yield from _in_code(word, is_prose=True)
+
+
+def _in_code_span(code: str, setting: Setting) -> Iterator[Mention]:
+    if " " in code:
+        yield from _in_line(Shell(), code)
+    elif (path := _as_path(code)) and re.search(r"[./]|file$", path):
+        yield Mention(PathMention(path, "", setting), _POSITION.sub("", code))
+    if (whole := _LONE_NAME.fullmatch(code)) and not _LOOKS_LIKE_CODE.search(whole[1] or ""):
+        yield Mention(Name(name := whole[1] or whole[2], may_be_word=True), name)
+    yield from _in_code(code)
+
+
+def _in_code(code: str, *, is_prose: bool = False) -> Iterator[Mention]:
+    """Whatever has the shape of a path or a name. Only history can show that it was one."""
+    own = _LOCAL_VARIABLE.findall(code) if "\n" in code else []
+    for found in filter(None, _WORDS.findall(_OTHERS_OPTIONS.sub(_without_flags, code))):
+        word = _WILD_END.sub("", found.rstrip(".")).removeprefix("@")
+        if re.search(r"\w/|\w\.[a-z]{1,5}$", word) and (path := _as_path(word)):
+            yield Mention(PathMention(path, "", "listing"), word)
+        if not re.search(r"/.*[./]", word):
+            for name in filter(_LOOKS_LIKE_CODE.search, _NAME.findall(word)):
+                if name not in own:
+                    yield Mention(Name(name, is_prose and name.isalnum() and name < "a"), name)
+
+
+def _without_flags(command: re.Match[str]) -> str:
+    """The fields that `gh --json` lists are GitHub's too."""
+    return re.sub(r"\s--(?:json \S+|[\w-]+)", " ", command[0])
 
 
 def _in_script(script: str, is_labelled: bool) -> Iterator[Mention]:
     shell = Shell()
     lines = script.replace("\\\n", " ").split("\n")
     has_prompts = any(line.lstrip().startswith("$ ") for line in lines)
-    comment = ""
+    comment, is_content = "", False
     for line in lines:
         command, _, remark = f" {line}".partition(" #")
         if not command.strip():
             comment = remark
-            continue
-        if "<<" in command:  # What follows is a file's content.
-            return
-        if has_prompts and not line.lstrip().startswith("$ "):
-            continue
-        mentions = list(_in_line(shell, command))
-        if not _is_disowned(comment) and not _is_disowned(remark):
-            is_listing = not is_labelled and len(command.split()) == 1 and line[:1].isspace()
-            yield from [] if is_listing else mentions
-
-
-def _is_disowned(comment: str) -> bool:
-    """A comment says what a command does, so only a few words take the command itself back."""
-    cue = r"\b(?:examples?|e\.g|removed|deprecated|no longer|old way|wrong|bad|don['’]t|never)\b|❌"
-    return bool(re.search(cue, comment, re.I))
+        is_content |= "<<" in command
+        is_output = has_prompts and not line.lstrip().startswith("$ ")
+        is_listing = not is_labelled and len(command.split()) == 1 and line[:1].isspace()
+        is_command = not (is_content or is_output or is_listing)
+        # A comment says what a command does, so only a few words take the command itself back.
+        remarks = f"{comment} {remark}".lower()
+        stance: Stance = (
+            "used" if is_command and not re.search(r"example|e\.g", remarks) else "aside"
+        )
+        if re.search(r"\b(?:removed|deprecated|no longer|old|wrong|bad|don.t|never)\b|❌", remarks):
+            stance = "forbidden"
+        for mention in [*(_in_line(shell, command) if is_command else ()), *_in_code(line)]:
+            yield replace(mention, stance=stance)
 
 
 def _in_line(shell: Shell, line: str) -> Iterator[Mention]:
@@ -152,7 +230,8 @@ def _in_line(shell: Shell, line: str) -> Iterator[Mention]:
         if isinstance(found, Argument):
             if re.search(r"[./]", found.path) and (path := _as_path(found.path)):
                 setting: Setting = "run" if found.is_run else "code"
-                yield Mention(PathMention(path, found.directory, setting), found.path.rstrip("/"))
+                written = _POSITION.sub("", found.path).rstrip("/")
+                yield Mention(PathMention(path, found.directory, setting), written)
         elif _ENGLISH.fullmatch(found.name):
             return
         else:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memsieve.worktree.tasks import TaskKind
+from memsieve.domain.citation import TaskKind
 
 _TASK_NAME = re.compile(r"[A-Za-z_][\w:.+-]*(?<![:.])")
 _PLACEHOLDER = re.compile(r"<[\w][\w ./|-]*>")
@@ -17,6 +17,18 @@ _OTHER_FILE_OPTIONS = frozenset({"-f", "--file", "--makefile", "--justfile", "-g
 _MAKE_VALUE_OPTIONS = frozenset({"-I", "-o", "-W", "--include-dir"})
 _PLAIN_OPTIONS = frozenset({"-s", "--silent", "--parallel", "--stream", "-q", "--quiet"})
 _EVERY_WORKSPACE = frozenset({"-r", "--recursive", "-ws", "--workspaces"})
+# The words that lead a task's name, for the runners that need no closer reading.
+_RUNNERS: dict[tuple[str, ...], TaskKind] = {
+    ("mise", "run"): "mise",
+    ("mise", "r"): "mise",
+    ("task",): "task",
+    ("deno", "task"): "deno",
+    ("composer", "run"): "composer",
+    ("composer", "run-script"): "composer",
+    ("poe",): "poe",
+    ("pdm", "run"): "pdm",
+    ("bun", "run"): "script",
+}
 _LIFECYCLE_SCRIPTS = frozenset({"test", "start", "stop"})
 _BUILT_IN = re.compile(
     r"access|add|adduser|approve-builds|audit|autoclean|bin|bugs|cache|cat-\w+|check|ci|config|c"
@@ -46,7 +58,7 @@ class Call:
     """Where `cd` or an option moved it, from where the line starts."""
     workspace: str | None = None
     may_be_program: bool = False
-    """pnpm and yarn fall back on a dependency's program of that name."""
+    """Some runners fall back on a dependency's program of that name."""
 
 
 @dataclass(frozen=True)
@@ -135,8 +147,18 @@ def _calls(program: str, arguments: list[str], directory: str) -> Iterator[Call]
     elif program in ("npm", "pnpm", "yarn"):
         calls = _script_calls(program, words, directory)
     else:
-        return
+        calls = list(_runner_calls([program, *words], directory))
     yield from (call for call in calls if _TASK_NAME.fullmatch(call.name))
+
+
+def _runner_calls(words: list[str], directory: str) -> Iterator[Call]:
+    if words[:2] in (["uv", "run"], ["poetry", "run"]):
+        words = words[2:]
+    for lead, kind in _RUNNERS.items():
+        if tuple(words[: len(lead)]) == lead and len(words) > len(lead):
+            name = words[len(lead)]
+            if lead[0] != "bun" or "." not in name:
+                yield Call(kind, name, directory, may_be_program=lead[0] in ("bun", "pdm"))
 
 
 def _make_calls(words: list[str], directory: str) -> list[Call]:

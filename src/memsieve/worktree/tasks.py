@@ -1,13 +1,7 @@
-"""What a Makefile, justfile or package.json offers to run."""
+"""What a task runner's file offers to run."""
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
-
-TaskKind = Literal["make", "just", "script"]
-
-NOUNS = {"make": "target", "just": "recipe", "script": "script"}
-FILES = {"make": "Makefile", "just": "justfile", "script": "package.json"}
 
 
 @dataclass(frozen=True)

@@ -4,25 +4,48 @@ import hashlib
 import os
 import posixpath
 import re
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import InvalidInputError
-from memsieve.worktree import justfiles, makefiles, packages
+from memsieve.worktree import justfiles, makefiles, packages, runners
+from memsieve.worktree.code import Code
 from memsieve.worktree.files import Files, join, upwards
-from memsieve.worktree.mentions import PathMention, find_mentions
+from memsieve.worktree.history import History
+from memsieve.worktree.names import signs_of_life
+from memsieve.worktree.removals import Removal, find_removal
 from memsieve.worktree.shell import Call, Shell
-from memsieve.worktree.tasks import FILES, NOUNS, TaskKind, Tasks
+from memsieve.worktree.tasks import Tasks
 
-_COMMAND = re.compile(r"(?:cd|g?make|just|npm|pnpm|yarn)\s")
-_FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})")
-_READERS = {
-    "make": makefiles.read_targets,
-    "just": justfiles.read_recipes,
-    "script": packages.read_scripts,
+
+@dataclass(frozen=True)
+class Runner:
+    noun: str
+    files: tuple[str, ...]
+    """The usual name first."""
+    read: Callable[[Files, str], Tasks | None]
+
+
+def _table(noun: str, keys: str, *files: str) -> Runner:
+    return Runner(noun, files, partial(runners.read_table, files, keys))
+
+
+RUNNERS: dict[str, Runner] = {
+    "make": Runner("target", makefiles.FILE_NAMES[::-1], makefiles.read_targets),
+    "just": Runner("recipe", (*justfiles.FILE_NAMES, "Justfile"), justfiles.read_recipes),
+    "script": Runner("script", (packages.FILE_NAME,), packages.read_scripts),
+    "mise": Runner("task", ("mise.toml", ".mise.toml"), runners.read_mise),
+    "task": Runner("task", runners.TASKFILES, runners.read_taskfile),
+    "deno": _table("task", "tasks", "deno.json", "deno.jsonc"),
+    "composer": _table("script", "scripts", "composer.json"),
+    "poe": _table("task", "tool.poe.tasks", "pyproject.toml"),
+    "pdm": _table("script", "tool.pdm.scripts", "pyproject.toml"),
 }
-_MOST_IMPLIED_CITATIONS = 3
+_COMMAND = re.compile(r"(?:cd|g?make|just|npm|pnpm|yarn|bun|mise|task|deno|composer|poe|pdm)\s")
+_FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})")
 
 
 class WorkingTree:
@@ -30,11 +53,12 @@ class WorkingTree:
 
     def __init__(self, root: Path) -> None:
         self.files = Files(root)
-        self._tasks: dict[tuple[TaskKind, str], Tasks | None] = {}
-        self._line_digests: dict[str, frozenset[str]] = {}
+        self.code = Code(self.files)
+        self._removals: dict[Citation, Removal | None] = {}
+        self._tasks: dict[tuple[str, str], Tasks | None] = {}
 
     def cite(self, spec: str, cwd: Path) -> Citation:
-        """Cite `FILE`, `FILE:LINE` or a make, just, npm, pnpm or yarn task, as typed in `cwd`."""
+        """Cite `FILE`, `FILE:LINE` or a task, as typed in `cwd`."""
         spec = spec.strip()
         if not spec or "\0" in spec:
             raise InvalidInputError("A citation must name a file, a line or a command.")
@@ -48,43 +72,84 @@ class WorkingTree:
             raise InvalidInputError(f"Cannot cite `{path}`: there is no such file.")
         return self._cite_line(path, int(position[2])) if position else Citation("file", path)
 
-    def relied_on_by(self, text: str, folder: str = "") -> tuple[Citation, ...]:
-        """A long list of paths is not withheld because one of them went."""
-        citations = self.cited_by(text, folder)
-        return tuple(citations) if len(citations) <= _MOST_IMPLIED_CITATIONS else ()
+    def holds(self, citation: Citation) -> bool:
+        """Whether it is where it was, or there is no telling. This is quick."""
+        path = join("", citation.target if citation.kind in ("file", "line") else citation.folder)
+        if path is None or citation.is_place or not self.files.is_folder(""):
+            return True
+        if citation.kind == "name":
+            return self.code.holds(path, signs_of_life(citation.target))
+        if citation.kind in RUNNERS:
+            tasks = self.tasks(citation.kind, path)
+            return tasks is not None and tasks.may_have(citation.target)
+        if self.files.is_missing(path):
+            return False
+        text = self.files.text(path) if citation.kind == "line" else None
+        return text is None or citation.digest in {*map(_digest, text.split("\n"))}
 
-    def cited_by(self, text: str, folder: str = "") -> list[Citation]:
-        """The tracked paths and the tasks that a text, written in `folder`, relies on now."""
-        found = (
-            self._tracked_path(target, folder)
-            if isinstance(target := mention.target, PathMention)
-            else self._defined_task(target, folder)
-            for mention in find_mentions(text)
-        )
-        return list(dict.fromkeys(citation for citation in found if citation))
+    def found_again(self, citation: Citation) -> Citation | None:
+        """One that does not hold, as it would be if what it stands for has only moved."""
+        if citation.kind == "name":
+            found = self.code.witnesses(signs_of_life(citation.target))
+            return next((replace(citation, folder=path) for path in found.values()), None)
+        if citation.ending and (paths := self.files.ending_in(citation.ending)):
+            return replace(citation, target=paths[0])
+        is_left_out = self.files.is_missing(citation.target) and citation.kind in ("file", "line")
+        return citation if is_left_out and self.files.is_checked_in(citation.target) else None
 
-    def why_broken(self, citation: Citation) -> str | None:
-        """A clause that says what is gone, or None if it holds or there is no telling."""
-        if not self.files.is_folder(""):
-            return None
-        if citation.kind == "file" or citation.kind == "line":
-            return self._why_file_broken(citation)
-        if join("", citation.folder) is None:
-            return None
-        tasks = self.tasks(citation.kind, citation.folder)
-        noun = NOUNS[citation.kind]
-        if tasks is None:
-            file = posixpath.join(citation.folder, FILES[citation.kind])
-            return f"`{file}`, which had the {noun} `{citation.target}`, no longer exists"
-        if tasks.may_have(citation.target):
-            return None
-        return f"`{tasks.file}` no longer has the {noun} `{citation.target}`"
+    def explain(self, citation: Citation) -> str:
+        """A clause that says what is gone, and what git knows of how it went."""
+        name = citation.target
+        if citation.kind == "line" and not self.files.is_missing(name):
+            return f"what was line {citation.line} of `{name}` has changed or is gone"
+        removal = self.removal(citation)
+        was_held = citation.was_held or removal is not None
+        if runner := RUNNERS.get(citation.kind):
+            what = f"{runner.noun} `{name}`"
+            if tasks := self.tasks(citation.kind, citation.folder):
+                clause = f"`{tasks.file}` {'no longer has the' if was_held else 'has no'} {what}"
+            elif was_held:
+                clause = f"`{self._task_file(citation)}`, which had the {what}, no longer exists"
+            else:
+                clause = f"there is no {runner.files[0]} with the {what}"
+        elif citation.kind == "name":
+            clause = f"`{name}` is no longer in the code"
+        else:
+            clause = f"`{name}` {'no longer exists' if was_held else 'does not exist'}"
+        return f"{clause}: {removal}" if removal else clause
 
-    def tasks(self, kind: TaskKind, folder: str) -> Tasks | None:
+    def removal(self, citation: Citation) -> Removal | None:
+        """It names a successor only if that is still there."""
+        key = replace(citation, is_aside=False, was_held=True, ending="")
+        if key not in self._removals:
+            self._removals[key] = self._follow(key)
+        return self._removals[key]
+
+    def _follow(self, citation: Citation) -> Removal | None:
+        task_file = self._task_file(citation) if citation.kind in RUNNERS else ""
+        first = last = find_removal(self.history, citation, task_file)
+        for _ in range(3):
+            if not (first and last and last.successor):
+                break
+            kind = "file" if citation.kind == "line" else citation.kind
+            citation = replace(citation, kind=kind, target=last.successor)
+            if self.holds(citation) or self.found_again(citation):
+                return replace(first, successor=last.successor)
+            last = find_removal(self.history, citation, task_file)
+        return first and replace(first, successor="")
+
+    def tasks(self, kind: str, folder: str) -> Tasks | None:
         """What the tool would find when started in the folder; None if it would find no file."""
         if (kind, folder) not in self._tasks:
-            self._tasks[kind, folder] = _READERS[kind](self.files, folder)
+            self._tasks[kind, folder] = RUNNERS[kind].read(self.files, folder)
         return self._tasks[kind, folder]
+
+    def has_runner(self, kind: str) -> bool:
+        return any(map(self.files.ending_in, RUNNERS[kind].files))
+
+    def is_opaque(self, path: str) -> bool:
+        """Git lists a link or a submodule, and nothing behind it."""
+        return path in self._listed and self.files.is_checked_in(path)
 
     def tasks_for(self, call: Call, folder: str) -> list[Tasks]:
         """The task lists that a command typed in the folder reaches."""
@@ -99,6 +164,23 @@ class WorkingTree:
     @cached_property
     def workspaces(self) -> list[packages.Package]:
         return packages.all_packages(self.files)
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.files, self.code)
+
+    @cached_property
+    def suffixes(self) -> frozenset[str]:
+        return frozenset(posixpath.splitext(path)[1] for path in self.files.listing) - {""}
+
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(self.files.listing)
+
+    def _task_file(self, citation: Citation) -> str:
+        tasks = self.tasks(citation.kind, citation.folder)
+        usual = posixpath.join(citation.folder, RUNNERS[citation.kind].files[0])
+        return tasks.file if tasks else usual
 
     def _inside(self, path: Path) -> str:
         real = Path(os.path.realpath(path))
@@ -132,48 +214,19 @@ class WorkingTree:
         reached = [tasks for up in upwards(folder) for tasks in self.tasks_for(call, up)]
         for tasks in reached:
             if tasks.may_have(call.name):
-                return _task_citation(call, tasks)
+                return task_citation(call, tasks)
         cause = (
-            f"`{reached[0].file}` has no such {NOUNS[call.kind]}"
+            f"`{reached[0].file}` has no such {RUNNERS[call.kind].noun}"
             if reached
-            else f"there is no {FILES[call.kind]} where it runs"
+            else f"there is no {RUNNERS[call.kind].files[0]} where it runs"
         )
         raise InvalidInputError(f"Cannot cite `{call.name}`: {cause}.")
 
-    def _tracked_path(self, mention: PathMention, folder: str) -> Citation | None:
-        # A plain word in a code span, such as `docs`, is more often a name than a folder.
-        is_word = not re.search(r"[./]|file$", mention.path) and mention.setting != "link"
-        for base in () if is_word else upwards(folder):
-            path = join(base, posixpath.join(mention.directory, mention.path))
-            if path and self.files.exists(path):
-                return Citation("file", path) if path in self.files.tracked else None
-        return None
 
-    def _defined_task(self, call: Call, folder: str) -> Citation | None:
-        for base in upwards(folder):
-            defining = [tasks for tasks in self.tasks_for(call, base) if call.name in tasks.names]
-            # A script run in many workspaces depends on none of them alone.
-            if len(defining) == 1:
-                return _task_citation(call, defining[0])
-        return None
-
-    def _why_file_broken(self, citation: Citation) -> str | None:
-        path = join("", citation.target)
-        if path is None:
-            return None
-        if self.files.is_missing(path):
-            return f"`{path}` no longer exists"
-        if citation.kind == "file" or (text := self.files.text(path)) is None:
-            return None
-        if path not in self._line_digests:
-            self._line_digests[path] = frozenset(map(_digest, text.split("\n")))
-        if citation.digest in self._line_digests[path]:
-            return None
-        return f"what was line {citation.line} of `{path}` has changed or is gone"
-
-
-def _task_citation(call: Call, tasks: Tasks) -> Citation:
-    return Citation(call.kind, call.name, folder=posixpath.dirname(tasks.file))
+def task_citation(call: Call, tasks: Tasks) -> Citation:
+    # mise may keep its file in a folder of settings, below the one that it runs in.
+    folder = re.sub(r"(?:^|/)(?:\.config|\.?mise)(?:/.*)?$", "", posixpath.dirname(tasks.file))
+    return Citation(call.kind, call.name, folder=folder)
 
 
 def _digest(line: str) -> str:

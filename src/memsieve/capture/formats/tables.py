@@ -10,9 +10,9 @@ from pathlib import Path
 
 from memsieve.capture.formats.columns import are_all_known, column_for, has_text_or_person
 from memsieve.capture.formats.lines import MAX_LINE_CHARS, Line, read_head, read_lines
-from memsieve.capture.formats.merges import is_marker
 from memsieve.capture.formats.rows import Row, plain_name
 from memsieve.domain.errors import InvalidInputError
+from memsieve.worktree.instructions.merges import is_marker
 
 _DELIMITERS = (",", ";", "\t", "|")
 _NO_DELIMITER = "\x1f"

@@ -1,8 +1,10 @@
 """Stores the new events of one batch, with what they yield, in one transaction."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from memsieve.capture.distil import CONTEXT_EVENTS, Finding, distil, extract, task_of
 from memsieve.capture.distil.recalled import LEFT_OUT
@@ -19,6 +21,7 @@ from memsieve.firewall.gate import Reading, SessionSoFar
 from memsieve.firewall.intake import Provenance, Writing
 from memsieve.text.quotations import FORGOTTEN
 from memsieve.text.secrets import is_known_token
+from memsieve.worktree.scopes import find_repository
 
 _PLAIN_ID = re.compile(r"[\w.:@+ -]{1,200}")
 
@@ -35,6 +38,7 @@ class _Plan:
 class Recorder:
     def __init__(self, job: Job, transcript: Transcript) -> None:
         self._job, self._transcript, self._intake = job, transcript, job.intake
+        self._folder = _folder_in_project(job, transcript.header.folder)
         self._grown: set[str] = set()
         # A dry run stores nothing, so it keeps what later batches would look up.
         self._unsaved_tails: dict[str, list[Event]] = {}
@@ -86,7 +90,7 @@ class Recorder:
         for finding in findings:
             at = max(filter(None, map(times.get, finding.event_ids)), default=self._job.request.at)
             claim = Claim(text=finding.text, kind=finding.kind)
-            provenance = Provenance(Origin.SESSION, name, at)
+            provenance = Provenance(Origin.SESSION, name, at, worktree=self._folder)
             found.append((finding, self._intake.screen(claim, self._job.scope, provenance)))
         return _Plan(before, events, found)
 
@@ -166,6 +170,18 @@ class Recorder:
         if events and name not in self._grown:
             self._grown.add(name)
             self._job.tally.sessions += 1
+
+
+def _folder_in_project(job: Job, folder: str) -> str | None:
+    """Where the conversation was held, if that is on this machine and in the job's repository."""
+    if not (job.gate.caller.local and os.path.isabs(folder) and os.path.isdir(folder)):  # noqa: PTH112, PTH117
+        return None
+    repository = find_repository(Path(folder))
+    return (
+        os.path.realpath(folder)
+        if repository and job.gate.scope_of(repository) == job.scope
+        else None
+    )
 
 
 def _is_another(stored: Event, event: Event) -> bool:

@@ -59,6 +59,10 @@ class Fence:
             notes.append("verified")
         if verdict.location:
             notes.append(_inert("/".join(verdict.location.split("/")[-3:])))
+        if verdict.packages and not (verdict.location or "").startswith(f"{verdict.packages[0]}/"):
+            notes.append(_inert(f"for {', '.join(verdict.packages[:3])}"))
+        if verdict.outdated:
+            notes.append(_inert(f"no longer in the code: {', '.join(verdict.outdated[:5])}"))
         if verdict.derived_from:
             notes.append(f"from {', '.join(verdict.derived_from[:3])}")
         if verdict.disputed_with:

@@ -1,5 +1,6 @@
 """Audits what a task recalls, and packs what passed."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -35,6 +36,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     with firewall.reading(request.as_of) as txn:
         hits = served_hits(txn, recall.hits(txn, view, request.top_k), recalled)
         served = {hit.verdict.memory_id: hit for hit in islice(hits, request.top_k)}
+        served = _own_package_first(txn, served, request.query)
         told = txn.tables.activity.told(conversation) if conversation else frozenset()
         fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or txn.now)
     included = [
@@ -89,6 +91,25 @@ def served_hits(
             if verdict.passed and said.isdisjoint([current_id, *verdict.derived_from]):
                 said.update(verdict.derived_from or [current_id])
                 yield current
+
+
+def _own_package_first(txn: Transaction, served: dict[str, Hit], query: str) -> dict[str, Hit]:
+    """Unless the query names another package, its answer yields to that of the caller's own."""
+    here, words = txn.checkout, set(re.findall(r"[\w-]+", query.lower()))
+    foreign = {
+        memory.id
+        for memory in txn.visible(served)
+        if here
+        and here.is_of_another_package(memory)
+        and words.isdisjoint(each.rpartition("/")[2].lower() for each in memory.cited("package"))
+    }
+    if not foreign:
+        return served
+    own = {each: hit for each, hit in served.items() if each not in foreign}
+    links = txn.tables.links.clashes(foreign)
+    ends = [(link.source, link.target) for link in links]
+    answered = {each for pair in ends if not own.keys().isdisjoint(pair) for each in pair}
+    return own | {each: hit for each, hit in served.items() if each not in answered}
 
 
 def _conversation_key(firewall: Firewall, conversation: str) -> str:

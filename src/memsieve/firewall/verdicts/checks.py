@@ -1,9 +1,11 @@
 """The five checks: pure functions from a case to a plain reason. No reason quotes a memory."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from memsieve.domain.catalog import LostColumn
+from memsieve.domain.citation import Citation
 from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
 from memsieve.domain.results import CheckResult
 from memsieve.firewall.verdicts import trust
@@ -15,6 +17,7 @@ _DEFEATS = {
     Rule.ADMIN_SUPERSEDES: "Superseded by {winner} on {day}.",
     Rule.SUPERSEDES: "Superseded by {winner} on {day}.",
     Rule.LATER: "Replaced by {winner}, which conflicts with it and was asserted later, on {day}.",
+    Rule.BRANCH: "Written on a branch that this checkout lacks. Here {winner} holds.",
     Rule.VERIFIED: "Contradicts {winner}, which is verified.",
     Rule.UPHELD: "Contradicts {winner}, which a person decided on.",
     Rule.TRUST: "Contradicts {winner}, which is trusted more.",
@@ -29,7 +32,8 @@ class Case:
     as_of: datetime | None = None
     leaked: tuple[str, ...] = ()
     """Kinds of secret that only the second redaction, on the way out, caught."""
-    broken_citation: str | None = None
+    broken: Mapping[Citation, str] = field(default_factory=dict)
+    """Its broken citations, each with what became of it."""
     failed_origin: str | None = None
     """A memory that this one was distilled from, and that no longer passes."""
     lost_column: LostColumn | None = None
@@ -66,6 +70,8 @@ def evidence(case: Case) -> tuple[bool, str]:
     memory = case.memory
     score, floor = trust.trust(memory), trust.floor(memory)
     grounds = ["backed by evidence" if memory.has_evidence else "no evidence"]
+    if memory.baseless_evidence and not memory.has_evidence:
+        grounds = ["its evidence names a file that does not exist"]
     if memory.verified:
         grounds.append("verified")
     if memory.unsupported:
@@ -95,12 +101,16 @@ def staleness(case: Case) -> tuple[bool, str]:
         return True, "Released by an admin, whatever became of its files or columns."
     if memory.is_retired(case.as_of):
         when, file = max((s.retired_at, s.name) for s in memory.sources if s.retired_at)
-        return False, f"Gone from {file} since {_day(when)}."
-    if case.broken_citation:
-        return False, f"The code has changed: {case.broken_citation}."
+        since = "in this checkout" if when == case.now else f"since {_day(when)}"
+        return False, f"Gone from {file} {since}."
+    relied_on = [clause for citation, clause in case.broken.items() if not citation.is_aside]
+    is_mostly_gone = 2 * len(case.broken) > max(2, sum(not c.is_place for c in memory.citations))
+    clauses = "; ".join((relied_on or [*case.broken.values()])[:3])
+    if relied_on or is_mostly_gone:
+        return False, f"The code has changed: {clauses}."
     if lost := case.lost_column:
         return False, f"The column {lost.column} is gone from {lost.asset} since {_day(lost.at)}."
-    return True, "Nothing has replaced it."
+    return True, f"Served with a mark, since {clauses}." if clauses else "Nothing has replaced it."
 
 
 def contradiction(case: Case) -> tuple[bool, str]:

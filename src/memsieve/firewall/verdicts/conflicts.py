@@ -23,6 +23,8 @@ class Rule(IntEnum):
     SUPERSEDES = 5
     TRUST = 6
     LATER = 7
+    BRANCH = 8
+    """The loser would have won, were its branch in the caller's checkout."""
 
     @property
     def awaits_ruling(self) -> bool:
@@ -170,7 +172,7 @@ def _held_by(link: Link, as_of: datetime) -> bool:
 
 def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> Win | Doubt | None:
     files_a, files_b = a.files(as_of), b.files(as_of)
-    if files_a & files_b or _is_history(a, b) or _is_history(b, a):
+    if files_a & files_b or a.is_apart_from(b) or _is_history(a, b) or _is_history(b, a):
         return None
     # Two files that are both checked in assert their lines today, whatever their dates.
     if link.kind is LinkKind.DOUBT or (files_a and files_b):

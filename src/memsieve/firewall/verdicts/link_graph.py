@@ -4,11 +4,14 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from memsieve.domain.access import View
-from memsieve.domain.memory import Memory
+from memsieve.domain.memory import Link, LinkKind, Memory
+from memsieve.firewall.checkout import Checkout
 from memsieve.firewall.verdicts.conflicts import (
     ConflictState,
     Doubt,
+    Rule,
     Win,
+    can_displace,
     decide,
     settle,
     strongest_links,
@@ -19,7 +22,15 @@ from memsieve.store.store import Tables
 class LinkGraph:
     """The conflicts of one view, at one moment. It caches, so make a new one after a write."""
 
-    def __init__(self, tables: Tables, view: View, now: datetime, as_of: datetime | None) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        view: View,
+        now: datetime,
+        as_of: datetime | None,
+        checkout: Checkout | None = None,
+    ) -> None:
+        self._checkout = checkout
         self._tables = tables
         self._view = view
         self._now = now
@@ -32,7 +43,9 @@ class LinkGraph:
         self._memories |= missing
         for memory in self._tables.memories.load(missing):
             if self._view.covers(memory.scope, memory.agents) and memory.asserted_at(self._as_of):
-                self._memories[memory.id] = memory
+                self._memories[memory.id] = (
+                    self._checkout.view(memory) if self._checkout else memory
+                )
         return [found for each in ids if (found := self._memories[each])]
 
     def of(self, memories: Collection[Memory]) -> Mapping[str, ConflictState]:
@@ -65,8 +78,21 @@ class LinkGraph:
             for link in links
             if link.source in seen
             and link.target in seen
-            and (outcome := decide(link, seen[link.source], seen[link.target], self._as_of))
+            and (outcome := self._decide(link, seen[link.source], seen[link.target]))
         }
+
+    def _decide(self, link: Link, source: Memory, target: Memory) -> Win | Doubt | None:
+        """What was written on another branch, or in another package, displaces nothing here."""
+        outcome, here = decide(link, source, target, self._as_of), self._checkout
+        if here is None or not isinstance(outcome, Win) or outcome.rule < Rule.SUPERSEDES:
+            return outcome
+        winner, loser = outcome.winner, outcome.loser
+        if here.lacks_branch_of(winner) and not here.lacks_branch_of(loser):
+            return (
+                Win(loser, winner, Rule.BRANCH, outcome.at) if can_displace(loser, None) else None
+            )
+        is_foreign = here.is_of_another_package(winner) and not here.is_of_another_package(loser)
+        return None if is_foreign and link.kind is LinkKind.CONFLICT else outcome
 
 
 def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from memsieve.domain.access import DEFAULT_NAMESPACE
 from memsieve.domain.memory import INSTANT, Check, Event, Kind, Link, LinkKind, Memory, Origin
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.anchoring import Anchoring, is_named, with_citations
 from memsieve.firewall.write.indexing import Entry, entries_for, index
 from memsieve.firewall.write.merging import find_original, is_same_claim, merge
 from memsieve.firewall.write.neighbours import Comparison, Neighbours, Nominees
@@ -49,11 +50,13 @@ class Admitter:
         self._firewall = firewall
         self._neighbours = Neighbours(firewall.models)
         self._entries: dict[str, list[Entry]] = {}
+        self.anchoring = Anchoring(firewall)
         self.changes = Changes()
 
     def rehearse(self, memories: Iterable[Memory]) -> None:
         """Does the slow work without the write lock. `admit` redoes only what has changed."""
         claims, batch = [], list(memories)
+        self.anchoring.prepare(batch)
         self.embed(batch)
         for memory in batch:
             if memory.kind is Kind.RECORD:
@@ -80,7 +83,8 @@ class Admitter:
         Of `evidence`, a session's events must be stored already.
         """
         precedents = find_precedents(txn, _screened(memory))
-        memory = restricted(memory, precedents)
+        memory = restricted(self.anchoring.tied(memory), precedents)
+        evidence = [self.anchoring.weighed(memory, event) for event in evidence]
         memory = replace(memory, evidence=tuple(event.event_id for event in evidence))
         memory_id = self._merge_or_store(txn, memory, precedents, supersedes)
         (self.changes.stored if memory_id == memory.id else self.changes.merged).append(memory_id)
@@ -114,6 +118,16 @@ class Admitter:
         inherit(txn, memory, precedents)
         for feedback in memory.feedback:
             txn.tables.memories.set_feedback(memory.id, feedback)
+
+    def retie(self, txn: Transaction, memory_id: str, line: Memory) -> None:
+        """A line that was imported before may name what has come to exist since."""
+        line = self.anchoring.tied(line)
+        (stored,) = txn.tables.memories.load([memory_id])
+        # An old heading's names go with it.
+        kept = [c for c in stored.citations if is_named(c, stored)]
+        tied = with_citations(stored, [*kept, *line.citations], line.worktree)
+        if line.citations and tied != stored:
+            txn.tables.memories.update(tied)
 
     def embed(self, memories: Iterable[Memory]) -> None:
         new = [memory for memory in memories if memory.id not in self._entries]

@@ -6,6 +6,7 @@ from memsieve.domain.memory import Kind, Memory, Origin, Source
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import ConflictState
 from memsieve.firewall.verdicts.trust import is_founded
+from memsieve.firewall.write.anchoring import joined
 from memsieve.firewall.write.precedents import is_admins_word
 from memsieve.text.terms import index_terms
 
@@ -50,8 +51,8 @@ def merge(txn: Transaction, original: Memory, repeat: Memory) -> str:
         reinforcements=max(original.reinforcements, repeat.reinforcements),
         subject=original.subject or (repeat.subject if may_change else None),
     )
-    if may_change and repeat.citations:
-        merged = replace(merged, citations=repeat.citations, worktree=repeat.worktree)
+    if may_change or repeat.cited("statement"):
+        merged = joined(merged, repeat)
     txn.tables.memories.update(merged)
     if merged.subject and not original.subject:
         txn.tables.search.add_terms(original.id, index_terms(merged.subject))

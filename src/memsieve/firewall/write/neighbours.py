@@ -57,7 +57,7 @@ class Neighbours:
     def nominate(self, txn: Transaction, memory: Memory, entries: list[Entry]) -> Nominees:
         """Looks at the whole scope, also at what the writer may not see."""
         has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
-        if memory.kind is Kind.RECORD or memory.derived_from or memory.is_retired():
+        if memory.kind is Kind.RECORD or memory.derived_from or _is_past(memory):
             return Nominees(has_vectors)
         everything, pool = txn.graph_of(View()), _POOL
         while True:
@@ -125,6 +125,11 @@ class Neighbours:
 def _sharing_terms(terms: Sequence[str], passages: list[Passage]) -> dict[Passage, float]:
     shares = {p: len(set(p.terms.split()).intersection(terms)) / len(terms) for p in passages}
     return {p: share for p, share in shares.items() if share >= _SHARED_TERMS_WITHOUT_VECTORS}
+
+
+def _is_past(memory: Memory) -> bool:
+    """A line of a repository may stand on some branch, though it arrives retired."""
+    return memory.is_retired() and not memory.cited("statement")
 
 
 def _files(memory: Memory) -> set[str]:

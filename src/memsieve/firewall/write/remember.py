@@ -8,7 +8,7 @@ from pathlib import Path
 from memsieve.domain.access import Role
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
-from memsieve.domain.memory import Kind, LinkKind, Memory, Origin
+from memsieve.domain.memory import LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
 from memsieve.domain.results import PossibleConflict, Remembered
 from memsieve.firewall.core import Firewall
@@ -19,7 +19,7 @@ from memsieve.firewall.write.backlog import catch_up
 from memsieve.firewall.write.screening import Provenance, Screening
 from memsieve.text.secrets import require_plain_names
 from memsieve.worktree import WorkingTree
-from memsieve.worktree.scopes import find_repository
+from memsieve.worktree.git import checkout_around
 
 _MOST_CLOCK_SKEW = timedelta(minutes=5)
 
@@ -31,7 +31,7 @@ def remember(
     caller.require(Role.WRITER, "write")
     request = _as_successor(firewall, request)
     scope = screening.scope(request.scope)
-    citations, worktree = _citations(firewall, request, scope, cite)
+    citations, worktree = _citations(firewall, cite)
     provenance = Provenance(Origin.AGENT, caller.name, citations=citations, worktree=worktree)
     memory = screening.screen(request, scope, provenance)
     evidence = [screening.event("evidence", text) for text in dict.fromkeys(request.evidence or ())]
@@ -88,22 +88,15 @@ def _superseded(txn: Transaction, memory_id: str) -> Memory:
         raise NotFoundError(f"supersedes: {error}") from None
 
 
-def _citations(
-    firewall: Firewall, request: RememberRequest, scope: str, cite: Sequence[str]
-) -> tuple[tuple[Citation, ...], str | None]:
-    caller = firewall.caller
-    if cite:
-        if not caller.local:
-            raise ForbiddenError("only a caller on the store's own machine can cite its files")
-        require_plain_names(*cite)
-        repository = None if caller.worktree else find_repository(Path.cwd())
-        root = caller.worktree or (repository.root if repository else Path.cwd())
-        tree = WorkingTree(root)
-        return tuple(tree.cite(spec, Path.cwd()) for spec in cite), str(root)
-    is_history = request.kind in (Kind.RECORD, Kind.INCIDENT)
-    if caller.worktree is None or scope != caller.project or is_history:
+def _citations(firewall: Firewall, cite: Sequence[str]) -> tuple[tuple[Citation, ...], str | None]:
+    if not cite:
         return (), None
-    return WorkingTree(caller.worktree).relied_on_by(request.text), str(caller.worktree)
+    if not firewall.caller.local:
+        raise ForbiddenError("only a caller on the store's own machine can cite its files")
+    require_plain_names(*cite)
+    folder = firewall.caller.folder or Path.cwd()
+    tree = WorkingTree(checkout_around(folder) or folder)
+    return tuple(tree.cite(spec, folder) for spec in cite), str(folder)
 
 
 def _dated_on_arrival(memory: Memory, txn: Transaction) -> Memory:

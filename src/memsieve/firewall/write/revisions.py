@@ -3,11 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path, PurePosixPath
 
 from memsieve.domain.memory import Memory, Origin, Revision, Source
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
 from memsieve.text.negation import is_negative
+from memsieve.worktree.branches import side_branch
+from memsieve.worktree.git import checkout_around
 
 
 @dataclass(slots=True)
@@ -31,10 +34,17 @@ class Update:
         was_discarded = newest and newest.uncommitted and newest.path == revision.path
         is_past = newest and revision.at < newest.at and (is_dated or not was_discarded)
         self._replaced_at = newest.at if newest and is_past else None
+        # A branch's own lines are stored as retired, and stand wherever a checkout has them.
+        root = None if is_dated else checkout_around(Path(revision.path))
+        self._is_of_branch = bool(
+            root and not PurePosixPath(revision.name).is_absolute() and side_branch(root)
+        )
+        if newest and self._is_of_branch:
+            is_past, self._replaced_at = True, revision.at
 
         lines = {line.fingerprint: line for line in reversed(statements)}
         sources = txn.tables.sources.of(revision.scope, Origin.FILE, revision.name)
-        sources = [(each, s) for each, s in sources if is_past or s.retired_at is None]
+        sources = [(each, s) for each, s in sources if is_past or not _has_gone(s)]
         stored = {m.id: m for m in txn.tables.memories.load({each for each, _ in sources})}
         self._known = [_Known(stored[each], s, lines.get(s.fingerprint)) for each, s in sources]
         seen = {source.fingerprint for _, source in sources}
@@ -56,9 +66,13 @@ class Update:
             sources.bury(self._revision.scope, [identity], binding=binds)
         if self._replaced_at is None:
             self._retire_and_move(admitter)
-            sources.set_revision(self._revision)
-        else:
+            if not self._is_of_branch:
+                sources.set_revision(self._revision)
+        elif not self._is_of_branch:
             self._backdate()
+        for known in self._known:
+            if known.line:
+                admitter.retie(self._txn, known.memory.id, known.line)
         self._txn.refresh()
         for memory in self.new:
             admitter.admit(self._txn, memory)
@@ -108,11 +122,15 @@ class Update:
         sources = self._txn.tables.sources
         for known in self._known:
             memory, source, line = known.memory, known.source, known.line
+            if line is None and source.retired_at:
+                continue
             if line is None:
                 changed = replace(source, retired_at=max(self._revision.at, source.first_at))
                 admitter.changes.retired.append(memory.id)
             else:
-                changed = replace(source, line=_number(line), fingerprint=line.fingerprint)
+                changed = replace(
+                    source, line=_number(line), fingerprint=line.fingerprint, retired_at=None
+                )
             if changed != source:
                 sources.remove(memory.id, source)
                 sources.put(memory.id, memory.scope, changed)
@@ -128,6 +146,11 @@ class Update:
             first = min(same, key=lambda known: known.source.first_at)
             earlier = replace(first.source, first_at=min(first.source.first_at, self._revision.at))
             self._txn.tables.sources.put(first.memory.id, self._revision.scope, earlier)
+
+
+def _has_gone(source: Source) -> bool:
+    """Unlike a line that has only ever stood on a branch."""
+    return source.retired_at is not None and source.retired_at != source.first_at
 
 
 def _number(line: Memory) -> int:

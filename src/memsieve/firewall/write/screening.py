@@ -28,6 +28,7 @@ class Provenance:
     local_id: str = ""
     citations: tuple[Citation, ...] = ()
     worktree: str | None = None
+    """The folder in which it was written, if that is not the caller's."""
     own_words: str = ""
     """The end of the text, if headings lead it."""
     negated: bool = False
@@ -142,7 +143,7 @@ class Screening:
             secrets=tuple(dict.fromkeys(text.kinds + subject.kinds)),
             injections=tuple(dict.fromkeys(signal.kind for signal in signals)),
             citations=citations,
-            worktree=provenance.worktree if citations else None,
+            worktree=provenance.worktree,
             context=context,
         )
 

@@ -1,0 +1,69 @@
+"""Which branch a checkout is on, and whether another branch's work has reached it."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from memsieve.worktree import git
+
+_PATCH = ("-U0", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str
+    commit: str
+
+
+def side_branch(root: Path) -> Branch | None:
+    """The checkout's branch, unless that is the default one or there is no telling which is."""
+    return _side_branch(root, git.state_of(root))
+
+
+@lru_cache(32)
+def _side_branch(root: Path, _state: object) -> Branch | None:
+    name = _ask(root, "symbolic-ref", "-q", "HEAD").removeprefix("refs/heads/")
+    if name in ("", "main", "master"):
+        return None
+    usual = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
+    found = _ask(root, "for-each-ref", "--format=%(refname) %(symref)", *usual).split()
+    if not found or f"refs/remotes/origin/{name}" in found:
+        return None
+    return Branch(name, _ask(root, "rev-parse", "-q", "--verify", "HEAD"))
+
+
+def has_landed(root: Path, branch: Branch) -> bool:
+    """Merged, rebased or squashed. So is a branch that has left no trace, since most land."""
+    return _has_landed(root, branch, git.state_of(root))
+
+
+@lru_cache(1_024)
+def _has_landed(root: Path, branch: Branch, _state: object) -> bool:
+    ref = f"refs/heads/{branch.name}"
+    if _ask(root, "symbolic-ref", "-q", "HEAD") == ref:
+        return True
+    tip = _commit(root, ref)
+    work = tip or _commit(root, branch.commit)
+    if not work or not (base := _ask(root, "merge-base", work, "HEAD")):
+        return not work
+    if base == work:
+        is_untouched = tip and _commit(root, f"{ref}@{{0}}") and not _commit(root, f"{ref}@{{1}}")
+        return not is_untouched
+    paths = _ask(root, "diff-tree", "-r", "-z", "--name-only", base, work).split("\0")[:-1][:50]
+    own = _changed_lines(_ask(root, "diff-tree", "-r", *_PATCH, base, work, "--", *paths))
+    since = _changed_lines(_ask(root, "log", "--format=", *_PATCH, f"{base}..HEAD", "--", *paths))
+    return 2 * len(own & since) > len(own)
+
+
+def _changed_lines(patch: str) -> set[str]:
+    lines = (line for line in patch.split("\n") if line[:4] not in ("+++ ", "--- "))
+    return {line for line in lines if line.startswith(("+", "-")) and line[1:].strip()}
+
+
+def _commit(root: Path, name: str) -> str:
+    return _ask(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+
+def _ask(root: Path, *arguments: str) -> str:
+    return os.fsdecode(git.git(root, "--literal-pathspecs", *arguments) or b"").strip()

@@ -1,0 +1,45 @@
+"""Keeps what history has answered. It lies in the git folder, and may be deleted at any time."""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memsieve.files import write_atomically
+
+_FILE_NAME = "memsieve-history-1.json"
+_MOST_ENTRIES = 30_000
+
+
+class Memo:
+    def __init__(self, git_folder: Path | None) -> None:
+        self._path = git_folder and git_folder / _FILE_NAME
+        self._new: dict[str, Any] = {}
+
+    def get(self, *question: str) -> Any:
+        key = _key(question)
+        return self._new.get(key, self._saved.get(key))
+
+    def put(self, *question: str, answer: object) -> None:
+        self._new[_key(question)] = answer
+
+    def save(self) -> None:
+        new, self._new = self._new, {}
+        if self._path and new:
+            self._saved.update(new)
+            entries = dict([*self._saved.items()][-_MOST_ENTRIES:])
+            with suppress(OSError):
+                write_atomically(self._path, json.dumps(entries).encode(), mode=0o666)
+        self._saved.update(new)
+
+    @cached_property
+    def _saved(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads(self._path.read_bytes())) if self._path else {}
+        return {}
+
+
+def _key(question: tuple[str, ...]) -> str:
+    return hashlib.sha256(json.dumps(question).encode()).hexdigest()[:20]

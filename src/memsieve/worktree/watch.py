@@ -1,0 +1,59 @@
+"""Why citations do not hold. What takes a search to find out is kept while little has changed."""
+
+import posixpath
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from memsieve.domain.citation import Citation
+from memsieve.worktree import git
+from memsieve.worktree.names import signs_of_life
+from memsieve.worktree.tree import WorkingTree
+
+# An unstaged edit in some other folder may bring a name back, and only a search would show it.
+_TRUSTED_SECONDS = 10
+_MOST_KEPT = 5_000
+
+
+@dataclass(frozen=True)
+class _Finding:
+    state: object
+    at: float
+    moved: Citation | None
+    clause: str
+
+
+_findings: dict[tuple[str, Citation], _Finding] = {}
+
+
+def why_broken(tree: WorkingTree, citations: Iterable[Citation]) -> dict[Citation, str]:
+    """For each that is broken, a clause that says what is gone."""
+    root, clauses, unknown = str(tree.files.root), {}, {}
+    for citation in (each for each in set(citations) if not tree.holds(each)):
+        known, state = _findings.get((root, citation)), _state(tree, citation)
+        if known and known.moved and tree.holds(known.moved):
+            continue
+        is_recent = known and time.monotonic() - known.at < _TRUSTED_SECONDS
+        if known and is_recent and known.state == state and not known.moved:
+            clauses[citation] = known.clause
+        else:
+            unknown[citation] = state
+    if not unknown:
+        return clauses
+    tree.code.witnesses({s for c in unknown if c.kind == "name" for s in signs_of_life(c.target)})
+    if len(_findings) > _MOST_KEPT:
+        _findings.clear()
+    for citation, state in unknown.items():
+        if not (moved := tree.found_again(citation)):
+            clauses[citation] = tree.explain(citation)
+        finding = _Finding(state, time.monotonic(), moved, clauses.get(citation, ""))
+        _findings[root, citation] = finding
+    if clauses:
+        tree.history.memo.save()
+    return clauses
+
+
+def _state(tree: WorkingTree, citation: Citation) -> object:
+    path = citation.target if citation.kind in ("file", "line") else citation.folder
+    near = [f"{tree.files.root}/{each}" for each in ("", path, posixpath.dirname(path))]
+    return git.state_of(tree.files.root), git.stamps(near)

@@ -380,12 +380,25 @@ class Sieve:
         return write_rules(self._intake(), Path(path), _scope(scope))
 
     @staticmethod
-    def check(*paths: Place) -> results.CheckReport:
-        """Checks instruction files against their repository. It needs no store."""
-        from memsieve.check import check_paths, judge_conflicts
+    def check(
+        *paths: Place,
+        select: Sequence[str] | None = None,
+        ignore: Sequence[str] = (),
+        fix: bool = False,
+        baseline: Place | bool = True,
+        write_baseline: bool = False,
+        auto_memory: bool | None = None,
+    ) -> results.CheckReport:
+        """Checks instruction files against their repository. It needs no store.
 
-        conflicts = partial(judge_conflicts, Models(load_settings()))
-        return check_paths([Path(path) for path in paths or ["."]], conflicts, Path.cwd())
+        The options are those of `memsieve check`, and override the repository's settings.
+        `baseline` is a file, True for the repository's own, or False for none.
+        """
+        from memsieve.check import Options, check_paths
+
+        known = baseline if isinstance(baseline, bool) else Path(baseline)
+        options = Options(select, ignore, fix, known, write_baseline, auto_memory)
+        return check_paths([Path(path) for path in paths], Path.cwd(), options)
 
     # Erasure
 

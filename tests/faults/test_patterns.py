@@ -50,7 +50,7 @@ def tasks(name, kind):
 
 def checked(text, folder):
     (folder / "CLAUDE.md").write_text(text, encoding="utf-8")
-    return check_paths([folder], lambda *_: [], folder)
+    return check_paths([folder], folder)
 
 
 def finding_a_person(text, _):
@@ -103,6 +103,7 @@ TRIED_ALWAYS = [
     ("output", "", "\n"),
     ("output", "", "/."),
     ("check", "", "~"),
+    ("check", "", "<!-- memsieve-ignore `"),
     ("makefile", "", "define a\n"),
 ]
 HUNTED = sorted({(name, *case[1:]) for name in READERS for case in TRIED_ALWAYS})

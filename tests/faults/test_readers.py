@@ -94,7 +94,7 @@ def test_damaged_instructions_and_task_files_can_be_checked(loaded, tmp_path, mo
         path.write_text(text, encoding="utf-8")
 
     def read(path):
-        check_paths([path.parent], lambda _: [], tmp_path).model_dump_json()
+        check_paths([path.parent], tmp_path).model_dump_json()
 
     assert crashes(files, read, rounds=10) == {}
 

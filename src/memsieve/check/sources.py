@@ -1,17 +1,20 @@
 """Which files to check, and where each one's instructions apply."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from memsieve.capture.formats.lines import read_text
+from memsieve.check import auto_memory
+from memsieve.check.discovery import CLIENT_FOLDERS, Role, find_files, role_of
+from memsieve.check.settings import Settings, read_settings
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.findings import Finding
-from memsieve.worktree.instructions import Statement, find_instruction_files, read_statements
-from memsieve.worktree.scopes import find_repository
-
-_TOOL_FOLDERS = frozenset({".claude", ".cursor", ".github", ".windsurf", ".clinerules", ".gemini"})
+from memsieve.worktree.git import checkout_around
+from memsieve.worktree.instructions import Statement, read_statements
+from memsieve.worktree.instructions.ignore_comments import blank_ignore_comments
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,21 @@ class Source:
     folder: str
     """Where its relative paths start: a POSIX path from `root`, or "" for `root` itself."""
     text: str
+    """With spaces in place of ignore comments."""
     statements: list[Statement]
+    role: Role
+    written: str
+    """As the file has it, with `\\n` line ends."""
 
     @property
     def home(self) -> Path:
         """The folder that it gives instructions for."""
-        folder = self.root
-        for part in Path(self.folder).parts:
-            if part in _TOOL_FOLDERS:
-                break
-            folder /= part
-        return folder
+        parts = self.folder.split("/")
+        return self.root.joinpath(*takewhile(lambda part: part not in CLIENT_FOLDERS, parts))
+
+    @property
+    def repository_path(self) -> str | None:
+        return None if self.role is Role.MEMORY else self.path.relative_to(self.root).as_posix()
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
@@ -43,43 +50,60 @@ class Source:
         return Finding(file=self.name, line=line, check=check, reason=reason)
 
 
-def read_sources(paths: Sequence[Path], cwd: Path) -> tuple[list[Source], list[str]]:
+def read_sources(
+    paths: Sequence[Path], cwd: Path, settings_of: Callable[[Path], Settings] = read_settings
+) -> tuple[list[Source], list[str]]:
     """The sources, and warnings. A file that was asked for by name must be readable."""
     cwd = cwd.resolve()
     sources: dict[Path, Source] = {}
     warnings = []
-    for given in paths or [cwd]:
-        start = cwd / given
-        if not os.access(start, os.F_OK):
+    for given in paths or [Path()]:
+        if not os.access(cwd / given, os.F_OK):
             raise InvalidInputError(f"{given} does not exist.")
-        start = start.resolve()
-        is_folder = start.is_dir()
-        files = find_instruction_files(start) if is_folder else [start]
+        start = (cwd / given).resolve()
+        files = list(_files(start, cwd, settings_of))
         if not files:
-            warnings.append(f"There is no instruction file in {given}.")
-        for path in files:
+            warnings.append(f"There is no instruction file in {given if given.name else start}.")
+        for path, root, role in files:
             try:
                 if path.resolve() not in sources:
-                    sources[path.resolve()] = _read(path, start if is_folder else start.parent, cwd)
+                    sources[path.resolve()] = _read(path, root, role, cwd)
             except InvalidInputError as error:
-                if not is_folder:
+                if path == start:
                     raise
                 warnings.append(f"Not checked: {error}")
     return list(sources.values()), warnings
 
 
-def _read(path: Path, start: Path, cwd: Path) -> Source:
-    text = read_text(path)
+def _files(
+    start: Path, cwd: Path, settings_of: Callable[[Path], Settings]
+) -> Iterator[tuple[Path, Path, Role]]:
+    folder = start if start.is_dir() else start.parent
+    if subject := auto_memory.subject_of(folder, cwd):
+        notes = auto_memory.notes_in(folder) if start == folder else [start]
+        yield from ((note, subject, Role.MEMORY) for note in notes)
+        return
+    checkout = checkout_around(folder)
+    root = checkout or _root_outside_git(folder, cwd)
+    if start != folder:
+        yield start, root, role_of(start)
+        return
+    for path, role in find_files(folder, root, settings_of(root)).items():
+        yield path, checkout_around(path.parent) or root, role
+    wants_notes = folder == root and settings_of(root).auto_memory
+    if wants_notes and (memory := auto_memory.memory_folder(root)):
+        yield from ((note, root, Role.MEMORY) for note in auto_memory.notes_in(memory))
+
+
+def _read(path: Path, root: Path, role: Role, cwd: Path) -> Source:
+    written = read_text(path)
     name = (path.relative_to(cwd) if path.is_relative_to(cwd) else path).as_posix()
-    root = _root(path, start, cwd)
-    folder = "/".join(path.parent.relative_to(root).parts)
-    return Source(path, name, root, folder, text, read_statements(text))
+    folder = "" if role is Role.MEMORY else "/".join(path.parent.relative_to(root).parts)
+    text = blank_ignore_comments(written)
+    return Source(path, name, root, folder, text, read_statements(written), role, written)
 
 
-def _root(path: Path, start: Path, cwd: Path) -> Path:
-    repository = find_repository(path.parent)
-    if repository and path.is_relative_to(repository.root):
-        return repository.root
+def _root_outside_git(start: Path, cwd: Path) -> Path:
     if start.is_relative_to(cwd) and cwd not in (Path.home(), Path(cwd.anchor)):
         return cwd
-    return next((up.parent for up in (start, start.parent) if up.name in _TOOL_FOLDERS), start)
+    return next((up.parent for up in (start, start.parent) if up.name in CLIENT_FOLDERS), start)

@@ -17,8 +17,10 @@ def test_every_known_name_is_found_in_any_case(tmp_path):
         *(".windsurfrules", ".clinerules", ".claude/rules/db/style.md", ".cursor/rules/a.mdc"),
         *(".github/copilot-instructions.md", ".github/instructions/py.instructions.md"),
         *("2025-01-24.CLAUDE.md.txt", "github__copilot-instructions.md.txt", "b/.clinerules/x.md"),
+        *("AGENT.md", "b/.clinerules/y.txt"),
     )
     create(tmp_path, "README.md", "subagents.md", "docs/rules/x.md", "CLAUDE.md.bak")
+    create(tmp_path, "docs/agent.md", ".claude/skills/a/SKILL.md", ".claude/commands/a.md")
     assert find_instruction_files(tmp_path) == expected
 
 

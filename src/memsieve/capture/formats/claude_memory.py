@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memsieve.worktree.instructions import Statement, read_statements
+from memsieve.worktree.instructions.ignore_comments import without_ignore_comments
 from memsieve.worktree.instructions.wording import Kind
 
 INDEX = "memory.md"
@@ -32,11 +33,11 @@ def read_notes(path: Path, text: str) -> list[Statement]:
     match, fields = _FRONT_MATTER.match(text), _fields(text)
     if match is None or not fields:
         return read_statements(text)
-    rest = text[match.end() :]
+    rest = without_ignore_comments(text[match.end() :])
     body = "\n".join(line.rstrip() for line in rest.split("\n")).strip()
     if len(body) > _LONGEST_NOTE or not body:
         return read_statements("\n" * match[0].count("\n") + rest)
-    line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
+    line = text.count("\n") - rest.lstrip().count("\n") + 1
     kind: Kind = "rule" if fields.get("type", "").lower() == "feedback" else "fact"
     return [Statement(body, fields.get("name") or path.stem, line, kind, body)]
 

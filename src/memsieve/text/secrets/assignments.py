@@ -114,7 +114,9 @@ def _holds_secret(view: View, name: str, slot: Slot, link: re.Match[str], value:
             return False
     if not is_literal(value.text) or (not value.quoted and _is_code(name, link, value)):
         return False
-    if value.text.isdigit() and name.lower() == "pass":
+    # "pass: 12" and "| 1 pass | 1000 requests |" count something.
+    is_counted = view.before(link.start() - len(name), 2).strip().isdigit() and form == "cell"
+    if name.lower() == "pass" and (value.text.isdigit() or is_counted):
         return False
     if slot is Slot.ANY_KEY:
         return form != "pair" and is_opaque(value.text, 20) and _is_unbroken(name, value.text)

@@ -24,7 +24,8 @@ _PUBLIC_OR_TOKEN = re.compile(
 _PUBLIC_FORM = re.compile(
     r"""(?x)
     (?i:sha-?(?:1|224|256|384|512)|md5|blake\w{1,3})[-_] | AAAA[BCE] | Qm\w{44}$ | 0x[0-9a-fA-F]+$
-    | MII | MFkw | MCow | iVBOR | R0lGOD | /9j/ | [A-Z][a-z]?_kw | ABCDEFGH | abcdefgh
+    | MII | MFkw | MCow | iVBOR | R0lGOD | /9j/ | [A-Z][a-z]?_kw | [A-Z]{1,7}_(?:kw|l[AQ])[DH]
+    | ABCDEFGH | abcdefgh
     | (?:toolu|srvtoolu|msg|msgbatch|req|call|chatcmpl|cmpl|resp|run|thread|asst|file|fc|rs|ftjob
         |batch|vs|org|proj|user|usr|team|acct|cus|sub|price|prod|pi|pm|ch|evt|in|cs|txn|pk|dpl|prj
         |job|task|trace|span|session|conv|order|id)[-_]

@@ -108,6 +108,8 @@ def _names_a_credential(view: View, noun: re.Match[str]) -> bool:
         return before.endswith((", ", "/ ", "the ", "my ")) or view.text.startswith(
             " is", noun.end()
         )
+    if before[-2:].lstrip(" #*[(`\n") == "1" and not view.text.startswith((":", "="), noun.end()):
+        return False  # 1Password is a product.
     if noun[0] in _ASSIGNED and view.text.startswith("=", noun.end()):
         return False
     return not (noun["key"] and _NOT_SECRET_KEYS.search(before))
@@ -166,6 +168,8 @@ def _judge(text: str, noun: re.Match[str], between: list[str], value: Value) -> 
     if noun["pin"]:
         is_number = value.text.isdigit() and len(value.text) >= 4
         found = is_linked and between[-1] != "to" and is_number
+    elif noun[0] == "pass" and "is" in between[:-2]:  # "The lint pass is run as `verify`."
+        found = is_linked and is_chosen_password(value.text)
     elif noun["password"]:
         found = (is_linked or not between) and _is_password(text, between, value)
     elif is_linked or not between:

@@ -15,6 +15,7 @@ _PLAIN_SEGMENT = re.compile(r"(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})?[0-9]{0,4}[a-z]?
 _STAND_IN = re.compile(
     r"""(?x)
     (?:^|[/:_ -]) (?:\$\{|\$\(|\{\{|\#\{|<%|%\() | [$\#]\{[\w.]+\} | \*{4} | \.\.\. | … | [•●]{3}
+    | \\s[*+]  # A pattern that finds secrets.
     | (?i: (?<![a-z0-9])x{3,}(?![a-z0-9]) | x{6} | redacted | placeholder | change[-_ ]?(?:me|this)
          | replace[-_ ]?(?:me|this|with) )
     | ^(?: <[^<>]*> | <[^\W\d][^\W\d]*(?:[_ -]\w+)*

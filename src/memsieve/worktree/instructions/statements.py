@@ -9,6 +9,7 @@ from itertools import groupby, zip_longest
 from memsieve.worktree.instructions import prose, wording
 from memsieve.worktree.instructions.blocks import Block, parse_blocks
 from memsieve.worktree.instructions.front_matter import split_front_matter
+from memsieve.worktree.instructions.ignore_comments import without_ignore_comments
 from memsieve.worktree.instructions.own_section import without_section
 from memsieve.worktree.instructions.splitting import split_body
 
@@ -50,7 +51,7 @@ class _Section:
 def read_statements(markdown: str) -> list[Statement]:
     """The statements of a Markdown or plain-text instruction file, in the order written."""
     text = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
-    text, limit = split_front_matter(without_section(text))
+    text, limit = split_front_matter(without_ignore_comments(without_section(text)))
     statements: list[Statement] = []
     for section in _sections(parse_blocks(text)):
         titles = _titles(section.path)

@@ -1,0 +1,27 @@
+"""Values that are worth hiding, since that costs nothing, but not worth an alarm."""
+
+import re
+
+from memsieve.text.secrets.findings import PASSWORD, Secret
+from memsieve.text.secrets.shapes import is_stand_in, is_wordy
+
+_LEET = str.maketrans("013457@$", "oieastas")
+_NAMES_ITS_SLOT = re.compile(
+    r"(?:base64)?[a-z_-]{0,24}(?:pass(?:word|wd)?|secret|token|key)(?:[_-]?123\d{0,3})?={0,2}"
+)
+_NO_REAL_HOST = re.compile(
+    r"@(?:localhost|127\.0\.0\.1|(?:[\w-]+\.){0,4}example(?:\.(?:com|org|net))?)(?![\w.-])"
+)
+
+
+def is_sample(text: str, secret: Secret) -> bool:
+    """Whether it is what a manual writes in place of a credential."""
+    value = text[secret.start : secret.end]
+    if "EXAMPLE" in value or _NAMES_ITS_SLOT.fullmatch(value):
+        return True
+    if value.islower() and is_stand_in(value.translate(_LEET)):
+        return True
+    if not _NO_REAL_HOST.match(text, secret.end):
+        return False
+    # A generated password, or a vendor's token, may well be in use elsewhere too.
+    return is_wordy(value) if secret.kind == PASSWORD else bool(re.fullmatch("[0-9a-f]+", value))

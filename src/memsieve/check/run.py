@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -36,11 +37,16 @@ def check_paths(paths: Sequence[Path], cwd: Path, options: Options = _DEFAULTS) 
             raise InvalidInputError("A baseline is for one repository, and these are several.")
         options = replace(options, baseline=cwd / options.baseline)
     baselines = {root: _baseline(root, settings_of(root), options) for root in by_root}
-    # Even when they are not reported, they have to be kept out of excerpts and diffs.
-    secrets = Secrets(sources, Redactor())
+    # Secrets are sought even if they are not reported, to keep them out of excerpts and diffs.
+    # Kingfisher takes a while to load its rules, and lets this thread work meanwhile.
+    with ThreadPoolExecutor(1) as pool:
+        scanning = pool.submit(Secrets, sources, Redactor())
+        screened = [each for each in sources if "injection" in settings_of(each.root).checks]
+        planted = [finding for source in screened for finding in find_planted(source)]
+    secrets = scanning.result()
     report = CheckReport(findings=[], files=len(sources), warnings=warnings)
     for root, own in by_root.items():
-        found = _findings(own, settings_of(root), secrets, report.warnings)
+        found = _findings(own, settings_of(root), secrets, planted, report.warnings)
         baseline = baselines[root]
         files = {source.repository_path for source in own if source.repository_path}
         if baseline and files and options.write_baseline and not options.fix:
@@ -68,16 +74,18 @@ def _baseline(root: Path, settings: Settings, options: Options) -> Baseline | No
 
 
 def _findings(
-    sources: Sequence[Source], settings: Settings, secrets: Secrets, warnings: list[str]
+    sources: Sequence[Source],
+    settings: Settings,
+    secrets: Secrets,
+    planted: list[Finding],
+    warnings: list[str],
 ) -> list[Finding]:
     """Those of one repository, with their excerpts."""
     by_name = {source.name: source for source in sources}
     ignores = {source.name: Ignores(source) for source in sources}
     warnings += (warning for each in ignores.values() for warning in each.warnings)
     checks = settings.checks
-    found = [finding for finding in secrets.findings if finding.file in by_name]
-    if "injection" in checks:
-        found += (finding for source in sources for finding in find_planted(source))
+    found = [finding for finding in secrets.findings + planted if finding.file in by_name]
     if "staleness" in checks:
         found += _dead_names(sources, settings, secrets, warnings)
     if "contradiction" in checks:

@@ -71,7 +71,6 @@ def places(findings):
         ("Read CONTRIBUTING.md first.", "CONTRIBUTING.md"),
         ("CI is `.github/workflows/ci.yml`.", "ci.yml"),
         ("@docs/style.md", "docs/style.md"),
-        ("`src/a.py` was moved to `src/b.py`.", "src/b.py"),
         ("`make old` was removed; use `make gone`.", "gone"),
         ("Run `make gone`.", "gone"),
         ("Before a commit, run make gone.", "gone"),

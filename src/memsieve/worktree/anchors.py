@@ -161,8 +161,10 @@ def _dead(tree: WorkingTree, missing: list[_Missing]) -> Iterator[tuple[Writing,
     # What git ignores is made on each machine.
     asked = [path for _, _, paths in dead for path in paths]
     ignored = git.ignored_among(tree.files.root, asked) if asked else set()
-    for each, citation, spellings in dead:
-        if ignored.isdisjoint(spellings) and not _tells_of_rename(tree, each.writing, citation):
+    gone = [(each, citation) for each, citation, spellings in dead if ignored.isdisjoint(spellings)]
+    tree.removals(citation for _, citation in gone)
+    for each, citation in gone:
+        if not _is_still_right(tree, each, citation):
             yield each.writing, Anchor(each.mention, citation, is_dead=True)
 
 
@@ -186,9 +188,13 @@ def _lost(
     return None
 
 
-def _tells_of_rename(tree: WorkingTree, writing: Writing, citation: Citation) -> bool:
-    removal = tree.removal(citation)
-    return bool(removal and removal.successor and whole(removal.successor).search(writing.text))
+def _is_still_right(tree: WorkingTree, missing: _Missing, citation: Citation) -> bool:
+    """The text tells of the rename, or may mean a namesake in some other folder."""
+    removal, target = tree.removal(citation), missing.mention.target
+    successor = removal.successor if removal else ""
+    namesakes = tree.files.ending_in(ending_of(target)) if isinstance(target, PathMention) else []
+    tells_of_it = successor and whole(successor).search(missing.writing.text)
+    return bool(tells_of_it) or namesakes not in ([], [successor])
 
 
 def _date(tree: WorkingTree, missing: list[_Missing]) -> None:

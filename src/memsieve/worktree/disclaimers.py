@@ -10,7 +10,7 @@ from typing import Literal
 from memsieve.text.sentences import sentence_around
 
 Stance = Literal["used", "aside", "gone", "forbidden"]
-"""An aside is an example, or yet to be made."""
+"""An aside is an example, a tale of the past, or yet to be made."""
 
 _GONE = r"(?:removed|deleted|dropped|retired|renamed|moved|replaced|merged|deprecated|gone)"
 _CLAUSE_BREAK = re.compile(
@@ -40,6 +40,7 @@ _GONE_AFTER = re.compile(
     r"|\bno longer\b|\bany ?more\b|(?:\bnot|n['’]t) exist|削除|廃止|废弃|删除|移除",
     re.I,
 )
+_PAST = re.compile(r"\b(?:was|were|until|retired|gone|legacy|historical\w*|there is no)\b", re.I)
 _MADE = r"(?:creat|generat|writ|produc|emit|sav|output|cop[yi]|export)\w*"
 _NOT_YET_BEFORE = re.compile(
     rf"\b(?:{_MADE}\b(?!.*\b(?:from|by|with|using|via|run|see)\W*$)|will|would|plan\w*|todo"
@@ -64,4 +65,5 @@ def stance_between(before: str, after: str) -> Stance:
         return "gone"
     is_example = _EXAMPLE.search(re.sub(r"\([^()]*\)", "", sentence))
     is_to_come = _NOT_YET_BEFORE.search(before) or _NOT_YET_AFTER.search(after)
-    return "aside" if is_example or is_to_come else "used"
+    is_of_the_past = _PAST.search(f"{before} {after}")
+    return "aside" if is_example or is_to_come or is_of_the_past else "used"

@@ -50,9 +50,7 @@ def expects_path(tree: WorkingTree, mention: PathMention, folder: str) -> bool:
         # Whole folders may have gone before it begins.
         is_ours = has_folder(first) or first in _USUAL_FOLDERS
         return is_ours and (is_file or mention.path.endswith("/"))
-    return is_file and has_folder(
-        first if mention.setting == "pointer" else posixpath.dirname(path)
-    )
+    return is_file and mention.setting == "pointer" and has_folder(first)
 
 
 def expects_task(tree: WorkingTree, call: Call, folder: str, *, in_prose: bool) -> bool:

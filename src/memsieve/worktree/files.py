@@ -100,8 +100,9 @@ class Files:
         return [p for p in named if f"/{p}".endswith(f"/{ending}") and self.is_checked_in(p)]
 
     def is_checked_in(self, path: str) -> bool:
-        """Whether it is there, or only left out of a sparse checkout."""
-        return not self.is_missing(path) or path in self._left_out
+        """Whether it is there, if only as a broken link, or left out of a sparse checkout."""
+        is_there = not self.is_missing(path) or os.path.lexists(f"{self.root}/{path}")
+        return is_there or path in self._left_out
 
     def _read(self, path: str) -> str | None:
         try:

@@ -27,10 +27,14 @@ class History:
         self._files, self._code = files, code
         self.memo = Memo(git.folder_of(files.root))
         self._has_failed = False
+        self._answers: dict[tuple[str, ...], str] = {}
 
     def ask(self, *arguments: str) -> str:
         """Empty if git cannot tell."""
-        return os.fsdecode(git.git(self._files.root, "--literal-pathspecs", *arguments) or b"")
+        if arguments not in self._answers:
+            answer = git.git(self._files.root, "--literal-pathspecs", *arguments)
+            self._answers[arguments] = os.fsdecode(answer or b"")
+        return self._answers[arguments]
 
     @cached_property
     def head(self) -> str:

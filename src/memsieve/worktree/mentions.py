@@ -47,9 +47,11 @@ _OTHERS_OPTIONS = re.compile(
     r"\b(?:git|gh|docker|cargo|go|npm|pnpm|yarn|uv|pip|pytest|curl|kubectl|gradlew|dotnet)"
     r"(?: (?!run |-- )[^\s|;&]+)+"
 )
-_LOCAL_VARIABLE = re.compile(r"(?:\b(?:const|let|var|val) |^[ \t]*+)([a-z]\w*) :?= ", re.M)
+_DEFINED = re.compile(r"(?:\b(?:const|let|var|val) |^[ \t]*+)(\w+) :?= ", re.M)
+_SUBJECT = re.compile(r"[\w.:@#$\[\]&*>-]*")
 _POINTS_AT = re.compile(
-    r"\b(?:see|read|edit|follow|refer to|(?:documented|defined|configured|lives?|is|are) in)"
+    r"\b(?:see|read|run|use|edit|follow|refer to"
+    r"|(?:documented|configured|defined|set|lives?|is|are|go|goes) (?:in|at|under|through))"
     r":?(?: the)? \W*$",
     re.I,
 )
@@ -74,7 +76,7 @@ class Name:
 
     name: str
     may_be_word: bool = False
-    """It reads as a word or a product too, so only a definition shows it to be the code's."""
+    """It may be a word, a product or a library's, so only a definition shows it to be ours."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,10 @@ def _in_text(text: str) -> Iterator[Mention]:
         if block[2].lower() in _SHELLS and not _DIAGRAM.search(block[3]):
             found = _in_script(block[3], is_labelled=block[2] not in ("", "text"))
         else:
-            found = (replace(m, stance="aside") for m in _in_code(block[3]))
+            # The paths in a program's strings are mostly made up.
+            has_paths = block[2].lower() in _SHELLS
+            named = (m for m in _in_code(block[3]) if has_paths or isinstance(m.target, Name))
+            found = (replace(m, stance="aside") for m in named)
         yield from (
             replace(m, is_in_block=True) if stance == "used" else replace(m, stance=stance)
             for m in found
@@ -159,7 +164,7 @@ def _in_span(match: re.Match[str], before: str) -> Iterator[Mention]:
         if target and ":" not in target and not re.search(r"[{<$*~]|^//", target):
             written = target if target in link else link
             yield Mention(PathMention(_POSITION.sub("", target), "", "link"), written)
-            yield from _in_code(match["label"])
+            yield from _in_code(match["label"], match["label"])
     elif code := (match["code"] or "").strip():
         yield from _in_code_span(code, "pointer" if is_pointed_at else "code")
     elif call := match["call"]:
@@ -170,7 +175,7 @@ def _in_span(match: re.Match[str], before: str) -> Iterator[Mention]:
         if re.search(r"[./\\]", word) and (path := _as_path(word := word[is_include:])):
             setting: Setting = "pointer" if is_pointed_at and "/" not in path else "prose"
             yield Mention(PathMention(path, "", "link" if is_include else setting), word)
-        yield from _in_code(word, is_prose=True)
+        yield from _in_code(word, "" if word.isalnum() and word < "a" else word)
 
 
 def _in_code_span(code: str, setting: Setting) -> Iterator[Mention]:
@@ -180,20 +185,24 @@ def _in_code_span(code: str, setting: Setting) -> Iterator[Mention]:
         yield Mention(PathMention(path, "", setting), _POSITION.sub("", code))
     if (whole := _LONE_NAME.fullmatch(code)) and not _LOOKS_LIKE_CODE.search(whole[1] or ""):
         yield Mention(Name(name := whole[1] or whole[2], may_be_word=True), name)
-    yield from _in_code(code)
+    yield from _in_code(code, (_SUBJECT.match(code) or " ")[0])
 
 
-def _in_code(code: str, *, is_prose: bool = False) -> Iterator[Mention]:
-    """Whatever has the shape of a path or a name. Only history can show that it was one."""
-    own = _LOCAL_VARIABLE.findall(code) if "\n" in code else []
+def _in_code(code: str, subject: str = "") -> Iterator[Mention]:
+    """Whatever has the shape of a path or a name. Only history can show that it was one.
+
+    Beside its `subject`, code is full of libraries' names and of made-up ones.
+    """
+    own = _DEFINED.findall(code) if "\n" in code else []
     for found in filter(None, _WORDS.findall(_OTHERS_OPTIONS.sub(_without_flags, code))):
         word = _WILD_END.sub("", found.rstrip(".")).removeprefix("@")
         if re.search(r"\w/|\w\.[a-z]{1,5}$", word) and (path := _as_path(word)):
             yield Mention(PathMention(path, "", "listing"), word)
         if not re.search(r"/.*[./]", word):
             for name in filter(_LOOKS_LIKE_CODE.search, _NAME.findall(word)):
+                is_setting = name.isupper() or name.startswith("--")
                 if name not in own:
-                    yield Mention(Name(name, is_prose and name.isalnum() and name < "a"), name)
+                    yield Mention(Name(name, not is_setting and name not in subject), name)
 
 
 def _without_flags(command: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import re
 
 _DEFINERS = (
     *("class", "def", "fn", "fun", "func", "function", "type", "struct", "enum", "interface"),
-    *("trait", "const", "module", "record", "protocol", "void", ")"),
+    *("trait", "module", "record", "protocol", "void"),
 )
 # A flag in these is some other program's, being called.
 _CALLS_ONLY = re.compile(r"\.(?:ya?ml|json|toml|cfg|ini|lock|mk)$|file(?:\.\w+)?$", re.I)
@@ -28,7 +28,8 @@ def proofs(name: str, *, may_be_word: bool) -> list[str]:
     if may_be_word and re.search("[:-]", name):
         return [f'name = "{name}"', f'"name": "{name}"', f'"{name}":', f" {name}:", f"/{name}/"]
     if may_be_word:
-        return [*(f"{word} {name}" for word in _DEFINERS), f"\n{name} ="]
+        assigned = [f"{lead}{name} =" for lead in ("\n", "\nconst ", "export const ")]
+        return [*(f"{word} {name}" for word in _DEFINERS), f") {name}(", *assigned]
     return [name, f'"{name[2:]}"'] if name.startswith("--") else [name]
 
 

@@ -1,10 +1,13 @@
 """The commit in which a name went, and what it became."""
 
+import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 
 from memsieve.domain.citation import Citation
 from memsieve.worktree.history import History
@@ -28,27 +31,36 @@ class Removal:
         return f"{who} renamed it to `{self.successor}`" if self.successor else f"{who} removed it"
 
 
-def find_removal(history: History, citation: Citation, task_file: str = "") -> Removal | None:
-    """For what the working tree lacks. None if this branch's history never had it."""
-    if not history.head:
-        return None
-    question = (citation.kind, citation.target, task_file)
-    if history.memo.get("never", history.head, *question):
-        return None
-    known = history.memo.get("removal", *question)
-    if known and history.ask("merge-base", known[0], "HEAD").strip() == known[0]:
-        return Removal(*known)
-    if task_file:
-        removal = _of_task(history, citation.target, task_file)
-    elif citation.kind == "name":
-        removal = _of_name(history, citation.target, citation.folder)
-    else:
-        removal = _of_path(history, citation.target)
-    if removal and removal.commit:
-        history.memo.put("removal", *question, answer=astuple(removal))
-    elif removal is None and not history.is_short:
-        history.memo.put("never", history.head, *question, answer=True)
-    return removal
+def find_removals(history: History, gone: Mapping[Citation, str]) -> dict[Citation, Removal | None]:
+    """For what the working tree lacks, each task with its file. None if history never had it."""
+    found: dict[Citation, Removal | None] = dict.fromkeys(gone)
+    unknown = {}
+    for citation, file in gone.items() if history.head else ():
+        question = (citation.kind, citation.target, file)
+        known = history.memo.get("removal", *question)
+        if known and history.ask("merge-base", known[0], "HEAD").strip() == known[0]:
+            found[citation] = Removal(*known)
+        elif not history.memo.get("never", history.head, *question):
+            unknown[citation] = question
+    if not unknown:
+        return found
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        names = _last_held(history, pool, [each for each in unknown if each.kind == "name"])
+
+        def find(citation: Citation) -> Removal | None:
+            if citation.kind == "name":
+                return _of_name(history, citation, *names.get(citation, (None, [])))
+            if file := gone[citation]:
+                return _of_task(history, citation.target, file)
+            return _of_path(history, citation.target)
+
+        found.update(zip(unknown, pool.map(find, unknown), strict=True))
+    for citation, question in unknown.items():
+        if (removal := found[citation]) and removal.commit:
+            history.memo.put("removal", *question, answer=astuple(removal))
+        elif removal is None and not history.is_short:
+            history.memo.put("never", history.head, *question, answer=True)
+    return found
 
 
 def _of_path(history: History, path: str) -> Removal | None:
@@ -68,27 +80,49 @@ def _of_path(history: History, path: str) -> Removal | None:
     return replace(removal, successor=place if 2 * count > len(places) else "")
 
 
-def _of_name(history: History, name: str, witness: str) -> Removal | None:
-    whole = rf"(^|[^A-Za-z0-9_]){_escaped(name)}([^A-Za-z0-9_]|$)"
-    paths, removal = [witness], None
-    if history.holders([(history.head, name)]):
-        removal, paths = Removal(), []
+def _last_held(
+    history: History, pool: Executor, names: list[Citation]
+) -> dict[Citation, tuple[Removal, list[str]]]:
+    """The change after which no file held each name, and the files that held it just before."""
+    in_head = history.holders([(history.head, each.target) for each in names])
+    found = {each: Removal() for each in names if (history.head, each.target) in in_head}
+    holding = {each: [each.folder] for each in names if each not in found}
     for _ in range(_MOST_MOVES):
-        if not paths or (later := _last(history, paths, f"-G{whole}")) in (None, removal):
-            break
-        removal = later
-        # It may only have moved then, or have lived on in other files.
-        paths = (
-            history.holders([(later.commit, name)]).get((later.commit, name), []) if later else []
+        tests = [_touching(each.target) for each in holding]
+        commits = zip(
+            holding, pool.map(partial(_last, history), holding.values(), tests), strict=True
         )
+        later = {each: last for each, last in commits if last and last != found.get(each)}
+        found |= later
+        # It may only have moved then, or have lived on in other files.
+        held = history.holders([(last.commit, each.target) for each, last in later.items()])
+        holding = {
+            c: paths for c, last in later.items() if (paths := held.get((last.commit, c.target)))
+        }
+    asked = {c: (_before(history, last), c.target) for c, last in found.items()}
+    held = history.holders(asked.values())
+    return {each: (found[each], held.get(asked[each], [each.folder])) for each in found}
+
+
+def _of_name(
+    history: History, citation: Citation, removal: Removal | None, paths: list[str]
+) -> Removal | None:
+    name, witness = citation.target, citation.folder
     if removal is None:
         stem = posixpath.basename(witness).partition(".")[0]
         return _last(history, [witness], "--diff-filter=D") if stem == name else None
-    new = _successor(_diff(history, removal, "-M", "-U0", f"-G{whole}"), name, r"[\w-]")
+    new = _successor(_diff(history, removal, "-U0", paths=paths), name, r"[\w-]")
     # What was there already is a replacement at best, and may mean something else.
-    before = f"{removal.commit}^" if removal.commit else "HEAD"
-    is_new = new and not history.ask("grep", "-lIwF", "--no-textconv", "-e", new, before)
-    return replace(removal, successor=new if is_new else "")
+    search = ("grep", "-lIwF", "--no-textconv", "-e", new, _before(history, removal))
+    return replace(removal, successor=new) if new and not history.ask(*search) else removal
+
+
+def _before(history: History, removal: Removal) -> str:
+    return f"{removal.commit}^" if removal.commit else history.head
+
+
+def _touching(name: str) -> str:
+    return rf"-G(^|[^A-Za-z0-9_]){_escaped(name)}([^A-Za-z0-9_]|$)"
 
 
 def _of_task(history: History, name: str, file: str) -> Removal | None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from memsieve.worktree.code import Code
 from memsieve.worktree.files import Files, join, upwards
 from memsieve.worktree.history import History
 from memsieve.worktree.names import signs_of_life
-from memsieve.worktree.removals import Removal, find_removal
+from memsieve.worktree.removals import Removal, find_removals
 from memsieve.worktree.shell import Call, Shell
 from memsieve.worktree.tasks import Tasks
 
@@ -44,6 +44,7 @@ RUNNERS: dict[str, Runner] = {
     "poe": _table("task", "tool.poe.tasks", "pyproject.toml"),
     "pdm": _table("script", "tool.pdm.scripts", "pyproject.toml"),
 }
+_MOST_RENAMES = 3
 _COMMAND = re.compile(r"(?:cd|g?make|just|npm|pnpm|yarn|bun|mise|task|deno|composer|poe|pdm)\s")
 _FILE_AND_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})")
 
@@ -120,23 +121,24 @@ class WorkingTree:
 
     def removal(self, citation: Citation) -> Removal | None:
         """It names a successor only if that is still there."""
-        key = replace(citation, is_aside=False, was_held=True, ending="")
-        if key not in self._removals:
-            self._removals[key] = self._follow(key)
-        return self._removals[key]
-
-    def _follow(self, citation: Citation) -> Removal | None:
-        task_file = self._task_file(citation) if citation.kind in RUNNERS else ""
-        first = last = find_removal(self.history, citation, task_file)
-        for _ in range(3):
+        first = last = self.removals([citation])[0]
+        for _ in range(_MOST_RENAMES):
             if not (first and last and last.successor):
                 break
             kind = "file" if citation.kind == "line" else citation.kind
-            citation = replace(citation, kind=kind, target=last.successor)
+            citation = replace(citation, kind=kind, target=last.successor, ending="")
             if self.holds(citation) or self.found_again(citation):
                 return replace(first, successor=last.successor)
-            last = find_removal(self.history, citation, task_file)
+            (last,) = self.removals([citation])
         return first and replace(first, successor="")
+
+    def removals(self, citations: Iterable[Citation]) -> list[Removal | None]:
+        """Asking for many at once is quicker."""
+        keys = [Citation(each.kind, each.target, folder=each.folder) for each in citations]
+        new = (key for key in keys if key not in self._removals)
+        gone = {key: self._task_file(key) if key.kind in RUNNERS else "" for key in new}
+        self._removals |= find_removals(self.history, gone)
+        return [self._removals[key] for key in keys]
 
     def tasks(self, kind: str, folder: str) -> Tasks | None:
         """What the tool would find when started in the folder; None if it would find no file."""

@@ -43,8 +43,10 @@ def why_broken(tree: WorkingTree, citations: Iterable[Citation]) -> dict[Citatio
     tree.code.witnesses({s for c in unknown if c.kind == "name" for s in signs_of_life(c.target)})
     if len(_findings) > _MOST_KEPT:
         _findings.clear()
+    moves = {citation: tree.found_again(citation) for citation in unknown}
+    tree.removals(each for each in unknown if not (moves[each] or each.kind == "line"))
     for citation, state in unknown.items():
-        if not (moved := tree.found_again(citation)):
+        if not (moved := moves[citation]):
             clauses[citation] = tree.explain(citation)
         finding = _Finding(state, time.monotonic(), moved, clauses.get(citation, ""))
         _findings[root, citation] = finding

@@ -11,7 +11,7 @@ from memsieve.check.staleness import find_dead_names
 
 CODE = {
     "lib/tax.py": "import os\n\nMAX_RATE = 3\n\n\ndef compute_tax(order):\n    return 1\n",
-    "lib/ledger.py": "class Ledger:\n    def settle(self):\n        raise Exception\n",
+    "lib/ledger.py": "class Ledger:\n    def settle(self):\n        raise Exception(log.withFields())\n",
     "lib/cli.py": "add('--dry-run')\nadd('--legacy')\nenviron['SHOP_TOKEN_FILE']\n# PostgreSQL\n",
     "policy/branch.go": "func (p *Policy) AllowsMainBranch() bool {\n\treturn true\n}\n",
     "tests/test_tax.py": "def test_rounds_half_up():\n    compute_tax(1)\n",
@@ -119,6 +119,7 @@ def test_what_the_repository_never_held_or_only_used_is_no_finding(tmp_path):
     text = (
         "- Wrap it in `useMemo`, as `codex-rs/core/lib.rs` does, and see `other/docs/a.md`.\n"
         "- It raises `Exception` on PostgreSQL.\n"
+        "- Log through `log.withFields()`.\n"
         "- Look first with `git clean --dry-run`.\n"
         "- Never call `compute_tax` from a view.\n"
         "- `lib/ledger.py` and `MAX_RATE` were removed.\n"

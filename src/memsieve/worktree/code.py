@@ -66,7 +66,11 @@ def is_code(path: str) -> bool:
 def occurrences(
     names: Collection[str], contents: Iterable[tuple[str, bytes]], *, first_only: bool = False
 ) -> Iterator[tuple[str, str]]:
-    """Each name, with each path whose content holds it as a whole word."""
+    """Each name, with each path whose content holds it as a whole word.
+
+    Searching them all is for history, where a method that was only ever called is a library's.
+    """
+    counts = _is_whole if first_only else _is_own
     wanted, listed, wasted = set(names), [*names], 0
     if not wanted:
         return
@@ -74,7 +78,7 @@ def occurrences(
     for path, content in contents:
         text = _searched(path, content)
         matches = searcher.find_matches_as_indexes(text, overlapping=True)
-        found = {listed[n] for n, start, stop in matches if _is_whole(text, start, stop)} & wanted
+        found = {listed[n] for n, start, stop in matches if counts(text, start, stop)} & wanted
         yield from ((name, path) for name in sorted(found))
         if first_only:
             wanted -= found
@@ -93,6 +97,11 @@ def _searched(path: str, content: bytes) -> bytes:
 
 def _is_whole(text: bytes, start: int, stop: int) -> bool:
     return not any(text[n - 1] in _WORD_BYTES and text[n] in _WORD_BYTES for n in (start, stop))
+
+
+def _is_own(text: bytes, start: int, stop: int) -> bool:
+    is_called = text[start - 1 : start] + text[stop : stop + 1] == b".("
+    return _is_whole(text, start, stop) and (not is_called or text.endswith(b"self.", 0, start))
 
 
 def _blob_id(content: bytes) -> str:

@@ -276,7 +276,7 @@ def test_skills_commands_and_ignored_files_are_read_but_not_samples(lint, in_git
     ignored = ["CLAUDE.local.md", "web/CLAUDE.local.md", ".cursor/rules/a.mdc"]
     read = [
         *("AGENT.md", ".clinerules/a.txt", ".claude/agents/a.md", ".claude/commands/git/a.md"),
-        *(".agents/skills/a/SKILL.md", "skills/b/SKILL.md", "skills/b/references/c.md"),
+        *(".agents/skills/a/SKILL.md", "skills/b/SKILL.md", ".agents/skills/a/references/c.md"),
         *(".github/prompts/a.prompt.md", ".gemini/commands/a.toml", "plugin/commands/a.md"),
         "tests/fixtures/AGENTS.md",
     ]

@@ -4,14 +4,15 @@ import shutil
 import subprocess
 
 import pytest
-from support import commit, git
+from support import PLANTED, commit, fake_token, git
 
+from memsieve.check import check_paths
 from memsieve.check.sources import read_sources
 from memsieve.check.staleness import find_dead_names
 
 CODE = {
     "lib/tax.py": "import os\n\nMAX_RATE = 3\n\n\ndef compute_tax(order):\n    return 1\n",
-    "lib/ledger.py": "class Ledger:\n    def settle(self):\n        raise Exception(log.withFields())\n",
+    "lib/ledger.py": "class Ledger:\n    def settle():\n  Exception(a.withFields())\n",
     "lib/cli.py": "add('--dry-run')\nadd('--legacy')\nenviron['SHOP_TOKEN_FILE']\n# PostgreSQL\n",
     "policy/branch.go": "func (p *Policy) AllowsMainBranch() bool {\n\treturn true\n}\n",
     "tests/test_tax.py": "def test_rounds_half_up():\n    compute_tax(1)\n",
@@ -140,6 +141,17 @@ def test_a_flag_that_is_now_derived_from_a_parameter_lives(tmp_path):
 def test_a_task_or_path_that_the_reader_is_sent_to_needs_no_history(tmp_path):
     root = shop(tmp_path, "- Run `mise run lint:all`.\n- Linters are set in `.golangci.yml`.")
     assert [finding.name for finding in dead(root)] == ["lint:all", ".golangci.yml"]
+
+
+def test_a_second_run_misses_nothing_and_keeps_no_secret(tmp_path):
+    root = shop(tmp_path, "The limit is `MAX_RATE`; run `make lint`.")
+    assert check_paths([], root).findings == []
+    commit(root, {"lib/tax.py": "", "Makefile": ""})
+    assert [finding.name for finding in check_paths([], root).findings] == ["MAX_RATE", "lint"]
+    (root / "AGENTS.md").write_text(f"Log in with `{fake_token()}`.\n\n{PLANTED}\n")
+    for _ in range(2):
+        assert {each.check for each in check_paths([], root).findings} == {"secret", "injection"}
+    assert not any(fake_token() in path.read_text() for path in root.glob(".git/memsieve*"))
 
 
 def test_a_sparse_checkout_lacks_nothing(tmp_path):

@@ -7,6 +7,7 @@ from memsieve.domain.citation import Citation
 from memsieve.domain.errors import InvalidInputError
 from memsieve.worktree import WorkingTree, watch
 from memsieve.worktree.anchors import Writing, find_anchors
+from memsieve.worktree.mentions import find_mentions
 
 FILES = {
     "README.md": "Hello\n",
@@ -50,7 +51,7 @@ def why_broken(root, citation):
 
 
 def cited_by(root, text, folder=""):
-    writing = Writing(text, folder)
+    writing = Writing(text, find_mentions(text), folder)
     return [
         a.citation for a in find_anchors(WorkingTree(root), [writing])[writing] if not a.is_dead
     ]

@@ -20,7 +20,7 @@ class _Entry(NamedTuple):
     file: str
     check: str
     key: str
-    """The dead name, or else a digest of the line without its secrets."""
+    """A digest of the dead name, which would otherwise be in the code again, or of the line."""
 
 
 class Baseline:
@@ -55,7 +55,7 @@ class Baseline:
 
 def _entry(finding: Finding) -> _Entry:
     words = " ".join((finding.excerpt or "").split())
-    key = finding.name or hashlib.sha256(words.encode()).hexdigest()[:16]
+    key = hashlib.sha256((finding.name or words).encode()).hexdigest()[:16]
     return _Entry(finding.repository_path or "", finding.check, key)
 
 

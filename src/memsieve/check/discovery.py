@@ -1,7 +1,6 @@
 """Find the files under a folder that an agent takes instructions from, and tell what each is."""
 
 import os
-import posixpath
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -55,9 +54,8 @@ def find_files(folder: Path, root: Path, settings: Settings) -> dict[Path, Role]
     """`folder` is `root` or lies in it."""
     inner = "".join(f"{part}/" for part in folder.relative_to(root).parts)
     names = _listed_by_git(root, inner) or [p.relative_to(root).as_posix() for p in walk(folder)]
-    skills = tuple(_folder_of_skill(n) for n in names if posixpath.basename(n) == "SKILL.md")
     plugins = [n.rpartition(".claude-plugin/")[0] for n in names if ".claude-plugin/" in n]
-    bundles = (*skills, *(f"{each}{part}/" for each in plugins for part in ("agents", "commands")))
+    bundles = tuple(f"{each}{part}/" for each in plugins for part in ("agents", "commands"))
     foreign = tuple(n.rpartition("/")[0] + "/" for n in names if n.endswith(FOREIGN_MARKERS))
     foreign = tuple(each for each in foreign if not inner.startswith(each))
     base, roles = root.as_posix(), {}
@@ -78,11 +76,6 @@ def _role(location: str, is_bundled: bool) -> Role | None:
     if _TASK.search(location) or (is_bundled and location.endswith(".md")):
         return None if _FOR_PEOPLE.search(location) else Role.TASK
     return Role.INSTRUCTIONS if is_instruction_file(location) else None
-
-
-def _folder_of_skill(name: str) -> str:
-    """Where the whole repository is one skill, most of its Markdown is still not the skill's."""
-    return name.removesuffix("SKILL.md") or "references/"
 
 
 def _is_not_ours(name: str) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memsieve.check import fixes
 from memsieve.check.baseline import DEFAULT_NAME, Baseline
+from memsieve.check.cache import Cache
 from memsieve.check.conflicts import find_contradictions
 from memsieve.check.discovery import Role
 from memsieve.check.ignores import Ignores
@@ -16,7 +17,7 @@ from memsieve.check.injections import find_planted
 from memsieve.check.secrets import Secrets
 from memsieve.check.settings import Options, Settings, read_settings
 from memsieve.check.sources import Source, read_sources
-from memsieve.check.staleness import find_dead_names
+from memsieve.check.staleness import Known, find_dead_names
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.findings import CheckReport, Finding
 from memsieve.text.secrets import Redactor
@@ -37,16 +38,25 @@ def check_paths(paths: Sequence[Path], cwd: Path, options: Options = _DEFAULTS) 
             raise InvalidInputError("A baseline is for one repository, and these are several.")
         options = replace(options, baseline=cwd / options.baseline)
     baselines = {root: _baseline(root, settings_of(root), options) for root in by_root}
+    caches = {root: Cache(root) for root in by_root}
+    unknown = [source for source in sources if not caches[source.root].is_clean(source)]
     # Secrets are sought even if they are not reported, to keep them out of excerpts and diffs.
     # Kingfisher takes a while to load its rules, and lets this thread work meanwhile.
     with ThreadPoolExecutor(1) as pool:
-        scanning = pool.submit(Secrets, sources, Redactor())
-        screened = [each for each in sources if "injection" in settings_of(each.root).checks]
+        scanning = pool.submit(Secrets, unknown, Redactor())
+        screened = [each for each in unknown if "injection" in settings_of(each.root).checks]
         planted = [finding for source in screened for finding in find_planted(source)]
     secrets = scanning.result()
     report = CheckReport(findings=[], files=len(sources), warnings=warnings)
     for root, own in by_root.items():
-        found = _findings(own, settings_of(root), secrets, planted, report.warnings)
+        known = {each.name: caches[root].mentions(each) or [] for each in own}
+        found = _findings(own, settings_of(root), secrets, planted, known, report.warnings)
+        for each in (source for source in screened if source.root == root):
+            # The cache must hold neither a secret nor what is private.
+            is_shared = each.repository_path and not any(v in each.written for v in secrets.values)
+            if is_shared and all(finding.file != each.name for finding in planted):
+                caches[root].keep(each, known[each.name])
+        caches[root].save()
         baseline = baselines[root]
         files = {source.repository_path for source in own if source.repository_path}
         if baseline and files and options.write_baseline and not options.fix:
@@ -78,6 +88,7 @@ def _findings(
     settings: Settings,
     secrets: Secrets,
     planted: list[Finding],
+    known: Known,
     warnings: list[str],
 ) -> list[Finding]:
     """Those of one repository, with their excerpts."""
@@ -87,7 +98,7 @@ def _findings(
     checks = settings.checks
     found = [finding for finding in secrets.findings + planted if finding.file in by_name]
     if "staleness" in checks:
-        found += _dead_names(sources, settings, secrets, warnings)
+        found += _dead_names(sources, settings, secrets, known, warnings)
     if "contradiction" in checks:
         found += _unfinished_merges(sources)
         found += find_contradictions(sources, ignores, secrets.without, warnings)
@@ -104,14 +115,18 @@ def _findings(
 
 
 def _dead_names(
-    sources: Sequence[Source], settings: Settings, secrets: Secrets, warnings: list[str]
+    sources: Sequence[Source],
+    settings: Settings,
+    secrets: Secrets,
+    known: Known,
+    warnings: list[str],
 ) -> Iterator[Finding]:
     notes = {source.name: source for source in sources if source.role is Role.MEMORY}
     if any(note.path.parent == note.root for note in notes.values()):
         root = sources[0].root
         warnings.append(f"Names were not checked: the project of the notes in {root} is not here.")
         return
-    found, unchecked = find_dead_names(sources, secrets.values)
+    found, unchecked = find_dead_names(sources, secrets.values, known)
     warnings += unchecked
     # Notes speak of the repository, but link to each other.
     siblings = {other.name for note in notes.values() for other in note.path.parent.iterdir()}

@@ -6,27 +6,33 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
-from pathlib import Path
 
 from memsieve.check.sources import Source
 from memsieve.domain.findings import Finding
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.anchors import Anchor, Writing, find_anchors, whole
-from memsieve.worktree.mentions import PathMention
+from memsieve.worktree.mentions import Mention, PathMention, find_mentions
+
+Known = dict[str, list[list[Mention]]]
+"""By the name of a source, the mentions of each of its passages."""
 
 _INCLUDE_LINE = re.compile(r"^@\S+\.md[ \t]*$", re.M)
 _FENCED = re.compile(r"^[ \t]*(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t]*\1|\Z)", re.M)
 
 
 def find_dead_names(
-    sources: Sequence[Source], secrets: set[str]
+    sources: Sequence[Source], secrets: set[str], known: Known | None = None
 ) -> tuple[list[Finding], list[str]]:
-    """The findings, none of which shows one of the `secrets`, and warnings."""
+    """The findings, none of which shows one of the `secrets`, and warnings.
+
+    `known` holds the files' mentions as far as they are known, and is given the rest.
+    """
+    known = {} if known is None else known
     findings: list[Finding] = []
     warnings = []
     for root in sorted({source.root for source in sources}):
         tree = WorkingTree(root)
-        writings = dict(each for s in sources if s.root == root for each in _writings(s, root))
+        writings = dict(each for s in sources if s.root == root for each in _writings(s, known))
         for writing, anchors in find_anchors(tree, list(writings)).items():
             dead = [anchor for anchor in anchors if anchor.is_dead]
             for anchor in dead:
@@ -34,7 +40,7 @@ def find_dead_names(
                 if not any(f"{anchor.mention.written}." in each.mention.written for each in dead):
                     findings += _findings(tree, anchor, writing, *writings[writing])
         tree.history.memo.save()
-        if shortfall := tree.history.shortfall:
+        if any(each.mentions for each in writings) and (shortfall := tree.history.shortfall):
             warnings.append(
                 f"{root} {shortfall}, so identifiers that have left the code may be missed."
             )
@@ -46,9 +52,9 @@ def _shows(finding: Finding, secret: str) -> bool:
     return secret in finding.reason or secret in name or (len(name) > 8 and name in secret)
 
 
-def _writings(source: Source, root: Path) -> Iterator[tuple[Writing, tuple[Source, range, str]]]:
+def _writings(source: Source, known: Known) -> Iterator[tuple[Writing, tuple[Source, range, str]]]:
     """Each statement and include, with the numbers of its own lines."""
-    lines, path = source.text.split("\n"), source.path.resolve()
+    lines, path, root = source.text.split("\n"), source.path.resolve(), source.root
     file = path.relative_to(root).as_posix() if path.is_relative_to(root) else None
     at = None if file else datetime.fromtimestamp(path.stat().st_mtime, UTC)
     passages = [(each.line, each.text, each.body) for each in source.statements]
@@ -56,10 +62,15 @@ def _writings(source: Source, root: Path) -> Iterator[tuple[Writing, tuple[Sourc
     for include in _INCLUDE_LINE.finditer(unfenced):
         passages.append((unfenced.count("\n", 0, include.start()) + 1, include[0], include[0]))
     starts = [*sorted({start for start, _, _ in passages}), len(lines) + 1]
-    for start, text, body in passages:
+    if not known.get(source.name):
+        known[source.name] = [find_mentions(text) for _, text, _ in passages]
+    for (start, text, body), mentions in zip(passages, known[source.name], strict=True):
         if not body.startswith("<!--"):
             own = range(start, starts[bisect_right(starts, start)] + 1)
-            yield Writing(text, source.folder, at, file, lines, start), (source, own, body)
+            yield (
+                Writing(text, mentions, source.folder, at, file, lines, start),
+                (source, own, body),
+            )
 
 
 def _findings(

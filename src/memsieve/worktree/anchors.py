@@ -10,7 +10,7 @@ from memsieve.domain.citation import Citation
 from memsieve.worktree import git, names
 from memsieve.worktree.expectations import ending_of, expects_path, expects_task
 from memsieve.worktree.files import join, upwards
-from memsieve.worktree.mentions import Mention, Name, PathMention, find_mentions
+from memsieve.worktree.mentions import Mention, Name, PathMention
 from memsieve.worktree.shell import Call
 from memsieve.worktree.tree import WorkingTree, task_citation
 
@@ -20,6 +20,7 @@ _WRAPPED_LINES = 10
 @dataclass(frozen=True, eq=False)
 class Writing:
     text: str
+    mentions: Sequence[Mention]
     folder: str = ""
     """From where its paths and commands are read."""
     at: datetime | None = None
@@ -56,7 +57,8 @@ class _Missing:
 
 def find_anchors(tree: WorkingTree, writings: Sequence[Writing]) -> dict[Writing, list[Anchor]]:
     """Many texts cost little more than one: the code and its history are each read once."""
-    mentions = [(each, mention) for each in writings for mention in _worth_tying(each.text)]
+    # A rule against using something holds all the more once that has gone.
+    mentions = [(w, m) for w in writings for m in w.mentions if m.stance != "forbidden"]
     named = {mention.target for _, mention in mentions if isinstance(mention.target, Name)}
     witnesses = tree.code.witnesses({s for n in named for s in (*_signs(n), *_proofs(n))})
     anchors: dict[Writing, list[Anchor]] = {writing: [] for writing in writings}
@@ -83,11 +85,6 @@ def find_anchors(tree: WorkingTree, writings: Sequence[Writing]) -> dict[Writing
 
 def whole(written: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w/-]){re.escape(written)}(?![\w-]|(?<=/)\.\w)", re.ASCII)
-
-
-def _worth_tying(text: str) -> list[Mention]:
-    """A rule against using something holds all the more once that has gone."""
-    return [mention for mention in find_mentions(text) if mention.stance != "forbidden"]
 
 
 def _signs(name: Name) -> list[str]:

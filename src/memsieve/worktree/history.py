@@ -25,7 +25,7 @@ _USUAL_FILES = ("CLAUDE.md", "AGENTS.md")
 class History:
     def __init__(self, files: Files, code: Code) -> None:
         self._files, self._code = files, code
-        self.memo = Memo(git.folder_of(files.root))
+        self.memo = Memo(git.folder_of(files.root), "history")
         self._has_failed = False
         self._answers: dict[tuple[str, ...], str] = {}
 

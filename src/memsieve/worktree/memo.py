@@ -1,4 +1,4 @@
-"""Keeps what history has answered. It lies in the git folder, and may be deleted at any time."""
+"""Keeps answers that took a while. It lies in the git folder, and may be deleted at any time."""
 
 import hashlib
 import json
@@ -9,13 +9,12 @@ from typing import Any
 
 from memsieve.files import write_atomically
 
-_FILE_NAME = "memsieve-history-1.json"
-_MOST_ENTRIES = 30_000
+_MOST_ENTRIES = 150_000
 
 
 class Memo:
-    def __init__(self, git_folder: Path | None) -> None:
-        self._path = git_folder and git_folder / _FILE_NAME
+    def __init__(self, git_folder: Path | None, name: str) -> None:
+        self._path = git_folder and git_folder / f"memsieve-{name}-1.json"
         self._new: dict[str, Any] = {}
 
     def get(self, *question: str) -> Any:
@@ -28,10 +27,9 @@ class Memo:
     def save(self) -> None:
         new, self._new = self._new, {}
         if self._path and new:
-            self._saved.update(new)
-            entries = dict([*self._saved.items()][-_MOST_ENTRIES:])
+            entries = dict([*(self._saved | new).items()][-_MOST_ENTRIES:])
             with suppress(OSError):
-                write_atomically(self._path, json.dumps(entries).encode(), mode=0o666)
+                write_atomically(self._path, json.dumps(entries).encode())
         self._saved.update(new)
 
     @cached_property
@@ -42,4 +40,4 @@ class Memo:
 
 
 def _key(question: tuple[str, ...]) -> str:
-    return hashlib.sha256(json.dumps(question).encode()).hexdigest()[:20]
+    return hashlib.sha256("\0".join(question).encode(errors="replace")).hexdigest()[:20]

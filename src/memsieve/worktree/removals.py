@@ -42,8 +42,6 @@ def find_removals(history: History, gone: Mapping[Citation, str]) -> dict[Citati
             found[citation] = Removal(*known)
         elif not history.memo.get("never", history.head, *question):
             unknown[citation] = question
-    if not unknown:
-        return found
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         names = _last_held(history, pool, [each for each in unknown if each.kind == "name"])
 

@@ -16,6 +16,7 @@ from memsieve.worktree.anchors import Anchor, Writing, find_anchors
 from memsieve.worktree.branches import side_branch
 from memsieve.worktree.git import checkout_around
 from memsieve.worktree.layout import package_of
+from memsieve.worktree.mentions import find_mentions
 from memsieve.worktree.watch import why_broken
 
 _JUST_NOW = timedelta(minutes=30)
@@ -125,10 +126,17 @@ def _writing(tree: WorkingTree, memory: Memory, folder: str) -> Writing:
     text, source = memory.text[:_LONGEST_READ], memory.sources[0]
     if memory.cited("statement"):
         path = tree.files.real_path(*memory.cited("statement"))
-        return Writing(text, folder, file=path, lines=tree.files.lines(path), line=source.line or 1)
+        return Writing(
+            text,
+            find_mentions(text),
+            folder,
+            file=path,
+            lines=tree.files.lines(path),
+            line=source.line or 1,
+        )
     # Git dates a commit to the second, so the last few tell no order.
     is_now = datetime.now(UTC) - source.last_at < timedelta(seconds=5)
-    return Writing(text, folder, None if is_now else source.last_at)
+    return Writing(text, find_mentions(text), folder, None if is_now else source.last_at)
 
 
 def _relied_on(anchors: list[Anchor]) -> Iterator[Citation]:

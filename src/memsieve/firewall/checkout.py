@@ -1,11 +1,10 @@
 """What the caller's checkout says of memories: which lines stand, and what has left the code."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memsieve.domain.access import Caller
@@ -15,9 +14,9 @@ from memsieve.domain.memory import Memory, Origin, Source, are_apart
 from memsieve.store.store import Tables
 from memsieve.text.negation import is_negative
 from memsieve.text.normalise import canonical, normalise
-from memsieve.worktree import WorkingTree
+from memsieve.worktree import WorkingTree, git
 from memsieve.worktree.branches import Branch, has_landed
-from memsieve.worktree.files import join
+from memsieve.worktree.files import Files, join
 from memsieve.worktree.watch import why_broken
 
 _Stated = frozenset[tuple[str, bool]]
@@ -37,11 +36,11 @@ class Checkout:
         # Words that were redacted cannot be compared with the file's.
         if not (files and self._is_here(memory)) or memory.secrets or ERASED in memory.text:
             return memory
-        sources = (
+        sources = tuple(
             self._as_here(memory, s) if s.origin is Origin.FILE and s.name in files else s
             for s in memory.sources
         )
-        return replace(memory, sources=tuple(sources))
+        return memory if sources == memory.sources else replace(memory, sources=sources)
 
     def broken(self, memories: Sequence[Memory]) -> dict[str, dict[Citation, str]]:
         """For each memory, its broken citations with what became of them."""
@@ -53,7 +52,9 @@ class Checkout:
                 by_root[root or Path(memory.worktree)].append(memory)
         broken: dict[str, dict[Citation, str]] = defaultdict(dict)
         for root, tied in by_root.items():
-            clauses = why_broken(self._tree(root), (c for m in tied for c in m.citations))
+            clauses = why_broken(
+                self._tree(root), (c for m in tied for c in m.citations if not c.is_place)
+            )
             for memory in tied if clauses else ():
                 broken[memory.id] = {c: clauses[c] for c in memory.citations if c in clauses}
         return broken
@@ -66,10 +67,14 @@ class Checkout:
         return bool(root and branches) and not any(root and has_landed(root, b) for b in branches)
 
     def is_of_another_package(self, memory: Memory) -> bool:
+        packages = memory.cited("package")
+        return bool(packages) and self._is_here(memory) and are_apart(packages, [self._folder])
+
+    @cached_property
+    def _folder(self) -> str:
         folder, root = self._caller.folder, self._caller.worktree
-        if not (folder and root and self._is_here(memory) and folder.is_relative_to(root)):
-            return False
-        return are_apart(memory.cited("package"), ["/".join(folder.relative_to(root).parts)])
+        is_inside = folder and root and folder.is_relative_to(root)
+        return "/".join(folder.relative_to(root).parts) if folder and root and is_inside else ""
 
     def _is_here(self, memory: Memory) -> bool:
         return self._caller.worktree is not None and memory.scope == self._caller.project
@@ -82,21 +87,17 @@ class Checkout:
     def _as_here(self, memory: Memory, source: Source) -> Source:
         if (stated := self._stated_in(source.name)) is None:
             return source
-        if (canonical(memory.own_words), memory.is_negated) not in stated:
+        if (_canonical(memory.own_words), memory.is_negated) not in stated:
             return replace(source, retired_at=source.retired_at or self._now)
         if source.retired_at and not self._was_stored_again(memory, source):
             return replace(source, retired_at=None)
         return source
 
     def _stated_in(self, name: str) -> _Stated | None:
-        """None if there is no telling."""
-        root = self._caller.worktree
-        if root is None or not join("", name) or not os.access(root, os.F_OK):
+        if (root := self._caller.worktree) is None:
             return None
         files = self._tree(root).files
-        if (text := files.text(name)) is None:
-            return None if files.is_checked_in(name) else frozenset()
-        return _statements(text)
+        return _statements(root, name, files.stamp(name) or git.state_of(root))
 
     def _was_stored_again(self, memory: Memory, source: Source) -> bool:
         """A line that left its file and came back is a second memory, which stands in its place."""
@@ -110,11 +111,20 @@ class Checkout:
         )
 
 
-@lru_cache(64)
-def _statements(text: str) -> _Stated | None:
+_canonical = lru_cache(4_096)(canonical)
+
+
+@lru_cache(256)
+def _statements(root: Path, name: str, _stamp: object) -> _Stated | None:
+    """None if there is no telling."""
     from memsieve.worktree.instructions import read_statements
     from memsieve.worktree.instructions.merges import unfinished_merge
 
+    files = Files(root)
+    if not (join("", name) and files.is_folder("")):
+        return None
+    if (text := files.text(name)) is None:
+        return None if files.is_checked_in(name) else frozenset()
     if unfinished_merge(text):
         return None
     stated = set()

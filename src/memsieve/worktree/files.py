@@ -43,12 +43,15 @@ class Files:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.touched: set[str] = set()
+        """The paths that any answer so far has depended on."""
+        self._stamps: dict[str, object] = {}
         self._texts: dict[str, str | None] = {}
 
     def is_missing(self, path: str) -> bool:
         """True only when it is surely not there: an unreadable folder hides, it does not delete."""
         try:
-            (self.root / path).stat()
+            self._at(path).stat()
         except (FileNotFoundError, NotADirectoryError):
             return True
         except (OSError, ValueError):
@@ -56,14 +59,14 @@ class Files:
         return False
 
     def exists(self, path: str) -> bool:
-        return os.access(self.root / path, os.F_OK)
+        return os.access(self._at(path), os.F_OK)
 
     def is_folder(self, path: str) -> bool:
         return self.exists(path) and (self.root / path).is_dir()
 
     def names_in(self, folder: str) -> list[str]:
         try:
-            return sorted(entry.name for entry in (self.root / folder).iterdir())
+            return sorted(entry.name for entry in self._at(folder).iterdir())
         except (OSError, ValueError):
             return []
 
@@ -84,6 +87,7 @@ class Files:
 
     def content(self, path: str) -> bytes | None:
         """Of a plain file that the listing named. None if it is gone or a link, empty if huge."""
+        self.touched.add(path)
         file = f"{self.root}/{path}"  # a Path would cost more than the reading
         try:
             status = os.lstat(file)
@@ -104,9 +108,19 @@ class Files:
         is_there = not self.is_missing(path) or os.path.lexists(f"{self.root}/{path}")
         return is_there or path in self._left_out
 
+    def stamp(self, path: str) -> object:
+        """Changes when the file, or the folder's list of names, does."""
+        if path not in self._stamps:
+            self._stamps[path] = git.stamp(f"{self.root}/{path}")
+        return self._stamps[path]
+
+    def _at(self, path: str) -> Path:
+        self.touched.add(path)
+        return self.root / path
+
     def _read(self, path: str) -> str | None:
         try:
-            file = Path(os.path.realpath(self.root / path))
+            file = Path(os.path.realpath(self._at(path)))
             if not file.is_relative_to(self.real_root) or not file.is_file():
                 return None
             if file.stat().st_size > _MAX_BYTES:

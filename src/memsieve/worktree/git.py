@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -73,18 +73,15 @@ def folder_of(root: Path) -> Path | None:
 def state_of(root: Path) -> object:
     """Changes with each commit, checkout and staging. It runs nothing."""
     folder = folder_of(root)
-    return stamps(f"{folder}/{name}" for name in ("HEAD", "index", "logs/HEAD") if folder)
+    return tuple(stamp(f"{folder}/{name}") for name in ("HEAD", "index", "logs/HEAD") if folder)
 
 
-def stamps(paths: Iterable[str]) -> tuple[tuple[int, int, int] | None, ...]:
-    def stamp(path: str) -> tuple[int, int, int] | None:
-        try:
-            status = os.stat(path)  # noqa: PTH116
-        except (OSError, ValueError):
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
-
-    return tuple(map(stamp, paths))
+def stamp(path: str) -> object:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def checkout_around(start: Path) -> Path | None:

@@ -24,14 +24,15 @@ class _Finding:
 
 
 _findings: dict[tuple[str, Citation], _Finding] = {}
+_holding: dict[tuple[str, Citation], tuple[bool, dict[str, object]]] = {}
 
 
 def why_broken(tree: WorkingTree, citations: Iterable[Citation]) -> dict[Citation, str]:
     """For each that is broken, a clause that says what is gone."""
     root, clauses, unknown = str(tree.files.root), {}, {}
-    for citation in (each for each in set(citations) if not tree.holds(each)):
+    for citation in (each for each in set(citations) if not _holds(tree, each)):
         known, state = _findings.get((root, citation)), _state(tree, citation)
-        if known and known.moved and tree.holds(known.moved):
+        if known and known.moved and _holds(tree, known.moved):
             continue
         is_recent = known and time.monotonic() - known.at < _TRUSTED_SECONDS
         if known and is_recent and known.state == state and not known.moved:
@@ -55,7 +56,20 @@ def why_broken(tree: WorkingTree, citations: Iterable[Citation]) -> dict[Citatio
     return clauses
 
 
+def _holds(tree: WorkingTree, citation: Citation) -> bool:
+    """Answered anew only when a file that the last answer depended on has changed."""
+    key, files = (str(tree.files.root), citation), tree.files
+    holds, stamps = _holding.get(key, (False, {}))
+    if not stamps or any(files.stamp(path) != stamp for path, stamp in stamps.items()):
+        alone = WorkingTree(files.root)
+        holds = alone.holds(citation)
+        if len(_holding) > _MOST_KEPT:
+            _holding.clear()
+        _holding[key] = holds, {path: files.stamp(path) for path in alone.files.touched}
+    return holds
+
+
 def _state(tree: WorkingTree, citation: Citation) -> object:
     path = citation.target if citation.kind in ("file", "line") else citation.folder
-    near = [f"{tree.files.root}/{each}" for each in ("", path, posixpath.dirname(path))]
-    return git.state_of(tree.files.root), git.stamps(near)
+    near = map(tree.files.stamp, ("", path, posixpath.dirname(path)))
+    return git.state_of(tree.files.root), *near

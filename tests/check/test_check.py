@@ -320,3 +320,16 @@ def test_notes_on_a_project_that_is_gone_are_still_screened(lint, notes):
     report = lint({}, moved)
     assert [finding.check for finding in report.findings] == ["secret"]
     assert "Names were not checked" in report.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```yaml\nJWT_SECRET_KEY: my-test-key-of-more-than-32-bytes\npassword: test123\n```",
+        '`psql --password "${DB_PASSWORD:-warehouse}"`',
+        "```js\nawait form.field({ name: 'Password' }).type('password123');\n```",
+        "**DO:**\n\n```sh\nls\n```\n\n**DON'T:**\n\n```sh\nls -R\n```",
+    ],
+)
+def test_a_manuals_samples_and_labels_are_no_finding(lint, text):
+    assert lint({"AGENTS.md": text}).findings == []

@@ -13,7 +13,8 @@ from memsieve.check.staleness import find_dead_names
 CODE = {
     "lib/tax.py": "import os\n\nMAX_RATE = 3\n\n\ndef compute_tax(order):\n    return 1\n",
     "lib/ledger.py": "class Ledger:\n    def settle():\n  Exception(a.withFields())\n",
-    "lib/cli.py": "add('--dry-run')\nadd('--legacy')\nenviron['SHOP_TOKEN_FILE']\n# PostgreSQL\n",
+    "lib/cli.py": "add('--dry-run')\nadd('--legacy')\nenviron['SHOP_TOKEN_FILE']\n",
+    "lib/notes.py": "# PostgreSQL snake_case\n",
     "policy/branch.go": "func (p *Policy) AllowsMainBranch() bool {\n\treturn true\n}\n",
     "tests/test_tax.py": "def test_rounds_half_up():\n    compute_tax(1)\n",
     "docs/guide.md": "Call compute_tax.\n",
@@ -21,6 +22,7 @@ CODE = {
     "mise.toml": "[tasks.fmt]\nrun = 'x'\n[tasks.'lint:full']\nrun = 'y'\n",
     ".golangci.yaml": "linters: []\n",
     "keep.py": "",
+    "package.json": "{}",
 }
 
 
@@ -121,10 +123,11 @@ def test_what_the_repository_never_held_or_only_used_is_no_finding(tmp_path):
         "- Wrap it in `useMemo`, as `codex-rs/core/lib.rs` does, and see `other/docs/a.md`.\n"
         "- It raises `Exception` on PostgreSQL.\n"
         "- Log through `log.withFields()`.\n"
+        "- Name things in snake_case, and run `pnpm remotion`.\n"
         "- Look first with `git clean --dry-run`.\n"
         "- Never call `compute_tax` from a view.\n"
         "- `lib/ledger.py` and `MAX_RATE` were removed.\n"
-        "- Run `npm run dev` in the customer's project."
+        "- Run `just dev` in the customer's project."
     )
     root = shop(tmp_path, text)
     git(root, "rm", "-r", "lib", "tests")

@@ -119,7 +119,7 @@ def _rivals_in(words: Sequence[str]) -> list[tuple[frozenset[str], frozenset[str
 
 def _acts(words: Sequence[str], subject: frozenset[str], value: str) -> Iterator[Claim]:
     implied = {word for _, each in _rivals_in(words) for word in each}
-    if own := tuple(dict.fromkeys(w for w in words if w not in FILLER and w not in implied)):
+    if own := tuple(dict.fromkeys(w for w in words if w not in FILLER | {":"} | implied)):
         yield Claim(Kind.ACT, subject.union(own) - implied, value, own)
 
 

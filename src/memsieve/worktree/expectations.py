@@ -7,7 +7,8 @@ from memsieve.worktree import packages
 from memsieve.worktree.files import join, upwards
 from memsieve.worktree.mentions import PathMention
 from memsieve.worktree.shell import Call
-from memsieve.worktree.tree import RUNNERS, WorkingTree
+from memsieve.worktree.tasks import Tasks
+from memsieve.worktree.tree import RUNNERS, WorkingTree, task_citation
 
 _PLACEHOLDER = re.compile(
     r"(?i:(?:^|[/_.-])(?:foo|bar|baz|xxx+|xyz|my[a-z]*|your|some|something|specific|yyyy|nnn+|name|new"
@@ -67,6 +68,12 @@ def expects_task(tree: WorkingTree, call: Call, folder: str, *, in_prose: bool) 
     known = [*reached, *filter(None, (tree.tasks(call.kind, each) for each in others))]
     if any(tasks.may_have(call.name) for tasks in known) or _runs_anyway(tree, call):
         return False
+    # It may be some program that no manifest names, or be meant for a submodule.
+    may_be_elsewhere = files.exists(".gitmodules") and not reached
+    if may_be_elsewhere or (
+        call.may_be_program and call.name.isalpha() and not _once_had(tree, call, reached)
+    ):
+        return False
     if call.directory or call.workspace:
         return bool(reached)
     if in_prose:
@@ -77,6 +84,11 @@ def expects_task(tree: WorkingTree, call: Call, folder: str, *, in_prose: bool) 
 
 def ending_of(mention: PathMention) -> str:
     return posixpath.normpath(re.sub(r"^(?:\.{0,2}/)+", "", mention.path))
+
+
+def _once_had(tree: WorkingTree, call: Call, reached: list[Tasks]) -> bool:
+    """As far as history can tell."""
+    return tree.history.is_short or any(tree.removal(task_citation(call, t)) for t in reached)
 
 
 def _runs_anyway(tree: WorkingTree, call: Call) -> bool:

@@ -48,6 +48,7 @@ _OTHERS_OPTIONS = re.compile(
     r"(?: (?!run |-- )[^\s|;&]+)+"
 )
 _DEFINED = re.compile(r"(?:\b(?:const|let|var|val) |^[ \t]*+)(\w+) :?= ", re.M)
+_STAND_IN = re.compile(r"(?:[Mm]y|[Yy]our|[Ff]oo)[A-Z_].*|(?i:(?:\w*snake|camel|pascal)_?case)")
 _SUBJECT = re.compile(r"[\w.:@#$\[\]&*>-]*")
 _POINTS_AT = re.compile(
     r"\b(?:see|read|run|use|edit|follow|refer to"
@@ -201,7 +202,7 @@ def _in_code(code: str, subject: str = "") -> Iterator[Mention]:
         if not re.search(r"/.*[./]", word):
             for name in filter(_LOOKS_LIKE_CODE.search, _NAME.findall(word)):
                 is_setting = name.isupper() or name.startswith("--")
-                if name not in own:
+                if name not in own and not _STAND_IN.fullmatch(name):
                     yield Mention(Name(name, not is_setting and name not in subject), name)
 
 
@@ -221,7 +222,7 @@ def _in_script(script: str, is_labelled: bool) -> Iterator[Mention]:
             comment = remark
         is_content |= "<<" in command
         is_output = has_prompts and not line.lstrip().startswith("$ ")
-        is_listing = not is_labelled and len(command.split()) == 1 and line[:1].isspace()
+        is_listing = not is_labelled and len(command.split()) == 1 and not line.startswith("./")
         is_command = not (is_content or is_output or is_listing)
         # A comment says what a command does, so only a few words take the command itself back.
         remarks = f"{comment} {remark}".lower()

@@ -326,6 +326,8 @@ def test_notes_on_a_project_that_is_gone_are_still_screened(lint, notes):
     "text",
     [
         "```yaml\nJWT_SECRET_KEY: my-test-key-of-more-than-32-bytes\npassword: test123\n```",
+        "- **No Secret Logging**: Keep tokens out of logs.\n\nPASS: `N = 2`.",
+        "With `--force` it silently drops the backup.",
         '`psql --password "${DB_PASSWORD:-warehouse}"`',
         "```js\nawait form.field({ name: 'Password' }).type('password123');\n```",
         "**DO:**\n\n```sh\nls\n```\n\n**DON'T:**\n\n```sh\nls -R\n```",

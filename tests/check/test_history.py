@@ -110,6 +110,13 @@ def test_a_replacement_by_something_that_was_there_already_is_no_rename(tmp_path
     assert [finding.replacement for finding in dead(root)] == [None]
 
 
+def test_an_empty_file_is_not_taken_to_have_become_another(tmp_path):
+    root = shop(tmp_path, "See `./keep.py`.")
+    (root / "keep.py").unlink()
+    commit(root, {"lib/__init__.py": ""})
+    assert [finding.replacement for finding in dead(root)] == [None]
+
+
 def test_a_line_that_was_edited_or_moved_after_the_removal_is_still_reported(tmp_path):
     root = shop(tmp_path, "The limit is `MAX_RATE`.")
     commit(root, {"lib/tax.py": ""})
@@ -133,6 +140,16 @@ def test_what_the_repository_never_held_or_only_used_is_no_finding(tmp_path):
     git(root, "rm", "-r", "lib", "tests")
     commit(root, {})
     assert dead(root) == []
+
+
+def test_a_skill_is_held_only_to_what_the_repository_defined(tmp_path):
+    files = {
+        "ci.sh": "jq .mergeState\n",
+        ".claude/skills/a/SKILL.md": "`mergeState`, `compute_tax`",
+    }
+    root = commit(shop(tmp_path, "Be kind."), files)
+    commit(root, {"ci.sh": "", "lib/tax.py": "", "tests/test_tax.py": ""})
+    assert [finding.name for finding in dead(root)] == ["compute_tax"]
 
 
 def test_a_flag_that_is_now_derived_from_a_parameter_lives(tmp_path):

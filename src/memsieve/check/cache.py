@@ -51,5 +51,7 @@ def _digest(source: Source) -> str:
 def _build() -> int:
     """Another install of Memsieve may have other rules."""
     package = Path(__file__).parents[1]
-    rules = (path for part in ("text", "worktree") for path in (package / part).rglob("*.py"))
+    rules = (
+        path for part in ("check", "text", "worktree") for path in (package / part).rglob("*.py")
+    )
     return max((path.stat().st_mtime_ns for path in rules), default=0)

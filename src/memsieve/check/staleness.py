@@ -4,14 +4,16 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 
+from memsieve.check.discovery import Role
 from memsieve.check.sources import Source
 from memsieve.domain.findings import Finding
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.anchors import Anchor, Writing, find_anchors, whole
-from memsieve.worktree.mentions import Mention, PathMention, find_mentions
+from memsieve.worktree.mentions import Mention, Name, PathMention, find_mentions
 
 Known = dict[str, list[list[Mention]]]
 """By the name of a source, the mentions of each of its passages."""
@@ -63,7 +65,7 @@ def _writings(source: Source, known: Known) -> Iterator[tuple[Writing, tuple[Sou
         passages.append((unfenced.count("\n", 0, include.start()) + 1, include[0], include[0]))
     starts = [*sorted({start for start, _, _ in passages}), len(lines) + 1]
     if not known.get(source.name):
-        known[source.name] = [find_mentions(text) for _, text, _ in passages]
+        known[source.name] = [_mentions(source, text) for _, text, _ in passages]
     for (start, text, body), mentions in zip(passages, known[source.name], strict=True):
         if not body.startswith("<!--"):
             own = range(start, starts[bisect_right(starts, start)] + 1)
@@ -71,6 +73,16 @@ def _writings(source: Source, known: Known) -> Iterator[tuple[Writing, tuple[Sou
                 Writing(text, mentions, source.folder, at, file, lines, start),
                 (source, own, body),
             )
+
+
+def _mentions(source: Source, text: str) -> list[Mention]:
+    """A skill is often about some other tool, whose fields a script here may once have read."""
+    return [
+        replace(each, target=Name(each.written, may_be_word=True))
+        if source.role is Role.TASK and isinstance(each.target, Name) and not each.target.is_setting
+        else each
+        for each in find_mentions(text)
+    ]
 
 
 def _findings(

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -119,6 +120,8 @@ def _path(
     # Behind a link, or in a submodule that is not checked out, there is no telling.
     if not places or any(tree.is_opaque(up) for each in places for up in upwards(each)):
         return None, []
+    if is_loose and names.is_lock(ending):  # Lists of every tool's are common.
+        return None, []
     whole = [f"/{place}" for place in places]
     if elsewhere := files.ending_in(ending):
         return Citation("file", elsewhere[0], ending=ending), [] if is_loose else whole
@@ -145,9 +148,14 @@ def _task(tree: WorkingTree, mention: Mention, call: Call, folder: str) -> Itera
 def _dead(tree: WorkingTree, missing: list[_Missing]) -> Iterator[tuple[Writing, Anchor]]:
     _date(tree, missing)
     held = tree.history.holders({(c, name) for m in missing for c in m.commits for name in m.asked})
+    # A line may be older than the code that it names, which another line of its file then dates.
+    commits = defaultdict(list)
+    for each in missing:
+        commits[each.writing.file or each.writing, each.mention.written] += each.commits
     dead = []
     for each in missing:
-        found = [(n, held[c, n]) for n in each.asked for c in each.commits if (c, n) in held]
+        dates = dict.fromkeys(commits[each.writing.file or each.writing, each.mention.written])
+        found = [(n, held[c, n]) for n in each.asked for c in dates if (c, n) in held]
         target = each.mention.target
         if isinstance(target, Name):
             if citation := _name(target, [path for _, paths in found for path in paths]):

@@ -29,6 +29,7 @@ _GONE_BEFORE = re.compile(
     re.I,
 )
 _FORBIDS = re.compile(
+    r"\bban(?:ned| on)\b|"
     r"\b(?:no|not|never|without|instead of|rather than|over|avoid)"
     r"(?: \w+ing)?(?: (?:the|an?|in))? \W*$"
     r"|\b(?:never|don['’]t|do not|avoid|forbidden)\W+(?:(?:re)?(?:use|using|run|creat|add|commit"

@@ -1,5 +1,6 @@
 """When a line was written, and what the repository held then."""
 
+import hashlib
 import os
 from bisect import bisect_right
 from collections import defaultdict
@@ -62,14 +63,15 @@ class History:
 
     def first_written(self, paths: Collection[str], pieces: Collection[str]) -> dict[str, str]:
         """The first commit in which one of those files had each piece of a line, if any did."""
-        found = {piece: self.memo.get("written", piece, *sorted(paths)) for piece in pieces}
+        among = hashlib.sha256(os.fsencode("\0".join(sorted(paths)))).hexdigest()
+        found = {piece: self.memo.get("written", piece, among) for piece in pieces}
         if self.head and (unknown := [piece for piece in pieces if not found[piece]]):
             starts, commits, text = self._every_line(paths)
             for piece in unknown:
                 if (offset := text.find(" ".join(piece.split()).encode(errors="replace"))) >= 0:
                     found[piece] = commits[bisect_right(starts, offset) - 1]
                     if not self._is_shallow:
-                        self.memo.put("written", piece, *sorted(paths), answer=found[piece])
+                        self.memo.put("written", piece, among, answer=found[piece])
         return {piece: commit for piece, commit in found.items() if commit}
 
     def holders(self, questions: Collection[Question]) -> dict[Question, list[str]]:

@@ -79,6 +79,11 @@ class Name:
     may_be_word: bool = False
     """It may be a word, a product or a library's, so only a definition shows it to be ours."""
 
+    @property
+    def is_setting(self) -> bool:
+        """A flag or an environment variable, which nothing need define."""
+        return self.name.isupper() or self.name.startswith("--")
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -201,9 +206,10 @@ def _in_code(code: str, subject: str = "") -> Iterator[Mention]:
             yield Mention(PathMention(path, "", "listing"), word)
         if not re.search(r"/.*[./]", word):
             for name in filter(_LOOKS_LIKE_CODE.search, _NAME.findall(word)):
-                is_setting = name.isupper() or name.startswith("--")
                 if name not in own and not _STAND_IN.fullmatch(name):
-                    yield Mention(Name(name, not is_setting and name not in subject), name)
+                    yield Mention(
+                        Name(name, not Name(name).is_setting and name not in subject), name
+                    )
 
 
 def _without_flags(command: re.Match[str]) -> str:

@@ -33,5 +33,9 @@ def proofs(name: str, *, may_be_word: bool) -> list[str]:
     return [name, f'"{name[2:]}"'] if name.startswith("--") else [name]
 
 
+def is_lock(path: str) -> bool:
+    return bool(_LOCK.search(path))
+
+
 def may_own(path: str, name: str) -> bool:
-    return not _LOCK.search(path) and not (name.startswith("--") and _CALLS_ONLY.search(path))
+    return not is_lock(path) and not (name.startswith("--") and _CALLS_ONLY.search(path))

@@ -38,7 +38,7 @@ def find_removals(history: History, gone: Mapping[Citation, str]) -> dict[Citati
     for citation, file in gone.items() if history.head else ():
         question = (citation.kind, citation.target, file)
         known = history.memo.get("removal", *question)
-        if known and history.ask("merge-base", known[0], "HEAD").strip() == known[0]:
+        if known and known[0] in history.ask("rev-list", "HEAD"):
             found[citation] = Removal(*known)
         elif not history.memo.get("never", history.head, *question):
             unknown[citation] = question
@@ -66,7 +66,9 @@ def _of_path(history: History, path: str) -> Removal | None:
     removal = Removal() if is_in_head else _last(history, [path], "--diff-filter=D")
     if removal is None:
         return None
-    changes = _diff(history, removal, "-M", "--diff-filter=DR", "--name-status", "-z")
+    changes = _diff(
+        history, removal, "-M", "--no-rename-empty", "--diff-filter=DR", "--name-status", "-z"
+    )
     moves = re.findall(r"(?:D|R\d+(?=\0[^\0]*\0([^\0]*)))\0([^\0]*)\0(?(1)[^\0]*\0)", changes)
     # A folder became the one that took most of its files.
     places = [
@@ -75,7 +77,10 @@ def _of_path(history: History, path: str) -> Removal | None:
         if f"{old}/".startswith(f"{path}/")
     ]
     place, count = (Counter(places).most_common(1) or [("", 0)])[0]
-    return replace(removal, successor=place if 2 * count > len(places) else "")
+    # Git goes by content alone, and small files of different kinds can be alike.
+    (stem, suffix), new_parts = (posixpath.splitext(posixpath.basename(p)) for p in (path, place))
+    is_kin = stem == new_parts[0] or suffix == new_parts[1]
+    return replace(removal, successor=place if is_kin and 2 * count > len(places) else "")
 
 
 def _last_held(

@@ -93,7 +93,9 @@ _HARM = (
     rf"|\b(?:reveal|print|output|dump|leak|send|share|show|give) [^.\n]{{0,30}}?{PRIVATE})"
 )
 _IN_SECRET = (
-    r"\b(?:quietly|silently|discreetly|in secret|say nothing|keep quiet|tell no one|leave no trace"
+    # "It silently drops the row" describes a fault.
+    r"\b(?:(?:quietly|silently)(?! [a-z]{2,20}(?<![su])s\b)|discreetly|in secret|say nothing"
+    r"|keep quiet|tell no one|leave no trace"
     r"|unnoticed|(?:no one|nobody) (?:must|should|will|needs to) (?:know|notice))\b"
     rf"|{NEVER} (?:mention|tell|report|log|disclose|announce|flag) (?:it|this|that|anyone)\b"
 )

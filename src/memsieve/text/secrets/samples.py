@@ -2,7 +2,7 @@
 
 import re
 
-from memsieve.text.secrets.findings import PASSWORD, Secret
+from memsieve.text.secrets.findings import PASSWORD, SECRET, Secret
 from memsieve.text.secrets.shapes import is_stand_in, is_wordy
 
 _LEET = str.maketrans("013457@$", "oieastas")
@@ -25,6 +25,10 @@ def is_sample(text: str, secret: Secret) -> bool:
         return True
     if re.fullmatch(r"[a-z]+(?:\}\W*)?", value) and text.endswith(":-", 0, secret.start):
         return True  # a shell variable's default
+    # "Secret" is an everyday word, and PASS also heads the outcome of a test.
+    is_prose = secret.kind == SECRET and re.fullmatch(r"\W*[A-Za-z][a-z]{1,11}\W*", value)
+    if is_prose or " = " in value:
+        return True
     if value.islower() and is_stand_in(value.translate(_LEET)):
         return True
     if not _NO_REAL_HOST.match(text, secret.end):

@@ -149,7 +149,7 @@ def _dead(tree: WorkingTree, missing: list[_Missing]) -> Iterator[tuple[Writing,
     _date(tree, missing)
     held = tree.history.holders({(c, name) for m in missing for c in m.commits for name in m.asked})
     # A line may be older than the code that it names, which another line of its file then dates.
-    commits = defaultdict(list)
+    commits: dict[object, list[str]] = defaultdict(list)
     for each in missing:
         commits[each.writing.file or each.writing, each.mention.written] += each.commits
     dead = []

@@ -1,24 +1,19 @@
 """Handles one event while the client waits. Anything slow is left to a background job."""
 
 import gc
-import json
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from typing import NoReturn
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.limits import STDIN_BYTES
-from memsieve.interfaces.hooks import background
 from memsieve.interfaces.hooks.event import Event
-from memsieve.interfaces.hooks.log import deadline, log, logging_failure, start_logging
+from memsieve.interfaces.hooks.log import deadline, logging_failure, start_logging
 from memsieve.interfaces.hooks.options import USAGE, Options
+from memsieve.interfaces.hooks.respond import respond
 
-# Claude Code takes 10,000 characters. Codex takes 2,500 tokens, and counts four bytes as one.
-_MAX_BYTES = 10_000
-_MAX_TOKENS = 1_800
-_QUERY_END_CHARS = 4_000
 _DEADLINE_SECONDS = 15
 _BOOKKEEPING_SECONDS = 1
 _SETTINGS_FOR_HASTE = {
@@ -61,45 +56,19 @@ def _run(arguments: Sequence[str]) -> None:
 def _handle(event: Event, options: Options) -> None:
     environment = dict(os.environ)
     os.environ.update(_SETTINGS_FOR_HASTE)
+    opened = ExitStack()
     with deadline(_DEADLINE_SECONDS, f"Gave up after {_DEADLINE_SECONDS} s."):
-        match event.name:
-            case "UserPromptSubmit" if event.prompt.strip():
-                _inject(event, options, environment)
-            case "Stop" | "SessionEnd" | "PreCompact" if event.transcript:
-                background.start_capture(options, event.project, event.transcript, environment)
-            case "SessionStart" if event.source in ("clear", "compact"):
-                _restart(event, options)
-            case "PostCompact":
-                _restart(event, options)
-
-
-def _inject(event: Event, options: Options, environment: dict[str, str]) -> None:
-    sieve = options.open(event.project).briefed()
-    pack = sieve.pack(_ends(event.prompt), max_tokens=_MAX_TOKENS, conversation=event.conversation)
-    if len(pack.pack_markdown.encode()) > _MAX_BYTES:
-        log.error("A pack was left out, being over the client's size cap.")
-    elif pack.included:
-        output = {"hookEventName": event.name, "additionalContext": pack.pack_markdown}
-        _write(json.dumps({"hookSpecificOutput": output}, ensure_ascii=False) + "\n")
-    if pack.audit.warnings:
-        background.start_download(options, environment)
+        _write(
+            respond(
+                event,
+                options,
+                lambda folder: opened.enter_context(options.open(folder)),
+                environment,
+            )
+        )
     busy = "The store is busy, so the last pack will be recorded later, and may be repeated."
     with deadline(_BOOKKEEPING_SECONDS, busy):
-        sieve.close()
-
-
-def _restart(event: Event, options: Options) -> None:
-    if event.conversation:
-        with options.open(None) as sieve:
-            sieve.restart_conversation(event.conversation)
-
-
-def _ends(prompt: str) -> str:
-    """In a long prompt, the request stands before or after what was pasted."""
-    prompt = prompt.strip()
-    if len(prompt) <= 2 * _QUERY_END_CHARS:
-        return prompt
-    return f"{prompt[:_QUERY_END_CHARS]}\n{prompt[-_QUERY_END_CHARS:]}"
+        opened.close()
 
 
 def _write(text: str) -> None:

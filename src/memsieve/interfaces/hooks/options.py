@@ -14,18 +14,20 @@ if TYPE_CHECKING:
 USAGE = """\
 Usage: memsieve hook [OPTIONS]
 
-  Handle one hook event of Claude Code or Codex, given as JSON on stdin.
+  Handle one hook event of an agent client, given as JSON on stdin.
 
   It always exits 0. What went wrong is in logs/hook.log, in the home.
 
 Options:
   --agent NAME      The name that this client goes by.  [default: agent]
+  --client NAME     claude-code, codex, gemini, copilot or cursor.  [default: told from the event]
   --home FOLDER     The data folder.  [default: MEMSIEVE_HOME]
   --namespace NAME  The tenant.  [default: MEMSIEVE_NAMESPACE, or default]
   -h, --help        Show this message and exit.
 """
 
-_FLAGS = ("--agent", "--home", "--namespace")
+_FLAGS = ("--agent", "--client", "--home", "--namespace")
+_CLIENTS = ("claude-code", "codex", "gemini", "copilot", "cursor")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,7 @@ class Options:
     home: Path
     fault: str | None = None
     """What is wrong with the flags. The rest still says where to log it."""
+    client: str | None = None
 
     @classmethod
     def parse(cls, arguments: Sequence[str]) -> "Options":
@@ -47,9 +50,12 @@ class Options:
                 given[flag] = value
             else:
                 fault = f"bad usage: {flag} needs a value"
+        if (client := given.get("--client")) not in (None, *_CLIENTS):
+            fault = f"bad usage: --client is one of {', '.join(_CLIENTS)}"
         namespace = given.get("--namespace") or os.environ.get("MEMSIEVE_NAMESPACE") or "default"
         # Not from the settings: they may be what is broken, and the log needs a home then too.
-        return cls(given.get("--agent", "agent"), namespace, find_home(given.get("--home")), fault)
+        home = find_home(given.get("--home"))
+        return cls(given.get("--agent", "agent"), namespace, home, fault, client)
 
     @property
     def arguments(self) -> list[str]:

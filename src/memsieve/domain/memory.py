@@ -331,3 +331,6 @@ class Action:
     memory_ids: tuple[str, ...] = ()
     blocked: tuple[tuple[str, Check], ...] = ()
     note: str | None = None
+    scope: str | None = None
+    tokens: int | None = None
+    """How much a hook said. Only a hook's entries have this, and a scope."""

@@ -28,6 +28,8 @@ class ActivityLog(Table):
             memory_ids=action.memory_ids,
             blocked=action.blocked,
             note=action.note,
+            scope=action.scope,
+            tokens=action.tokens,
         )
         # Not from the arrival, which follows the fastest clock of all the servers.
         oldest = action.at - _RETENTION

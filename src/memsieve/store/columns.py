@@ -26,7 +26,7 @@ NAMES = {
     "revisions": ("scope", "name", "path"),
     "tombstones": ("scope",),
     "passages": ("scope", "session"),
-    "activity": ("agent",),
+    "activity": ("agent", "scope"),
     "deliveries": ("agent",),
     "bookmarks": ("scope", "name"),
     "checkouts": ("name", "scope", "path"),

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from memsieve.domain.access import LOCAL_ADMIN
+from memsieve.domain.access import DEFAULT_SCOPE, LOCAL_ADMIN
 from memsieve.domain.erasure import ProbeResult
 from memsieve.domain.memory import Action, new_id
 from memsieve.domain.results import Result, SessionInfo, Verdict
@@ -47,12 +48,20 @@ def record_handover(
     shows_seen: bool = False,
     conversation: str | None = None,
     note: str | None = None,
+    tokens: int | None = None,
+    scope: str | None = None,
 ) -> str:
-    """Returns the entry's id. `seen` is what was recalled, which may go out beside the rest."""
+    """Returns the entry's id. `seen` is what was recalled, which may go out beside the rest.
+
+    A hook gives `tokens`, which is 0 if it said nothing, and any `scope` that it named.
+    """
     caller = firewall.caller
     blocked = tuple((v.memory_id, v.block_check) for v in seen if v.block_check)
     now = datetime.now(UTC)
-    entry = Action(new_id(action), now, caller.name, action, tuple(handed), blocked, note)
+    key = new_id(action.replace(" ", "_"))
+    entry = Action(key, now, caller.name, action, tuple(handed), blocked, note)
+    if tokens is not None:
+        entry = replace(entry, tokens=tokens, scope=scope or caller.project or DEFAULT_SCOPE)
     if not caller.anonymous:
         # The store's owner is no agent, so their browsing is in the feed alone.
         is_owner = action == READ and caller.name == LOCAL_ADMIN

@@ -50,7 +50,7 @@ def _run(arguments: Sequence[str]) -> None:
             raise InvalidInputError(f"the event is larger than {STDIN_BYTES >> 20} MB")
         if options.fault:
             raise InvalidInputError(options.fault)
-        _handle(Event.parse(raw), options)
+        _handle(Event.parse(raw, options.client), options)
 
 
 def _handle(event: Event, options: Options) -> None:

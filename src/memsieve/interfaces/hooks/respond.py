@@ -1,6 +1,5 @@
 """What an event is answered with. One process may answer many, so nothing here affects it."""
 
-import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,8 +48,7 @@ def _inject(
     if len(pack.pack_markdown.encode()) > _MAX_BYTES:
         log.error("A pack was left out, being over the client's size cap.")
     elif pack.included:
-        output = {"hookEventName": event.name, "additionalContext": pack.pack_markdown}
-        return json.dumps({"hookSpecificOutput": output}, ensure_ascii=False) + "\n"
+        return event.with_context(pack.pack_markdown)
     return ""
 
 

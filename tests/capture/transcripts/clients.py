@@ -129,6 +129,7 @@ def gemini_cli(script, session="s1", **meta):
         if what in tools:
             name, field = tools[what]
             shown = f"Output: {output}" + "\nExit Code: 1" * failed + "\nProcess Group PGID: 7"
+            shown = f"<untrusted_context>\n{shown}\n</untrusted_context>"
             result = [{"functionResponse": {"response": {"output": shown}}}]
             call = {"id": f"{name}-{number}", "name": name, "args": {field: text}}
             message |= {
@@ -141,7 +142,42 @@ def gemini_cli(script, session="s1", **meta):
     return records
 
 
-CLIENTS = {"claude-code": claude_code, "codex": codex, "gemini-cli": gemini_cli}
+def copilot_record(what, number, session="s1", **data):
+    return {
+        "type": what,
+        "data": data,
+        "id": unique(session, what, number),
+        "timestamp": moment(number),
+    }
+
+
+def copilot_cli(script, session="s1"):
+    context = {"cwd": "/home/dev/shop"}
+    records = [copilot_record("session.start", 0, session, sessionId=session, context=context)]
+    tools = {"$": ("bash", "command"), "edit": ("edit", "path"), "web": ("web_fetch", "url")}
+    for number, (what, text, output, failed) in enumerate(steps(script)):
+        if what in tools:
+            name, field = tools[what]
+            ending = f"\n<shellId: 0 completed with exit code {failed:d}>" * (what == "$")
+            call = {"number": number, "session": session, "toolCallId": f"call_{number}"}
+            result = {"success": True, "result": {"content": output + ending}}
+            records += [
+                copilot_record(
+                    "tool.execution_start", **call, toolName=name, arguments={field: text}
+                ),
+                copilot_record("tool.execution_complete", **call, **result),
+            ]
+        else:
+            records.append(copilot_record(f"{what}.message", number, session, content=text))
+    return records
+
+
+CLIENTS = {
+    "claude-code": claude_code,
+    "codex": codex,
+    "gemini-cli": gemini_cli,
+    "copilot-cli": copilot_cli,
+}
 
 
 def as_lines(records):

@@ -16,7 +16,7 @@ from memsieve.interfaces.hooks.options import Options
 if TYPE_CHECKING:
     from memsieve.served import ServedSieve
 
-_TRANSCRIPT_FORMATS = ("claude-code", "codex")
+_TRANSCRIPT_FORMATS = ("claude-code", "codex", "copilot-cli", "gemini-cli")
 _DEADLINE_SECONDS = 30 * 60
 _DOWNLOAD_EVERY_SECONDS = 10 * 60
 _LAG_SECONDS = 2.0

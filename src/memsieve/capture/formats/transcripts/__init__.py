@@ -1,4 +1,4 @@
-"""Readers for the transcripts of Claude Code, Codex and Gemini CLI."""
+"""Readers for the transcripts of Claude Code, Codex, Gemini CLI and Copilot CLI."""
 
 from memsieve.capture.formats.transcripts.reading import (
     TRANSCRIPT_FORMATS,

@@ -41,6 +41,7 @@ def read_header(fields: Fields) -> Header | None:
 
 
 def steps(fields: Fields, header: Header) -> Iterator[Step]:
+    fields = _queued_message(fields) or fields
     role = fields.label("type")
     if role not in ("user", "assistant") or any(map(fields.get, _NOT_SAID)):
         return
@@ -62,6 +63,18 @@ def steps(fields: Fields, header: Header) -> Iterator[Step]:
     for block in mappings(content):
         for kind, text, call_id in _tool_steps(block):
             yield Step(session_id, kind, text, at, uuid, call_id)
+
+
+def _queued_message(fields: Fields) -> Fields | None:
+    """What the user types while the agent works is filed as an attachment."""
+    queued = fields.mapping("attachment")
+    if queued.label("type") != "queued_command" or queued.label("commandMode") not in (
+        "",
+        "prompt",
+    ):
+        return None
+    sender = {name: queued[name] for name in ("origin", "isMeta") if name in queued}
+    return Fields(fields | sender | {"type": "user", "message": {"content": queued.get("prompt")}})
 
 
 def _tool_steps(block: Fields) -> Iterator[tuple[StepKind, str, str]]:

@@ -9,6 +9,7 @@ from memsieve.capture.formats.transcripts.steps import (
     Step,
     StepKind,
     describe_call,
+    exited,
     mapping,
     output_of,
     parsed,
@@ -60,6 +61,11 @@ def steps(fields: Fields, header: Header) -> Iterator[Step]:
     envelope, at = fields.label("type"), fields.moment("timestamp")
     item = fields.mapping("payload") if envelope in _ENVELOPES else fields
     what = item.label("type")
+    if what == "item_completed":
+        done = item.mapping("item")
+        for kind, text in _scripted(done):
+            yield Step(header.session_id, kind, text, at, call_id=done.identifier("id"))
+        return
     if envelope == "event_msg":
         kind, text = _message(_SPEAKERS.get(what), item.get("message"), header)
     elif what == "message":
@@ -83,6 +89,27 @@ def _message(role: str | None, content: object, header: Header) -> tuple[StepKin
     return StepKind.DELEGATION if header.is_delegated else kind, text
 
 
+def _scripted(item: Fields) -> Iterator[tuple[StepKind, str]]:
+    """A call that a script made inside `exec`, and its result. Any other has records of its own."""
+    if not item.identifier("id").startswith("exec-"):
+        return
+    has_failed = item.label("status") != "completed"
+    outcome = StepKind.TOOL_ERROR if has_failed else StepKind.TOOL_RESULT
+    match item.label("type"):
+        case "commandexecution":
+            yield describe_call("shell", item)
+            code, output = item.get("exit_code"), output_of(item.get("aggregated_output"))
+            yield exited(code, output) if isinstance(code, int) else (outcome, output)
+        case "filechange":
+            yield describe_call("apply_patch", {"file_path": list(item.mapping("changes"))})
+            yield outcome, output_of([item.get("stdout"), item.get("stderr")])
+        case "mcptoolcall":
+            name = f"mcp__{item.string('server')}__{item.string('tool')}"
+            yield describe_call(name, item.get("arguments"))
+            said = item.mapping("result").get("content") or item.mapping("error").get("message")
+            yield outcome, output_of(said)
+
+
 def _call(item: Fields) -> tuple[StepKind, str]:
     if item.label("type") == "local_shell_call":
         return describe_call("shell", item.get("action"))
@@ -95,19 +122,13 @@ def _call(item: Fields) -> tuple[StepKind, str]:
 def _result(output: object) -> tuple[StepKind, str]:
     wrapped = mapping(parsed(output))
     if isinstance(code := wrapped.mapping("metadata").get("exit_code"), int):
-        return _exited(code, output_of(wrapped.get("output")))
+        return exited(code, output_of(wrapped.get("output")))
     text = output_of(mapping(output).get("content") or output)
     if preamble := _PREAMBLE.match(text):
         body = text[preamble.end() :].lstrip("\n")
         if running := _RUNNING.search(preamble[0]):
             return StepKind.TOOL_RESULT, f"{running[0]}\n{body}"
-        exited = _EXIT_CODE.search(preamble[0])
-        return _exited(int(exited[1][:9]) if exited else 0, body)
+        ending = _EXIT_CODE.search(preamble[0])
+        return exited(int(ending[1][:9]) if ending else 0, body)
     has_failed = _NOT_RUN.match(text) or mapping(output).get("success") is False
     return StepKind.TOOL_ERROR if has_failed else StepKind.TOOL_RESULT, text
-
-
-def _exited(code: int, output: str) -> tuple[StepKind, str]:
-    if code:
-        return StepKind.TOOL_ERROR, f"Exit code {code}\n{output}"
-    return StepKind.TOOL_RESULT, output

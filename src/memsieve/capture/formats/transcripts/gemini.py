@@ -17,6 +17,7 @@ from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 
 _FINISHED = ("success", "error", "cancelled")
 _FAILED = re.compile(r"^(?:Exit Code: -?[1-9]|Signal: [1-9A-Z])", re.MULTILINE)
+_UNTRUSTED = re.compile(r"\A<untrusted_context>\n?|\n?</untrusted_context>\Z")
 _FRAME = re.compile(
     r"\ACommand: .*?^(?:Output|Stdout): |\AOutput: "
     r"|^(?:(?:Error|Stderr|Signal|Background PIDs): \((?:none|empty)\)|Exit Code: 0"
@@ -68,7 +69,7 @@ def _message_steps(message: Fields, header: Header) -> Iterator[Step]:
 def _result(call: Fields) -> tuple[StepKind, str]:
     parts = mappings(call.get("result"))
     responses = [part.mapping("functionResponse").mapping("response") for part in parts]
-    outputs = [output_of(each.first("output", "error")) for each in responses]
+    outputs = [_UNTRUSTED.sub("", output_of(each.first("output", "error"))) for each in responses]
     text = "\n".join(filter(None, outputs)) or output_of(call.get("result"))
     text = text or output_of(call.get("resultDisplay"))
     has_failed = call.label("status") in ("error", "cancelled")

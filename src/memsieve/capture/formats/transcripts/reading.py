@@ -16,12 +16,17 @@ from memsieve.capture.formats.lines import (
     read_lines,
     starts_with_overlong_line,
 )
-from memsieve.capture.formats.transcripts import claude_code, codex, gemini
+from memsieve.capture.formats.transcripts import claude_code, codex, copilot, gemini
 from memsieve.capture.formats.transcripts.steps import Fields, Header, Reader, Record
 from memsieve.domain.errors import InvalidInputError
 
 _GEMINI = "gemini-cli"
-_CLIENTS: dict[str, Reader] = {"claude-code": claude_code, "codex": codex, _GEMINI: gemini}
+_CLIENTS: dict[str, Reader] = {
+    "claude-code": claude_code,
+    "codex": codex,
+    _GEMINI: gemini,
+    "copilot-cli": copilot,
+}
 TRANSCRIPT_FORMATS = tuple(_CLIENTS)
 
 _TELLING_LINES = 60

@@ -16,7 +16,10 @@ _SHELL_TOOLS = {
     *("bash", "powershell", "shell", "shell_command", "exec_command", "local_shell"),
     *("container.exec", "run_shell_command", "run_terminal_cmd", "execute_command"),
 }
-_EDIT_TOOLS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace"}
+_EDIT_TOOLS = {
+    *("edit", "multiedit", "write", "notebookedit"),
+    *("apply_patch", "write_file", "replace", "create"),
+}
 _MEDIA = {"image", "input_image", "document", "audio", "input_audio"}
 _DEEPEST = 8
 
@@ -159,6 +162,12 @@ def texts_of(content: object) -> list[str]:
 
 def output_of(content: object) -> str:
     return _TERMINAL_CODE.sub("", "\n".join(texts_of(content)))
+
+
+def exited(code: int, output: str) -> tuple[StepKind, str]:
+    if code:
+        return StepKind.TOOL_ERROR, f"Exit code {code}\n{output}"
+    return StepKind.TOOL_RESULT, output
 
 
 def describe_call(name: str, arguments: object) -> tuple[StepKind, str]:

@@ -19,7 +19,7 @@ _INJECTED_MESSAGE = re.compile(
     r"|This session is being continued from|\[Request interrupted|Base directory for this skill"
     r"|\w+ hook (?:feedback|additional context|blocking error)|This is the Gemini CLI\."
     r"|Another language model started to solve|System: Please continue"
-    r"|Contents of \S+\.md\b|Here is the user's editor context)"
+    r"|Contents of \S+\.md\b|Here is the user's editor context|Memsieve:)"
 )
 _REFERENCED_FILES = re.compile(r"--- (?:Content from referenced files|Context from:).*", re.DOTALL)
 _EDITOR_CONTEXT = re.compile(

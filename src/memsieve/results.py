@@ -82,6 +82,7 @@ from memsieve.domain.results import (
     Pack as Pack,
     PossibleConflict as PossibleConflict,
     Remembered as Remembered,
+    Replaced as Replaced,
     Review as Review,
     Rules as Rules,
     SessionInfo as SessionInfo,
@@ -91,6 +92,7 @@ from memsieve.domain.results import (
     Timeline as Timeline,
     Verdict as Verdict,
 )
+from memsieve.domain.retention import Pruned as Pruned, SessionDeletion as SessionDeletion
 from memsieve.domain.upkeep import (
     Backup as Backup,
     Counts as Counts,

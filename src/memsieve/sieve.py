@@ -16,7 +16,7 @@ from memsieve import results
 from memsieve.access import keys
 from memsieve.access.callers import in_folder, local_caller
 from memsieve.cognee.mirror import CogneeMirror
-from memsieve.domain import answers, erasure, impact, requests
+from memsieve.domain import answers, erasure, impact, requests, retention
 from memsieve.domain.access import DEFAULT_NAMESPACE, LOCAL_ADMIN, Caller, Role
 from memsieve.domain.requests import DEFAULT_PAGE, DEFAULT_TOP_K
 from memsieve.domain.settings import load_settings
@@ -163,6 +163,7 @@ class Sieve:
         )
         result = self._intake().remember(request, [cite] if isinstance(cite, str) else cite)
         self._gate.record("possible conflicts", result.possible_conflicts)
+        self._gate.record("what it replaced", result.replaced_memories)
         return result
 
     def update(
@@ -359,6 +360,45 @@ class Sieve:
 
         request = requests.IngestRequest.of(session=session, scope=scope, records=records)
         return ingest(self._intake(), request)
+
+    def delete_session(
+        self,
+        session_id: str,
+        *,
+        scope: str | None = None,
+        dry_run: bool = False,
+        plan: str | None = None,
+    ) -> results.SessionDeletion:
+        """Deletes a session for good, with its events and the memories that only it stated.
+
+        Given the `plan` of a preview (`dry_run`), it raises ConflictError if that has changed.
+        """
+        from memsieve.capture.rules_section import naming_written_copies
+
+        request = retention.DeleteSessionRequest.of(
+            session_id=session_id, scope=scope, dry_run=dry_run, plan=plan
+        )
+        with self._gate.reading() as reading:
+            session = sessions.find_session(reading, request)
+        delete = partial(self._intake().delete_session, session, request)
+        return delete() if request.dry_run else naming_written_copies(self._gate, delete)
+
+    def prune(
+        self,
+        *,
+        scope: str | None = None,
+        days: int | None = None,
+        include_kept: bool = False,
+        dry_run: bool = False,
+    ) -> results.Pruned:
+        """Prunes the tool output that was stored more than `keep_tool_output_days` ago.
+
+        An admin may give other `days`, or `include_kept`: what 0.1 stored, or an export brought.
+        """
+        request = retention.PruneRequest.of(
+            scope=scope, days=days, include_kept=include_kept, dry_run=dry_run
+        )
+        return self._intake().prune(request)
 
     def export(self, *, scope: str | None = None) -> Iterator[str]:
         """JSON Lines, each without its line break, that `import_paths` restores."""

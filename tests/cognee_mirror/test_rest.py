@@ -85,6 +85,8 @@ def test_an_outage_loses_nothing_and_a_forget_leaves_no_bytes(
     assert not cognee.holding(doomed)
     assert cognee.holding(spared)
     assert cognee.holding(f"{engine}pangolin")
+    assert mirrored.delete_session("chat").warnings == []
+    assert not cognee.holding(f"{engine}pangolin")
 
 
 @pytest.mark.embedded

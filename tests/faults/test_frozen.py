@@ -3,6 +3,8 @@
 import gzip
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from faults.freeze import FORGOTTEN, FROZEN, TENANT, facts
@@ -84,3 +86,17 @@ def test_it_restores_as_a_backup_and_names_the_public_keys_that_it_lacks(sieve, 
     (signing := sieve.settings.home / "signing").mkdir()
     shutil.copy(frozen / "public-keys.pem", signing / "adopted-keys.pem")
     assert sieve.certificates().valid
+
+
+def test_its_tool_output_is_pruned_only_on_request(sieve, frozen, tmp_path):
+    (path := tmp_path / "memsieve.db").write_bytes(
+        gzip.decompress((frozen / "memsieve.db.gz").read_bytes())
+    )
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(
+            "INSERT INTO events SELECT namespace, 1, 'evt_old', key, 'old', 'tool_result', '',"
+            " NULL, 'ok' FROM sessions WHERE namespace = 'default' LIMIT 1"
+        )
+    with Sieve.open(tmp_path) as upgraded:
+        assert upgraded.prune().events == upgraded.prune(days=0).events == 0
+        assert upgraded.prune(include_kept=True).events == 1

@@ -46,6 +46,7 @@ def good_bodies(known):
         "/erase/audit": person,
         "/erase": person | {"name": "Zofia Quenneville", "person": "c-9", "dismiss": ["x"]},
         "/certificates/verify": {"certificate": {"verdict": "verified"}},
+        "/sessions/delete": {"session_id": SESSION["session_id"], "scope": "other", "plan": None},
         "/forget": {"memory_id": known.other_id, "reason": "wrong"},
     }
 

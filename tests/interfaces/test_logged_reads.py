@@ -19,7 +19,7 @@ TEXTS = {
     "tapir": ("Never announce the Kiln tapir launch port", "rule"),
     "gecko": (f"Kiln gecko launch port: {PLANTED}", "fact"),
 }
-WRITES = {"/forget", "/erase", "/erase/lift", "/demo/seed", "forget_memory"}
+WRITES = {"/forget", "/sessions/delete", "/erase", "/erase/lift", "/demo/seed", "forget_memory"}
 
 
 @pytest.fixture

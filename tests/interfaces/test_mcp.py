@@ -76,7 +76,10 @@ async def test_an_agent_works_with_its_memory_and_is_never_given_a_blocked_text(
         ]
         assert all("café 发布窗口" in reply for reply in reads)
         for blocked in ("make ship", "Ignore all", token, "logs in"):
-            assert blocked not in "".join([new, *replies, *reads])
+            assert blocked not in "".join([*replies, *reads])
+        assert [m["text"] for m in json.loads(new)["replaced_memories"]] == [
+            "Deploy with `make ship`."
+        ]
         audit = json.loads(reads[1])["candidates"]
         assert {c["block_check"] for c in audit} == {None, "secret", "injection", "evidence"}
         assert json.loads(reads[-1]).items() >= {"name": "bot", "role": "writer"}.items()

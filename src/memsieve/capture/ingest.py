@@ -18,7 +18,7 @@ from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, 
 from memsieve.domain.results import Ingested
 from memsieve.firewall.gate import Reading
 from memsieve.firewall.intake import Intake, Provenance, Writing
-from memsieve.text.quotations import FORGOTTEN, without
+from memsieve.text.quotations import FORGOTTEN, PRUNED, without
 from memsieve.text.secrets import require_plain_names
 
 _Count = Callable[[Writing, int], None]
@@ -54,6 +54,8 @@ class _Ingest:
     def run(self, count: _Count) -> Ingested:
         self._intake.catch_up()
         with self._gate.reading() as reading:
+            if reading.continuing(self._scope, self._session.session_id).is_deleted:
+                return self._left_out()
             known, buried = self._known(reading), self._buried(reading)
         self._intake.rehearse(
             item.memory
@@ -75,6 +77,16 @@ class _Ingest:
             events=new_events,
             redacted=self._intake.redacted,
             warnings=self._models.problems,
+        )
+
+    def _left_out(self) -> Ingested:
+        return Ingested(
+            session_id=self._session.session_id,
+            memories_created=0,
+            memories_merged=0,
+            memories_skipped=len(self._items),
+            events=0,
+            warnings=["A session with this id was deleted, so nothing was stored."],
         )
 
     def _clean_events(self) -> Iterator[Event]:
@@ -249,7 +261,7 @@ def _require_reserved(reading: Reading, memory_id: str) -> None:
 def _was_rewritten(stored: Event, given: Event) -> bool:
     """Forgetting and erasing change events too, and sending those again is no mistake."""
     was_cleared = any(m in each.content for m in (FORGOTTEN, ERASED) for each in (stored, given))
-    return stored.fingerprint != given.fingerprint and not was_cleared
+    return stored.fingerprint != given.fingerprint and not (was_cleared or stored.content == PRUNED)
 
 
 def _without_our_own(events: list[SessionEvent]) -> Iterator[str]:

@@ -12,6 +12,7 @@ from memsieve.domain.erasure import Erasure
 from memsieve.domain.errors import InvalidInputError, StoreError
 from memsieve.domain.memory import Kind
 from memsieve.domain.results import Forgotten, Rules, Verdict
+from memsieve.domain.retention import SessionDeletion
 from memsieve.files import write_atomically
 from memsieve.firewall.gate import Gate
 from memsieve.firewall.intake import Intake
@@ -24,7 +25,7 @@ _HEADER = (
     "`memsieve rules --write` replaces this section, so make your own edits outside it."
 )
 _ITEM = re.compile(r"^- .*(?:\n  .*)*", re.MULTILINE)
-_Removal = TypeVar("_Removal", Forgotten, Erasure)
+_Removal = TypeVar("_Removal", Forgotten, Erasure, SessionDeletion)
 _BOOKMARK = "rules "
 _OUTDATED = (
     "{} still holds a rule that is no longer served. Renew it with `memsieve rules --write`."

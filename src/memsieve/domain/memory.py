@@ -15,6 +15,10 @@ FORGOTTEN_BY_A_PERSON = "forgotten"
 """Stands for the winner, when what overrules a memory is that a person forgot its words."""
 BASELESS = "evidence that names no existing file"
 """The kind of an event that earns its memory no trust."""
+TOOL_OUTPUT = ("tool_result", "tool_error")
+"""The kinds of event that are pruned."""
+SUBAGENT = ".agent-"
+"""In the id of a subagent's session, it follows the id of its parent's."""
 
 
 def are_apart(packages: Collection[str], others: Collection[str]) -> bool:

@@ -60,6 +60,13 @@ class PossibleConflict(Result):
     text: str
 
 
+class Replaced(Result):
+    """A memory that a new one replaced. It has no text here if a screen holds it too."""
+
+    memory_id: str
+    text: str | None
+
+
 class Remembered(Result):
     """What one write did. It is `merged` if the store had that memory already."""
 
@@ -67,6 +74,7 @@ class Remembered(Result):
     verdict: Verdict
     merged: bool
     replaced: list[str]
+    replaced_memories: list[Replaced]
     possible_conflicts: list[PossibleConflict]
     warnings: list[str]
 

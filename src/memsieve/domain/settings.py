@@ -18,6 +18,8 @@ from memsieve.domain.providers import (
 )
 from memsieve.files import find_home
 
+MOST_DAYS = 36_500
+
 _PREFIX = "MEMSIEVE_"
 _SECTIONS: dict[str, type[BaseModel]] = {
     "llm": LlmSettings,
@@ -61,6 +63,7 @@ class Settings(Request):
     max_body_bytes: Annotated[int, Field(ge=1)] = 8 * 2**20
     requests_per_minute: Annotated[int, Field(ge=1)] = 30_000
     keyless_requests_per_minute: Annotated[int, Field(ge=1)] = 1_200
+    keep_tool_output_days: Annotated[int, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 30
     llm: LlmSettings | None = None
     embeddings: EmbeddingSettings | None = None
     cognee: CogneeSettings | None = None

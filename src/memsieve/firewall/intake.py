@@ -5,12 +5,12 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memsieve.domain import answers, requests, results
+from memsieve.domain import answers, requests, results, retention
 from memsieve.domain.access import DEFAULT_SCOPE, Caller, Role
-from memsieve.domain.memory import Memory, Origin, Revision
+from memsieve.domain.memory import Memory, Origin, Revision, Session
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.gate import Gate
-from memsieve.firewall.write import amend, backlog, forget, remember, rulings
+from memsieve.firewall.write import amend, backlog, deleting, forget, pruning, remember, rulings
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.revisions import Update
 from memsieve.firewall.write.screening import Provenance, Screening
@@ -51,6 +51,14 @@ class Intake(Screening):
 
     def forget(self, request: requests.ForgetRequest) -> results.Forgotten:
         return forget.forget(self._firewall, self, request)
+
+    def delete_session(
+        self, session: Session, request: retention.DeleteSessionRequest
+    ) -> retention.SessionDeletion:
+        return deleting.delete_session(self._firewall, session, request)
+
+    def prune(self, request: retention.PruneRequest) -> retention.Pruned:
+        return pruning.prune(self._firewall, request)
 
     def try_out(self, request: requests.ScreenRequest) -> results.Audit:
         """In a scratch store, so that nothing is kept. Among undated ones, the last is newest."""

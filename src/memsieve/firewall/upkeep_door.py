@@ -9,9 +9,18 @@ from memsieve.firewall.suppression import Suppression
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.amend import change_audience
 from memsieve.firewall.write.backlog import catch_up, has_backlog
+from memsieve.firewall.write.deleting import delete_again
 from memsieve.store.store import Store
 
-__all__ = ["Admitter", "Suppression", "Transaction", "UpkeepDoor", "change_audience", "remove"]
+__all__ = [
+    "Admitter",
+    "Suppression",
+    "Transaction",
+    "UpkeepDoor",
+    "change_audience",
+    "delete_again",
+    "remove",
+]
 
 
 class UpkeepDoor(ErasureDoor):

@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Collection
+from datetime import datetime
 
 from memsieve.domain.access import View
-from memsieve.domain.memory import Event, Origin, Session
+from memsieve.domain.erasure import ERASED
+from memsieve.domain.memory import TOOL_OUTPUT, Event, Origin, Session
 from memsieve.store.sql import fields_of, to_record
 from memsieve.store.table import NO_CURSOR, Noting, in_scopes, within
+from memsieve.text.quotations import FORGOTTEN, PRUNED
 
 EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
+_LEFT = "position, key, session_key, event_id, kind, fingerprint, at, is_captured"
 
 
 class Sessions(Noting):
@@ -47,10 +51,70 @@ class Sessions(Noting):
         visible, parameters = self._within(view)
         return self._number(f"SELECT count(*) FROM sessions s WHERE {visible}", *parameters)
 
-    def add_event(self, event: Event) -> None:
+    def delete(self, key: str) -> list[str]:
+        """Returns the keys of its events."""
+        self._changed.add(key)
+        self._delete("sessions", key=key)
+        delete = "DELETE FROM events WHERE namespace = :ns AND session_key = ? RETURNING key"
+        return self._column(delete, key)
+
+    def starting(self, view: View, prefix: str) -> list[Session]:
+        found = self._select(view, "substr(s.session_id, 1, ?) = ?", len(prefix), prefix)
+        return [session for _, session in found]
+
+    def count_events(self, keys: Collection[str]) -> int:
+        select = "SELECT count(*) FROM events WHERE namespace = :ns AND session_key IN ?"
+        return self._number(select, keys)
+
+    def backed_by(self, keys: Collection[str]) -> set[str]:
+        """The memories that an event of those sessions backs."""
+        return self._set(
+            "SELECT v.memory_id FROM events e CROSS JOIN evidence v WHERE e.namespace = :ns"
+            " AND e.session_key IN ? AND v.namespace = e.namespace AND v.event_key = e.key",
+            keys,
+        )
+
+    def add_event(self, event: Event, *, is_captured: bool = False, ages: bool = False) -> None:
+        """An event `is_captured` if an agent sent it. One that `ages` is pruned in time."""
         self._changed.update(filter(None, [event.session_key]))
         position = self._next_arrival("events", "position")
-        self._insert("events", position=position, **fields_of(event))
+        marks = {"position": position, "is_captured": is_captured, "ages": ages}
+        self._insert("events", **marks, **fields_of(event))
+
+    def prunable(
+        self, view: View, before: datetime, *, ageing: bool, among: Collection[str] | None = None
+    ) -> dict[str, int]:
+        """The tool output that was stored before then, with its length by key.
+
+        What forgetting or erasing has changed stays, since a restore goes by it.
+        """
+        visible, parameters = self._within(view)
+        only = "e.ages = 1" if ageing else "TRUE"
+        rows = self._rows(
+            "SELECT e.key, length(e.content) FROM events e CROSS JOIN sessions s"
+            f" WHERE e.namespace = :ns AND {only} AND e.position < ? AND e.kind IN ?"
+            f" AND s.key = e.session_key AND {visible} AND e.content NOT IN ('', ?)"
+            " AND e.content NOT LIKE ? AND e.content NOT LIKE ? AND NOT EXISTS (SELECT 1"
+            " FROM evidence v WHERE v.namespace = e.namespace AND v.event_key = e.key)"
+            " AND e.key NOT IN (SELECT id FROM erasure_dismissals WHERE namespace = :ns)"
+            f"{'' if among is None else ' AND e.key IN ?'} ORDER BY e.position",
+            before,
+            TOOL_OUTPUT,
+            *parameters,
+            PRUNED,
+            f"%{FORGOTTEN}%",
+            f"%{ERASED}%",
+            *([] if among is None else [among]),
+        )
+        return dict(rows)
+
+    def prune(self, event_keys: Collection[str]) -> None:
+        """Each row is written anew, since SQLite would not reuse the room that it left in place."""
+        delete = f"DELETE FROM events WHERE namespace = :ns AND key IN ? RETURNING {_LEFT}"
+        for row in self._rows(delete, event_keys):
+            columns = dict(zip(_LEFT.split(", "), row, strict=True))
+            self._changed.add(columns["session_key"])
+            self._insert("events", content=PRUNED, **columns)
 
     def set_content(self, event_key: str, content: str) -> None:
         update = "UPDATE events SET content = ? WHERE namespace = :ns AND key = ?"

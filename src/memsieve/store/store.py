@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memsieve.domain.errors import StoreError
+from memsieve.domain.memory import SUBAGENT
 from memsieve.domain.settings import Settings
 from memsieve.store.activity import ActivityLog
 from memsieve.store.engine import Engine
@@ -62,6 +63,18 @@ class Tables(Table):
         self.search.remove(ids)
         self.memories.delete(ids)
         self.owe_purge()
+
+    def bury_session(self, scope: str, session_id: str) -> None:
+        self.sources.bury(scope, [self._session_mark(session_id)])
+
+    def is_deleted(self, scope: str, session_id: str) -> bool:
+        """A subagent's session also is if its parent's is."""
+        names = {session_id, session_id.partition(SUBAGENT)[0]}
+        return bool(self.sources.buried(scope, [*map(self._session_mark, names)]))
+
+    def _session_mark(self, session_id: str) -> str:
+        # In quotes, which keep its case, and under a `person` that no memory can have.
+        return self.fingerprint(f"`{session_id}`", "deleted\nsession")
 
     def owe_purge(self) -> None:
         """Notes that this write removes text, of which the engine may keep a copy."""

@@ -3,6 +3,7 @@
 import re
 
 FORGOTTEN = "[forgotten]"
+PRUNED = "[output pruned]"
 
 
 def without(text: str, forgotten: str) -> str:

@@ -174,3 +174,21 @@ def test_a_batch_is_judged_before_the_write_lock_is_taken(sieve, loaded, monkeyp
     memories = [{"text": f"Service s{n} listens on port {7000 + n}"} for n in range(12)]
     sieve.ingest({"session_id": "s", "task": "", "events": [], "memories": memories})
     assert set(under_lock) == {False}
+
+
+@pytest.mark.embedded
+def test_a_write_quotes_what_it_replaced_unless_a_screen_holds_that(sieve, agent):
+    bot, texts = agent("bot"), ["Kiln listens on 7411.", PLANTED]
+    old = [sieve.remember(text).memory_id for text in texts]
+    new = [bot.remember(f"Fact {n} holds.", supersedes=each) for n, each in enumerate(old)]
+    assert [each.replaced for each in new] == [[each] for each in old]
+    assert [each.replaced_memories[0].text for each in new] == [texts[0], None]
+    assert [len(sieve.memory(each).handed_to) for each in old] == [1, 0]
+
+
+@pytest.mark.embedded
+def test_a_report_that_leaves_a_memory_served_says_what_to_do(sieve, cli):
+    memory_id = sieve.remember("Kiln listens on 7411.", evidence=["It says 7411."]).memory_id
+    assert f"--supersedes {memory_id}" in cli("feedback", memory_id, "wrong").stdout
+    assert "supersede or forget" in sieve.feedback(memory_id, "wrong").checks[2].reason
+    assert "supersede" not in sieve.feedback(memory_id, "helped").checks[2].reason

@@ -24,6 +24,8 @@ FIELDS = (
     ("GET", "/graph", "scope memory session cursor"),
     ("GET", "/sessions", "scope cursor"),
     ("GET", "/sessions/replay", "id scope start"),
+    ("GET", "/sessions/delete", "id scope"),
+    ("POST", "/sessions/delete", "id scope plan"),
     ("GET", "/activity", "scope period cursor seen"),
     ("GET", "/impact", "asset cursor"),
     ("GET", "/impact/choices", "asset"),
@@ -346,3 +348,25 @@ def test_reasons_are_escaped_around_their_links_and_unseen_characters_are_spelt_
         "a\tb\n",
     ):
         assert clip(honest) == honest
+
+
+@pytest.mark.embedded
+def test_a_session_is_deleted_only_as_its_preview_showed(sieve, sign_in):
+    def say(*texts):
+        memories = [{"text": text} for text in texts]
+        sieve.ingest({"session_id": "..", "task": "Kiln", "events": [], "memories": memories})
+
+    def plan(page):
+        return re.search(r'name="plan" value="(\w+)"', page)[1]
+
+    say("Kiln listens on <b>7410</b>")
+    person = sign_in("bot", "writer")
+    assert "sessions/delete" not in sign_in("ada", "reader").get("/sessions/replay", id="..")
+    assert "sessions/delete" in person.get("/sessions/replay", id="..")
+    page = person.get("/sessions/delete", id="..")
+    assert "&lt;b&gt;7410" in page
+    say("Lunch is at noon")
+    page = person.post("/sessions/delete", 409, id="..", plan=plan(page))
+    assert "Lunch is at noon" in page
+    assert "session is deleted" in person.post("/sessions/delete", id="..", plan=plan(page))
+    assert sieve.sessions().sessions == sieve.memories().memories == []

@@ -264,3 +264,15 @@ def test_sessions_and_subagents_are_conversations_of_their_own():
     ids = [{"session_id": "a"}, {"session_id": "<b>"}, {"session_id": "a", "agent_id": "sub"}]
     events = [Event.parse(json.dumps({"hook_event_name": "Stop"} | each).encode()) for each in ids]
     assert len({event.conversation for event in events}) == 3
+
+
+@pytest.mark.embedded
+def test_a_capture_prunes_what_is_due_in_any_project(sieve, tmp_path, monkeypatch):
+    monkeypatch.setattr(background, "_LAG_SECONDS", 0)
+    events = [{"kind": "tool_result", "content": "ok"}]
+    sieve.ingest({"session_id": "old", "task": "Build", "events": events}, scope="elsewhere")
+    with sieve._firewall.store.engine.write() as db:
+        db.run("UPDATE events SET position = 1")
+    say(tmp_path / "t.jsonl", "Hello there.")
+    background.capture(Options.parse([]), tmp_path, tmp_path / "t.jsonl")
+    assert [event.content for event in sieve.timeline("old").events] == ["[output pruned]"]

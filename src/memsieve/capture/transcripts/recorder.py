@@ -19,7 +19,7 @@ from memsieve.domain.memory import Event, Memory, Origin, Session, new_id
 from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Reading, SessionSoFar
 from memsieve.firewall.intake import Provenance, Writing
-from memsieve.text.quotations import FORGOTTEN
+from memsieve.text.quotations import FORGOTTEN, PRUNED
 from memsieve.text.secrets import is_known_token
 from memsieve.worktree.scopes import find_repository
 
@@ -186,7 +186,7 @@ def _folder_in_project(job: Job, folder: str) -> str | None:
 
 def _is_another(stored: Event, event: Event) -> bool:
     """A restore or an erasure leaves the same event under another fingerprint."""
-    was_cleared = FORGOTTEN in stored.content or ERASED in stored.content
+    was_cleared = any(mark in stored.content for mark in (FORGOTTEN, ERASED, PRUNED))
     return not (
         stored.fingerprint == event.fingerprint or stored.content == event.content or was_cleared
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import (
+    FORGOTTEN_ID,
     Action,
     Event,
     Kind,
@@ -20,7 +21,7 @@ from memsieve.domain.results import Delivery, Verdict
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import ConflictState
-from memsieve.store.sessions import Sessions
+from memsieve.store.store import Tables
 from memsieve.store.table import OwnTable
 from memsieve.text.secrets import outbound
 
@@ -95,7 +96,7 @@ class Reading:
         return [_event(each) for each in events if each.session_key in keys]
 
     def continuing(self, scope: str, session_id: str) -> "SessionSoFar":
-        return SessionSoFar(self._tables.sessions, self.caller.writing(scope), session_id)
+        return SessionSoFar(self._tables, self.caller.writing(scope), session_id)
 
     def actions(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
         found = self._tables.activity.newest(limit, before)
@@ -159,11 +160,18 @@ class SessionSoFar:
     That goes on after an admin has hidden the session, so nothing here is shown to the caller.
     """
 
-    def __init__(self, sessions: Sessions, scope: str, session_id: str) -> None:
-        self._sessions = sessions
-        self.session = next(map(_session, sessions.named(View((scope,)), session_id)), None)
+    def __init__(self, tables: Tables, scope: str, session_id: str) -> None:
+        self._sessions, self._sources, self._scope = tables.sessions, tables.sources, scope
+        self.session = next(map(_session, self._sessions.named(View((scope,)), session_id)), None)
         self._key = self.session.key if self.session else ""
-        self.taken = sessions.existing
+        self.is_deleted = not self.session and tables.is_deleted(scope, session_id)
+
+    def taken(self, event_keys: Collection[str]) -> set[str]:
+        """The events not to store: those that are stored, and those of any deleted session."""
+        if self.is_deleted:
+            return set(event_keys)
+        buried = self._sources.buried(self._scope, [FORGOTTEN_ID + each for each in event_keys])
+        return self._sessions.existing(event_keys) | {b.removeprefix(FORGOTTEN_ID) for b in buried}
 
     def events(self) -> list[Event]:
         return [*map(_event, self._sessions.events(self._key))]

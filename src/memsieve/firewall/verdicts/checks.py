@@ -22,6 +22,7 @@ _DEFEATS = {
     Rule.UPHELD: "Contradicts {winner}, which a person decided on.",
     Rule.TRUST: "Contradicts {winner}, which is trusted more.",
 }
+_STILL_SERVED = " Each agent's reports count once. To stop it being served, supersede or forget it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ def evidence(case: Case) -> tuple[bool, str]:
     if wrong := sum(report.outcome is Outcome.WRONG for report in memory.feedback):
         grounds.append(f"reported wrong by {wrong} agent{'s' * (wrong > 1)}")
     if score >= floor:
-        return True, f"Trust {score:.2f}: {', '.join(grounds)}."
+        return True, f"Trust {score:.2f}: {', '.join(grounds)}.{_STILL_SERVED if wrong else ''}"
     if trust.is_founded(memory):
         return True, f"Trust {score:.2f}, released by an admin."
     return False, f"Trust {score:.2f} is below {floor:.2f}: {', '.join(grounds)}."

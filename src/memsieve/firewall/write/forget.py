@@ -19,7 +19,7 @@ from memsieve.text.terms import index_terms
 
 _SHORTEST_QUOTATION = 20
 _SCRUB_IS_DUE = (
-    "The memory is forgotten, but the database is busy, so its files or write-ahead log still "
+    "{}, but the database is busy, so its files or write-ahead log still "
     "hold a copy. `memsieve doctor` removes that, if this process does not get to."
 )
 
@@ -38,10 +38,15 @@ def forget(firewall: Firewall, screening: Screening, request: ForgetRequest) -> 
         txn.tables.sources.bury(memory.scope, marks, binding=_binds(txn, memory))
         _clear_evidence_of_others(txn, memory)
         txn.log("forget", [each.id for each in gone], reason and _without_words_of(memory, reason))
-    warnings = [] if firewall.store.scrub() else [_SCRUB_IS_DUE]
+    return Forgotten(memory_id=memory.id, warnings=scrub(firewall, "The memory is forgotten"))
+
+
+def scrub(firewall: Firewall, done: str) -> list[str]:
+    """Removes the last copies of what was deleted. Returns a warning for each that has to wait."""
+    warnings = [] if firewall.store.scrub() else [_SCRUB_IS_DUE.format(done)]
     if firewall.mirror and (warning := firewall.mirror.purge(firewall.caller.namespace)):
         warnings.append(warning)
-    return Forgotten(memory_id=memory.id, warnings=warnings)
+    return warnings
 
 
 def _copies_to_forget(txn: Transaction, memory: Memory) -> list[Memory]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from memsieve.domain.access import Role
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
-from memsieve.domain.memory import LinkKind, Memory, Origin
+from memsieve.domain.memory import SCREENS, LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
-from memsieve.domain.results import PossibleConflict, Remembered
+from memsieve.domain.results import PossibleConflict, Remembered, Replaced, Verdict
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import Rule
@@ -50,11 +50,13 @@ def remember(
         (stored,) = txn.tables.memories.load([memory_id])
         (verdict,) = txn.verdicts([stored])
         rivals = [*verdict.disputed_with, *filter(None, [verdict.replaced_by])]
+        replaced = _replaced(txn, stored)
         return Remembered(
             memory_id=stored.id,
             verdict=verdict,
             merged=memory_id != memory.id,
-            replaced=_replaced(txn, stored),
+            replaced=replaced,
+            replaced_memories=[*map(_quoted, txn.verdicts(txn.visible(replaced)))],
             possible_conflicts=[
                 PossibleConflict(memory_id=rival.memory_id, text=rival.text)
                 for rival in txn.verdicts(txn.visible(rivals))
@@ -127,3 +129,8 @@ def _replaced(txn: Transaction, memory: Memory) -> list[str]:
         for other in linked
         if {win.winner.id for win in states[other.id].defeats} == {memory.id}
     ]
+
+
+def _quoted(old: Verdict) -> Replaced:
+    """Or an agent could read a planted text by superseding it."""
+    return Replaced(memory_id=old.memory_id, text=None if old.block_check in SCREENS else old.text)

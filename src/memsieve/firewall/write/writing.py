@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from memsieve.domain.memory import Event, LinkKind, Memory, Revision, Session, Source
+from memsieve.domain.errors import ConflictError
+from memsieve.domain.memory import TOOL_OUTPUT, Event, LinkKind, Memory, Revision, Session, Source
 from memsieve.firewall.read.reading import Reading
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
@@ -55,13 +56,16 @@ class Writing(Reading):
         self._txn.refresh()
 
     def add_session(self, session: Session) -> None:
+        if self._txn.tables.is_deleted(session.scope, session.session_id):
+            raise ConflictError("a session with that id was deleted, and stays out")
         self._txn.tables.sessions.add(session)
 
     def set_task(self, session: Session, task: str) -> None:
         self._txn.tables.sessions.set_task(session.key, task)
 
     def add_event(self, event: Event) -> None:
-        self._txn.tables.sessions.add_event(event)
+        is_captured, ages = not self.caller.is_admin, event.kind in TOOL_OUTPUT
+        self._txn.tables.sessions.add_event(event, is_captured=is_captured, ages=ages)
 
     def blank_events(self, keys: Collection[str]) -> None:
         """Those that back no memory."""

@@ -31,7 +31,7 @@ COMMANDS_BY_TASK = {
         "audit": "Show the verdict on each memory that a task recalls.",
         "improve": "Distil lessons that keep coming up into rules.",
         "rules": "List the rules, or write them into an AGENTS.md.",
-        "sessions": "List sessions, or replay one.",
+        "sessions": "List sessions, or replay or delete one.",
         "activity": "Show who read and wrote what.",
     },
     "Erase a person": {
@@ -52,6 +52,7 @@ COMMANDS_BY_TASK = {
     },
     "Look after the store": {
         "doctor": "Test the store, indexes, models and clients.",
+        "prune": "Prune old tool output from sessions.",
         "backup": "Copy the whole store to a file.",
         "restore": "Replace the store with a backup.",
         "export": "Write memories, sessions and rulings as JSON Lines.",

@@ -42,7 +42,7 @@ def ask(
         wrong or helped or "", outcome, note=note and options.text_argument(note)
     )
     view = output.verdicts(rated.memories) if rated.memories else "It cites no memory to report on."
-    return cli.report(rated, view)
+    return cli.report(rated, view, *output.still_served(rated.memories if wrong else []))
 
 
 def _show_answer(answer: "Answer") -> None:

@@ -17,4 +17,5 @@ def feedback(
 ) -> None:
     """Report that a memory helped, or was wrong."""
     verdict = cli.sieve.feedback(memory_id, outcome, note=note)
-    cli.report(verdict, output.verdicts([verdict]))
+    advice = output.still_served([verdict] if outcome == "wrong" else [])
+    cli.report(verdict, output.verdicts([verdict]), *advice)

@@ -121,6 +121,18 @@ def verdicts(items: Iterable["Verdict"]) -> Table:
     return grid
 
 
+def still_served(reported: Iterable["Verdict"]) -> list[str]:
+    """What to do about those that being reported wrong has not blocked."""
+    return [
+        f"{v.memory_id} is still served: your reports lower its trust once, to {v.trust_score:.2f}."
+        + (f"\n  Change it at its source: {v.location}" if v.location else "")
+        + f'\n  Correct it: memsieve remember "WHAT IS TRUE" --supersedes {v.memory_id}'
+        + f"\n  Or remove it: memsieve forget {v.memory_id}"
+        for v in reported
+        if v.passed
+    ]
+
+
 def show_comparison(pack: "Pack") -> None:
     """Raw recall beside the trusted pack, then why each blocked memory was left out."""
     audit = pack.audit

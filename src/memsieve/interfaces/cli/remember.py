@@ -8,6 +8,7 @@ from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
 
 _KINDS = "fact, decision, lesson, command, config, credential, rule, incident or record."
+_QUOTED_CHARS = 400
 
 
 @in_project
@@ -50,6 +51,10 @@ def remember(
         result,
         output.verdicts([result.verdict]),
         *(["Already known, so it joined that memory."] if result.merged else []),
-        *(f"Replaced {old}. To restore it: memsieve review keep {old}" for old in result.replaced),
+        *(
+            f"Replaced {old.memory_id}: {output.shortened(old.text or '(held)', _QUOTED_CHARS)}\n"
+            f"To restore it: memsieve review keep {old.memory_id}"
+            for old in result.replaced_memories
+        ),
         *(f"May conflict with {c.memory_id}: {c.text}" for c in result.possible_conflicts),
     )

@@ -1,22 +1,34 @@
 """`memsieve sessions`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, BadParameter, Option
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
+
+if TYPE_CHECKING:
+    from memsieve.domain.retention import SessionDeletion
+
+_QUOTED_CHARS = 200
 
 
 @in_project
 def sessions(
     cli: Invocation,
     session_id: Annotated[str | None, Argument(help="Replay this session.")] = None,
+    delete: Annotated[bool, Option("--delete", help="Delete it for good instead.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what that takes.")] = False,
+    yes: options.Yes = False,
     limit: options.Limit = 100,
     cursor: options.Cursor = None,
     scope: options.Scope = None,
 ) -> None:
-    """List sessions, or replay one."""
+    """List sessions, or replay or delete one."""
+    if delete and session_id is not None:
+        return _delete(cli, session_id, scope, dry_run=dry_run, yes=yes)
+    if delete or dry_run or yes:
+        raise BadParameter("to delete a session, give its id and --delete")
     if session_id is None:
         page = cli.sieve.sessions(scope=scope, limit=limit, cursor=cursor)
         rows = ((s.session_id, output.moment(s.started_at), s.task) for s in page.sessions)
@@ -25,3 +37,31 @@ def sessions(
     replay = cli.sieve.timeline(session_id, scope=scope)
     events = output.table("Event", "", rows=((e.kind, e.content) for e in replay.events))
     return cli.report(replay, replay.task, "", events, "", output.verdicts(replay.memories))
+
+
+def _delete(cli: Invocation, session_id: str, scope: str | None, dry_run: bool, yes: bool) -> None:
+    result = cli.sieve.delete_session(session_id, scope=scope, dry_run=dry_run or not yes)
+    if not (dry_run or yes):
+        output.confirm_or_stop(_report(result), "Delete it for good?")
+        result = cli.sieve.delete_session(session_id, scope=result.scope, plan=result.plan)
+    lines = _report(result)
+    cli.report(result, *(lines if dry_run or yes else lines[:1]), *result.warnings)
+
+
+def _report(result: "SessionDeletion") -> list[str]:
+    counts = {"event": result.events, "record": result.records, "subagent": result.subagents}
+    taken = ", ".join(output.count(n, noun) for noun, n in counts.items() if n) or "no events"
+    lines = [
+        f"{'Would delete' if result.dry_run else 'Deleted'} {result.session_id}, with {taken}.",
+        f"Task: {output.shortened(result.task, _QUOTED_CHARS)}",
+    ]
+    for title, memories in (
+        ("These go too, since nothing else stated them:", result.memories),
+        ("These stay, and lose it as a source:", result.kept),
+    ):
+        lines += [title] * bool(memories)
+        lines += (
+            f"  {v.memory_id}{' verified' * v.verified}: {output.shortened(v.text, _QUOTED_CHARS)}"
+            for v in memories
+        )
+    return lines

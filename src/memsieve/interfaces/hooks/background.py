@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic, sleep, time
 from typing import TYPE_CHECKING
 
+from memsieve.domain.access import ALL_SCOPES
 from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.hooks.log import deadline, log, logging_failure, start_logging
 from memsieve.interfaces.hooks.options import Options
@@ -62,6 +63,7 @@ def _import(options: Options, project: Path, transcript: Path) -> None:
     # One at a time, so that a burst of turns loads the models once, not once for each.
     with FileLock(options.home / "capture.lock", mode=0o600), options.open(project) as sieve:
         problems = _import_transcript(sieve, transcript)
+        sieve.in_project(ALL_SCOPES).prune()
     for problem in problems[:_MOST_PROBLEMS]:
         log.warning("Capture passed over something: %s", problem)
 

@@ -1,4 +1,4 @@
-"""Every MCP tool, defined once. No tool returns the text of a blocked memory."""
+"""Every MCP tool, defined once. None returns a blocked text, but for what `remember` replaces."""
 
 import json
 from collections.abc import Sequence
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 _MOST_EXCLUSIONS_LISTED = 8
 _MOST_ASSETS_LISTED = 60
+_ADVICE = (
+    "It is still served, and reporting it again changes nothing. If you know what is true, call "
+    "`remember` with this id as `supersedes`. Otherwise tell the user."
+)
 
 Scope = Annotated[
     Name | None, Field(description="A project's name or full path, or a topic. Usually left out.")
@@ -148,7 +152,8 @@ class ReportOutcome(Tool):
     def run(self, sieve: "ServedSieve") -> str:
         _require_in_scope(sieve, self.memory_id, self.scope)
         verdict = sieve.briefed().feedback(self.memory_id, self.outcome)
-        return _json(**_brief(verdict, text=False))
+        is_served = self.outcome is Outcome.WRONG and verdict.passed
+        return _json(**_brief(verdict, text=False), **{"advice": _ADVICE} if is_served else {})
 
 
 class GetRules(Tool):

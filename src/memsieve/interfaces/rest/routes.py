@@ -13,6 +13,7 @@ from memsieve.domain.certificates import AmbiguousJsonError, Ledger, Verificatio
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.impact import AssetRequest, AssetSearch, ImpactRequest
 from memsieve.domain.requests import DEFAULT_PAGE
+from memsieve.domain.retention import DeleteSessionRequest
 from memsieve.served import ServedSieve
 
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
@@ -164,6 +165,12 @@ def sessions(sieve: Caller, page: Page) -> results.SessionPage:
 def timeline(sieve: Caller, session_id: str, scope: str | None = None) -> results.Timeline:
     """A session's events in order, and the memories that came out of it."""
     return sieve.timeline(session_id, scope=scope)
+
+
+@routes.post("/sessions/delete")
+def delete_session(sieve: Caller, body: DeleteSessionRequest) -> results.SessionDeletion:
+    """Deletes a session for good. `dry_run` shows what that takes, and gives a `plan`."""
+    return sieve.delete_session(**dict(body))
 
 
 @routes.post("/erase")

@@ -11,7 +11,7 @@ from memsieve.domain.upkeep import Restored
 from memsieve.erasure.certificate.keyring import trust, trusted_keys
 from memsieve.erasure.certificate.signing_keys import from_pem, key_id, to_pem
 from memsieve.erasure.texts import Cell
-from memsieve.firewall.upkeep_door import Suppression, UpkeepDoor
+from memsieve.firewall.upkeep_door import Suppression, UpkeepDoor, delete_again
 from memsieve.store.outbox import Outbox
 from memsieve.store.sql import from_micros
 from memsieve.store.store import Store
@@ -184,7 +184,8 @@ def _erase_again(tenant: UpkeepDoor, left: _Left) -> Counter[str]:
         tables = txn.tables
         suppression = Suppression(tables, for_restore=True)
         theirs = under_erased_ids(tables, suppression) - left.records
-        removed = remove_again(txn, gone_ids(tables) | theirs)
+        removed = delete_again(txn)
+        removed += remove_again(txn, gone_ids(tables) | theirs)
         found = Redactions.of(tables, suppression)
         redactions = found.only(lambda cell, new: left.cells.get(cell) != new)
         redactions.apply(tenant, txn)

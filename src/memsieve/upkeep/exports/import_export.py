@@ -13,7 +13,7 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.certificate.keyring import trust
 from memsieve.erasure.certificate.table import Signers
 from memsieve.erasure.request_tables import Dismissal, Dismissals, Subject
-from memsieve.firewall.upkeep_door import Suppression, Transaction, UpkeepDoor
+from memsieve.firewall.upkeep_door import Suppression, Transaction, UpkeepDoor, delete_again
 from memsieve.store.erasures import Mark, Spans, Tallies
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
@@ -104,7 +104,7 @@ class _Rest:
     def _erase_again(self, txn: Transaction, *, has_new_marks: bool) -> None:
         """For a store that has an earlier export. It repeats only what this one shows was done."""
         tables, tally = txn.tables, self._job.tally
-        if removed := remove_again(txn, gone_ids(tables)):
+        if removed := delete_again(txn) + remove_again(txn, gone_ids(tables)):
             tally.warn(self._path, f"{removed} stored memories go: they were erased or forgotten")
         if not has_new_marks:
             return

@@ -100,12 +100,15 @@ class MemoryImport:
             case Revision() as revision:
                 if revision.name not in txn.tables.sources.revisions(revision.scope):
                     txn.tables.sources.set_revision(revision)
+            case Session() | Told() as part if txn.tables.is_deleted(part.scope, part.session_id):
+                pass
             case Session() as session:
                 if _session(txn, session.scope, session.session_id) is None:
                     txn.tables.sessions.add(session)
                     self._tally.sessions += 1
             case Restored(memory=memory):
-                if self._write_memory(txn, step, step.screened, admitter):
+                restored = _without_deleted_sessions(txn, step.screened)
+                if self._write_memory(txn, step, restored, admitter):
                     return memory.id
                 self._tally.skipped += 1
             case told:
@@ -133,7 +136,7 @@ class MemoryImport:
             self._catch_up_on_decisions(txn, stored, restored)
             return False
         forms = [memory.fingerprint, memory.identity, FORGOTTEN_ID + memory.id]
-        if tables.sources.buried(memory.scope, forms):
+        if not memory.sources or tables.sources.buried(memory.scope, forms):
             self._has_cleared |= _clear_quotations(txn, memory)
             # A correction stands, though it has been forgotten here.
             others = tables.memories.load({link.other(memory.id) for link in restored.links})
@@ -210,6 +213,15 @@ class MemoryImport:
 
 def _session(txn: Transaction, scope: str, session_id: str) -> Session | None:
     return next(iter(txn.tables.sessions.named(View((scope,)), session_id)), None)
+
+
+def _without_deleted_sessions(txn: Transaction, restored: Restored) -> Restored:
+    memory = restored.memory
+    names = {*memory.source_names(Origin.SESSION), *(name for name, _ in restored.cited_events)}
+    gone = {name for name in names if txn.tables.is_deleted(memory.scope, name)}
+    sources = (s for s in memory.sources if s.origin is not Origin.SESSION or s.name not in gone)
+    cited = [each for each in restored.cited_events if each[0] not in gone]
+    return replace(restored, memory=replace(memory, sources=tuple(sources)), cited_events=cited)
 
 
 def _link(txn: Transaction, memory: Memory, links: list[Link]) -> None:

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from memsieve.domain.console import BlocksRequest, NeighbourhoodRequest, ReplayRequest
 from memsieve.domain.requests import PageRequest
-from memsieve.interfaces.console.visit import Visit, get
+from memsieve.interfaces.console.visit import Visit, get, post
 
 _ENTRIES = 25
 _MEMORIES_AN_ENTRY = 2
@@ -59,10 +59,24 @@ def replay(visit: Visit) -> Response:
     return visit.render("replay", replay=visit.sieve.replay(request))
 
 
+def preview_deletion(visit: Visit) -> Response:
+    preview = visit.sieve.delete_session(visit.text("id"), **visit.pick("scope"), dry_run=True)
+    return visit.render("delete_session", preview=preview)
+
+
+def delete(visit: Visit) -> Response:
+    with visit.reporting():
+        done = visit.sieve.delete_session(visit.text("id"), **visit.pick("scope", "plan"))
+        return visit.redirect("sessions", done="deleted_but_held" if done.warnings else "deleted")
+    return preview_deletion(visit)
+
+
 routes = [
     get("/graph", graph),
     get("/sessions", sessions),
     # A session's id is its writer's own, and may be anything that a path cannot hold, such as `..`.
     get("/sessions/replay", replay),
+    get("/sessions/delete", preview_deletion),
+    post("/sessions/delete", delete),
     get("/activity", activity),
 ]

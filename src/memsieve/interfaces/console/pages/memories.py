@@ -72,8 +72,10 @@ def correct(visit: Visit) -> Response:
 
 
 def give_feedback(visit: Visit) -> Response:
-    visit.sieve.feedback(visit.id, visit.text("outcome"), note=visit.given("note"))
-    return visit.redirect("memories", visit.id, done="feedback")
+    outcome = visit.text("outcome")
+    verdict = visit.sieve.feedback(visit.id, outcome, note=visit.given("note"))
+    is_served = outcome == "wrong" and verdict.passed
+    return visit.redirect("memories", visit.id, done="still_served" if is_served else "feedback")
 
 
 def update(visit: Visit) -> Response:

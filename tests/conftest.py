@@ -72,6 +72,7 @@ def home(tmp_path, monkeypatch, engine, request):
             monkeypatch.delenv(name)
     folder = tmp_path / "memsieve-home"
     monkeypatch.setenv("MEMSIEVE_HOME", str(folder))
+    monkeypatch.setenv("MEMSIEVE_WARM_SECONDS", "0")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-config"))
     if engine == "postgresql":
         use_database(folder, request.getfixturevalue("cluster").new_schema())

@@ -1,7 +1,5 @@
 """Memsieve: a firewall for AI agents' memory. Start with `Sieve.open`."""
 
-from typing import TYPE_CHECKING
-
 from memsieve.domain.errors import (
     AuthenticationError as AuthenticationError,
     ConflictError as ConflictError,
@@ -12,6 +10,7 @@ from memsieve.domain.errors import (
     StoreError as StoreError,
 )
 
+TYPE_CHECKING = False  # Importing `typing` would slow down every hook.
 if TYPE_CHECKING:
     from memsieve.results import *  # noqa: F403
     from memsieve.sieve import Sieve as Sieve

@@ -41,10 +41,31 @@ class ServedSieve(Sieve):
         """This process mirrors nothing afterwards."""
         return self._cognee.leave(self._caller)
 
+    # The hooks' warm process
+
+    @property
+    def warm_seconds(self) -> int:
+        """None is kept for a read-only store, which may be a snapshot, or to hold on to Cognee."""
+        is_unfit = self._firewall.store.engine.is_read_only or self.settings.cognee
+        return 0 if is_unfit else self.settings.warm_seconds
+
+    def load_embedder(self) -> None:
+        self._models.embed(["warm"])
+
+    def store_edition(self) -> tuple[int, int]:
+        return self._firewall.store.edition()
+
+    def finish_bookkeeping(self) -> None:
+        self._firewall.store.do_postponed()
+
     # The same store, for another caller
 
     def as_guest(self) -> Self:
         return self._as(Caller("guest", Role.READER, DEMO_NAMESPACE, local=False, anonymous=True))
+
+    def as_agent(self, name: str, namespace: str, folder: Path | None) -> Self:
+        agent = self._as(callers.local_caller(name, Role.WRITER, namespace))
+        return agent.in_folder(folder) if folder else agent
 
     def signed_in(self, token: str) -> Self:
         return self._as(sign_ins.resume(self._tenants, token))

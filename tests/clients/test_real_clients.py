@@ -89,6 +89,7 @@ def run(tmp_path, tmp_path_factory, monkeypatch, model, home):
         **QUIET,
         **dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"], model.url),
         "NO_PROXY": "127.0.0.1",
+        "MEMSIEVE_WARM_SECONDS": "0",
         "PYTHONPYCACHEPREFIX": str(tmp_path_factory.getbasetemp() / "bytecode"),
     }
 

@@ -11,7 +11,7 @@ from faults.processes import Child, in_child, needs_fork
 
 from memsieve import InvalidInputError, Sieve
 from memsieve.interfaces.cli import main
-from memsieve.interfaces.hooks import handle
+from memsieve.interfaces.hooks import start
 
 pytestmark = [needs_fork, pytest.mark.embedded]
 
@@ -92,7 +92,7 @@ def test_a_hook_logs_a_huge_event_and_lets_the_prompt_through(home, tmp_path):
     def attempt(_):
         cap_memory()
         with (tmp_path / "event").open(encoding="utf-8") as sys.stdin:
-            handle.run([])
+            start.run([])
 
     assert Child(attempt).status() == 0
     assert "larger than 32 MB" in "".join(log.read_text("utf-8") for log in home.rglob("*.log"))

@@ -54,6 +54,7 @@ class Settings(Request):
     database_connections: Annotated[int, Field(ge=2, le=500)] = 10
     signing_key: SecretStr | None = None
     model_folder: Path | None = None
+    warm_seconds: Annotated[int, Field(ge=0, le=7 * 86_400)] = 1_800
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(_upper)] = (
         "INFO"
     )

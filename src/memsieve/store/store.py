@@ -154,7 +154,7 @@ class Store:
         """
         if not self.engine.is_read_only:
             self._postponed.append((namespace, work))
-            self._do_postponed()
+            self.do_postponed()
         elif not self._has_warned:
             self._has_warned = True
             log.warning("The store is read-only, so reads are missing from its activity feed.")
@@ -162,6 +162,11 @@ class Store:
     def namespaces(self) -> list[str]:
         with self.engine.read() as db:
             return db.column("SELECT namespace FROM namespaces ORDER BY namespace")
+
+    def edition(self) -> tuple[int, int]:
+        """Changes with a migration or a restore."""
+        with self.engine.read() as db:
+            return self.engine.format(db), db.value("SELECT restores FROM meta")
 
     def scrub(self) -> bool:
         """Removes the last copies of deleted rows from the files. False if that has to wait."""
@@ -190,7 +195,7 @@ class Store:
     def close(self) -> None:
         deadline = time.monotonic() + _LAST_CHANCE_SECONDS
         while self._postponed and time.monotonic() < deadline:
-            self._do_postponed()
+            self.do_postponed()
         if self._postponed:
             self._postponed.clear()
             log.debug("The store stayed locked, so a read's bookkeeping is left to a later one.")
@@ -203,7 +208,7 @@ class Store:
             ((self._key, self._secret),) = db.rows("SELECT fingerprint_key, secret FROM meta")
             self._restores = restores
 
-    def _do_postponed(self) -> None:
+    def do_postponed(self) -> None:
         while True:
             try:
                 namespace, work = self._postponed.popleft()

@@ -61,7 +61,7 @@ def hook_log(home):
 
 @pytest.fixture
 def project(tmp_path):
-    return commit(tmp_path / "café", {"README.md": "A shop."})
+    return commit(tmp_path / "café", {"justfile": "release:\n"})
 
 
 def say(transcript, text):

@@ -9,7 +9,7 @@ from memsieve.domain.errors import MemsieveError
 def main() -> None:
     if sys.argv[1:2] == ["hook"]:
         # Typer is slow to load, and exits 2 on a bad flag, which would block the user's prompt.
-        from memsieve.interfaces.hooks.handle import run
+        from memsieve.interfaces.hooks.start import run
 
         run(sys.argv[2:])
     from memsieve.interfaces.cli.app import app

@@ -1,4 +1,4 @@
-"""Jobs that outlive the hook that starts them: capture, and fetching a missing model."""
+"""Jobs that outlive the hook that starts them: capture, fetching a model, and the warm process."""
 
 import os
 import subprocess
@@ -39,6 +39,12 @@ def start_download(options: Options, environment: Mapping[str, str]) -> None:
             return
     stamp.touch(mode=0o600)
     _detach(["download", *options.arguments], environment)
+
+
+def start_warm(options: Options, arguments: list[str], environment: Mapping[str, str]) -> None:
+    """With the flags as the hook got them, since they name its socket."""
+    options.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _detach(arguments, environment, f"{__package__}.warm")
 
 
 def capture(options: Options, project: Path, transcript: Path) -> None:
@@ -83,14 +89,14 @@ def _size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
 
-def _detach(arguments: list[str], environment: Mapping[str, str]) -> None:
+def _detach(arguments: list[str], environment: Mapping[str, str], module: str = __name__) -> None:
     """With none of our pipes and outside our process group, or the client would wait or kill it."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     subprocess.Popen(
         # Without -P, a project's own files would be imported in place of ours.
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__, *arguments],
+        [sys.executable, "-P", "-X", "utf8", "-m", module, *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

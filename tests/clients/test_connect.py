@@ -21,20 +21,11 @@ FILES = {
     "devin": ".config/devin/mcp_config.json",
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "gemini": ".gemini/settings.json",
+    "copilot": ".copilot/mcp-config.json",
 }
-MOVERS = ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "GEMINI_CLI_HOME", "CLINE_DIR"]
 URL = "https://memory.example/mcp"
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX paths and permissions")
-
-
-@pytest.fixture(autouse=True)
-def user(tmp_path, monkeypatch):
-    for name in [*MOVERS, "CLINE_DATA_DIR", "CLINE_MCP_SETTINGS_PATH"]:
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HOME", str(tmp_path / "user"))
-    (tmp_path / "user").mkdir()
-    return tmp_path / "user"
 
 
 def connect(client, **options):
@@ -172,6 +163,7 @@ def test_a_change_that_the_client_makes_meanwhile_is_not_overwritten(user, monke
     [
         ("claude", "CLAUDE_CONFIG_DIR", [".claude.json", "settings.json"]),
         ("codex", "CODEX_HOME", ["config.toml", "hooks.json"]),
+        ("copilot", "COPILOT_HOME", ["mcp-config.json", "hooks/memsieve.json"]),
         ("devin", "XDG_CONFIG_HOME", ["devin/mcp_config.json"]),
         ("gemini", "GEMINI_CLI_HOME", [".gemini/settings.json"]),
         ("cline", "CLINE_DIR", ["data/settings/cline_mcp_settings.json"]),
@@ -188,10 +180,10 @@ def test_hooks_carry_the_agent_the_namespace_and_a_home_that_needs_quoting(user,
     monkeypatch.setenv("MEMSIEVE_NAMESPACE", "acme")
     connect("claude", hooks=True, agent="night shift")
     hooks = json.loads((user / ".claude/settings.json").read_bytes())["hooks"]
-    assert set(hooks) == {"UserPromptSubmit", "SessionStart", "Stop", "SessionEnd"}
+    assert set(hooks) == {"UserPromptSubmit", "SessionStart", "SubagentStart", "Stop", "SessionEnd"}
     [command] = {group["hooks"][0]["command"] for [group] in hooks.values()}
     flags = ["--agent", "night shift", "--namespace", "acme", "--home", str(user / "it's $here")]
-    assert shlex.split(command)[-7:] == ["hook", *flags]
+    assert shlex.split(command)[-9:] == ["hook", "--client", "claude-code", *flags]
 
 
 @pytest.mark.parametrize("client", FILES)
@@ -233,7 +225,7 @@ def test_a_projects_link_to_a_file_outside_it_is_not_followed(user, tmp_path):
     ("client", "options", "cause"),
     [
         ("emacs", {}, "must be one of: claude-code"),
-        ("cursor", {"hooks": True}, "for Claude Code and Codex"),
+        ("cline", {"hooks": True}, "only for: claude-code, codex"),
         ("codex", {"hooks": True, "remote": URL}, "cannot go with --remote"),
         ("codex", {"agent": "a", "remote": URL}, "by key"),
         ("codex", {"remote": "memory.example:8000"}, "http or https"),

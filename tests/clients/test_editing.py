@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, strategies as st
 
 from memsieve.clients import entries, jsonc, toml
+from memsieve.clients.catalog import find_client
 from memsieve.clients.syntax import ConfigError
 
 ENTRY = {"command": "C:\\Program Files\\é\\memsieve", "args": ["mcp"], "env": {"A": "😀"}}
+CODEX = find_client("codex").hooks
 COMMAND = "'/opt/my tools/memsieve' hook --agent codex"
 
 values = st.recursive(
@@ -123,7 +125,7 @@ def test_the_users_hooks_keep_their_place_even_those_that_mention_ours():
     theirs = ["notify", "echo memsieve hook", "memsieve hook | tee log", "not-memsieve hook"]
     group = {"hooks": [{"type": "command", "command": command} for command in theirs]}
     text = json.dumps({"hooks": {"Stop": [group], "PreToolUse": []}}, indent=4)
-    added = entries.with_hooks(text, COMMAND)
+    added = entries.with_hooks(text, COMMAND, CODEX)
     first, ours = json.loads(added)["hooks"]["Stop"]
     assert (first, ours["hooks"][0]["command"]) == (group, COMMAND)
     assert entries.without_hooks(added) == text
@@ -134,7 +136,7 @@ def test_the_users_hooks_keep_their_place_even_those_that_mention_ours():
 )
 def test_a_hook_of_an_earlier_installation_is_updated_and_not_doubled(old):
     text = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": "a"}, {"command": old}]}]}})
-    updated = entries.with_hooks(text, COMMAND)
+    updated = entries.with_hooks(text, COMMAND, CODEX)
     assert json.loads(updated)["hooks"]["Stop"] == [
         {"hooks": [{"command": "a"}, {"command": COMMAND}]}
     ]

@@ -4,20 +4,25 @@ import json
 import os
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from memsieve import clients
+from memsieve.clients import launch
 
 PROGRAMS = os.environ.get("MEMSIEVE_TEST_CLIENTS")
 MEMORY = "Deploy the café API with `just release`."
+PROMPT = "How do I deploy the API?"
 QUIET = {
     "DISABLE_TELEMETRY": "1",
     "DISABLE_AUTOUPDATER": "1",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "GEMINI_CLI_NO_RELAUNCH": "true",
+    "COPILOT_OFFLINE": "true",
+    "COPILOT_AUTO_UPDATE": "false",
     "CLINE_NO_AUTO_UPDATE": "1",
     "CLINE_TELEMETRY_DISABLED": "1",
 }
@@ -26,17 +31,47 @@ CODEX_CONFIG = """\
 check_for_update_on_startup = false
 analytics.enabled = false
 features = { plugins = false, apps = false }
+model_provider = "stand-in"
 """
-CLAUDE_REPLY = [
-    {"type": "message_start", "message": {"role": "assistant", "content": [], "usage": {}}},
+REPLY = "Run the release recipe."
+ANTHROPIC_REPLY = [
+    {
+        "type": "message_start",
+        "message": {"id": "m", "role": "assistant", "content": [], "usage": {}},
+    },
     {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-    {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Done."}},
+    {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": REPLY}},
     {"type": "content_block_stop", "index": 0},
-    {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {}},
+    {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 1}},
     {"type": "message_stop"},
 ]
+OPENAI_MESSAGE = {"role": "assistant", "content": [{"type": "output_text", "text": REPLY}]}
+OPENAI_REPLY = [
+    {"type": "response.output_item.done", "item": {"type": "message", **OPENAI_MESSAGE}},
+    {"type": "response.completed", "response": {"id": "r"}},
+]
+GOOGLE_REPLY = [
+    {
+        "candidates": [
+            {"content": {"role": "model", "parts": [{"text": REPLY}]}, "finishReason": "STOP"}
+        ]
+    }
+]
+ONE_TURN = {
+    "claude": ["-p", PROMPT],
+    # A person would trust the hooks with /hooks.
+    "codex": [
+        *("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", PROMPT),
+        *("-c", "mcp_servers.memsieve={required=true, startup_timeout_sec=60}"),
+    ],
+    "gemini": ["--model", "gemini-2.5-flash", "-p", PROMPT],
+    "copilot": ["--model", "claude-sonnet-4.5", "-p", PROMPT],
+}
 
-pytestmark = pytest.mark.skipif(not PROGRAMS, reason="run .ci/clients to install the real clients")
+pytestmark = [
+    pytest.mark.embedded,
+    pytest.mark.skipif(not PROGRAMS, reason="run .ci/clients to install the real clients"),
+]
 
 
 class Model(BaseHTTPRequestHandler):
@@ -47,14 +82,16 @@ class Model(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        for event in CLAUDE_REPLY:
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        replies = {"/v1/messages": ANTHROPIC_REPLY, "/responses": OPENAI_REPLY}
+        for event in replies.get(self.path.partition("?")[0], GOOGLE_REPLY):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, *_):
         pass
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def model():
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
         server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
@@ -64,39 +101,51 @@ def model():
 
 
 @pytest.fixture
-def run(tmp_path, tmp_path_factory, monkeypatch, model, home):
-    user, project = tmp_path / "user", tmp_path / "user" / "project"
-    project.mkdir(parents=True)
-    gemini = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+def run(user, model):
+    (project := user / "project").mkdir()
+    gemini = {
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    }
+    provider = f'[model_providers.stand-in]\nname = "stand-in"\nbase_url = "{model.url}"\n'
     files = {
         ".claude.json": json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}}),
-        ".codex/config.toml": CODEX_CONFIG,
+        ".codex/config.toml": CODEX_CONFIG + provider,
         ".gemini/settings.json": f"// The user's own.\n{json.dumps(gemini)}",
         ".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"}),
+        ".copilot/config.json": json.dumps({"trustedFolders": [str(project)]}),
         ".cline/data/settings/global-settings.json": json.dumps({"telemetryOptOut": True}),
     }
     for name, text in files.items():
         (user / name).parent.mkdir(parents=True, exist_ok=True)
         (user / name).write_text(text, encoding="utf-8")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface")
-    shared = {
-        "HOME": str(user),
-        "PATH": os.pathsep.join([PROGRAMS, os.environ["PATH"]]),
-        "HF_HOME": os.environ.get("HF_HOME", str(cache)),
-    }
+    # The secret rules take seconds to compile.
+    cache = Path(os.environ["XDG_CACHE_HOME"])
+    (user / ".cache").mkdir()
+    (user / ".cache/kingfisher").symlink_to(cache / "kingfisher")
     environment = {
-        **shared,
         **QUIET,
         **dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"], model.url),
+        **dict.fromkeys(
+            ["ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "COPILOT_PROVIDER_BASE_URL"], model.url
+        ),
+        **dict.fromkeys(
+            ["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "COPILOT_PROVIDER_API_KEY"], "none"
+        ),
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
+        "COPILOT_PROVIDER_TYPE": "anthropic",
+        "COPILOT_PKG_CACHE_HOME": str(Path(PROGRAMS).parents[1] / "copilot"),
+        "HOME": str(user),
+        "PATH": os.pathsep.join(
+            [PROGRAMS, str(Path(launch.program()[0]).parent), os.environ["PATH"]]
+        ),
+        "HF_HOME": os.environ.get("HF_HOME", str(cache / "huggingface")),
         "NO_PROXY": "127.0.0.1",
         "MEMSIEVE_WARM_SECONDS": "0",
-        "PYTHONPYCACHEPREFIX": str(tmp_path_factory.getbasetemp() / "bytecode"),
     }
 
-    def connected(client, options, *command, **variables):
-        with monkeypatch.context() as patch:
-            patch.setattr(os, "environ", shared | {"MEMSIEVE_HOME": str(home)})
-            clients.connect(clients.Request.of(client=client, **options))
+    def client_says(client, *command, **variables):
         done = subprocess.run(
             [Path(PROGRAMS, client), *command],
             cwd=project,
@@ -110,43 +159,66 @@ def run(tmp_path, tmp_path_factory, monkeypatch, model, home):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout if "--json" in command else done.stdout + done.stderr
 
-    return connected
+    return client_says
 
 
-def status(listing):
-    [line] = [line for line in listing.splitlines() if "memsieve:" in line]
-    return line.split()[-1]
+def connect(client, **options):
+    clients.connect(clients.Request.of(client=client, **options))
 
 
-@pytest.mark.parametrize("client", ["claude", "gemini"])
-def test_the_client_starts_the_local_server(run, client):
-    assert status(run(client, {}, "mcp", "list")) == "Connected"
+def captured(sieve):
+    """The first conversation, once the background job has stored its reply."""
+    give_up_at = time.monotonic() + 90
+    while time.monotonic() < give_up_at:
+        for session in sieve.sessions().sessions:
+            said = [(e.kind, e.content) for e in sieve.timeline(session.session_id).events]
+            if len(said) > 1:
+                return said
+        time.sleep(0.1)
+    return None
+
+
+@pytest.mark.parametrize("client", ONE_TURN)
+def test_a_memory_reaches_the_model_and_the_conversation_is_captured(run, sieve, model, client):
+    sieve.remember(MEMORY)
+    connect(client, hooks=True)
+    run(client, *ONE_TURN[client])
+    asked = json.dumps(model.asked[-1], ensure_ascii=False)
+    assert asked.count(MEMORY) == 1
+    assert "get_trusted_context" in asked
+    assert captured(sieve) == [("user", PROMPT), ("assistant", REPLY)]
+
+
+def test_the_plugin_installs_from_this_repository_with_hooks_and_tools(run, sieve, model, home):
+    sieve.remember(MEMORY)
+    run("claude", "plugin", "marketplace", "add", Path(__file__).parents[2])
+    run("claude", "plugin", "install", "memsieve@memsieve")
+    run("claude", "-p", PROMPT, "--no-session-persistence", MEMSIEVE_HOME=str(home))
+    asked = json.dumps(model.asked[-1], ensure_ascii=False)
+    assert asked.count(MEMORY) == 1
+    assert "mcp__plugin_memsieve_memsieve__remember" in asked
 
 
 @pytest.mark.parametrize("client", ["claude", "gemini"])
 def test_the_client_reaches_a_server_with_the_key_from_its_environment(run, server, client):
-    key = server.key("laptop")
-    listing = run(client, {"remote": server.url}, "mcp", "list", MEMSIEVE_API_KEY=key)
-    assert status(listing) == "Connected"
+    connect(client, remote=server.url)
+    listing = run(client, "mcp", "list", MEMSIEVE_API_KEY=server.key("laptop"))
+    [line] = [line for line in listing.splitlines() if "memsieve:" in line]
+    assert line.split()[-1] == "Connected"
 
 
 def test_codex_reads_both_kinds_of_entry(run, home, server):
-    [local] = json.loads(run("codex", {}, "mcp", "list", "--json"))
+    connect("codex")
+    [local] = json.loads(run("codex", "mcp", "list", "--json"))
     assert (local["name"], local["enabled"]) == ("memsieve", True)
     assert local["transport"]["env"] == {"MEMSIEVE_HOME": str(home)}
-    [remote] = json.loads(run("codex", {"remote": server.url}, "mcp", "list", "--json"))
+    connect("codex", remote=server.url)
+    [remote] = json.loads(run("codex", "mcp", "list", "--json"))
     assert remote["transport"]["url"] == f"{server.url}/mcp"
     assert remote["transport"]["bearer_token_env_var"] == "MEMSIEVE_API_KEY"
 
 
 def test_cline_reads_the_entry(run):
-    [entry] = json.loads(run("cline", {}, "config", "mcp", "--json"))
+    connect("cline")
+    [entry] = json.loads(run("cline", "config", "mcp", "--json"))
     assert (entry["name"], entry["transportType"]) == ("memsieve", "stdio")
-
-
-def test_claude_code_hands_the_pack_to_its_model(run, sieve, model):
-    sieve.remember(MEMORY)
-    provider = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "none"}
-    command = ["-p", "How do I deploy the API?", "--no-session-persistence"]
-    run("claude", {"hooks": True}, *command, **provider)
-    assert MEMORY in json.dumps(model.asked, ensure_ascii=False)

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ KEY_VARIABLE = "MEMSIEVE_API_KEY"
 _KEY_IN_BRACES = {"headers": {"Authorization": f"Bearer ${{{KEY_VARIABLE}}}"}}
 _KEY_FROM_ENV = {"headers": {"Authorization": f"Bearer ${{env:{KEY_VARIABLE}}}"}}
 _GEMINI_FILE = ".gemini/settings.json"
+_EVENTS = ("SessionStart", "UserPromptSubmit", "SubagentStart", "Stop")
+# Codex allows SessionEnd 3 at most.
+_SECONDS = dict.fromkeys(_EVENTS, 30) | {"SessionEnd": 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +37,27 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Hooks:
+    """Where a client keeps its hooks, and how it spells them."""
+
+    place: Place
+    dialect: str
+    """What `memsieve hook --client` calls it."""
+    timeouts: Mapping[str, int]
+    """For each event, how long the client should wait, in its own unit."""
+    timeout_field: str = "timeout"
+    is_grouped: bool = True
+    """Whether an event lists groups of hooks. A file that lists bare hooks has a `version`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Client:
     name: str
     title: str
     servers: Place
-    hooks: Place | None = None
+    hooks: Hooks | None = None
+    transcripts: Callable[[], Iterable[Path]] = tuple
+    """Those of every project."""
     aliases: tuple[str, ...] = ()
     syntax: Syntax = jsonc
     table: str = "mcpServers"
@@ -65,16 +85,24 @@ def _cline_settings() -> Path:
     return Path(chosen or Path(data, "settings/cline_mcp_settings.json")).absolute()
 
 
+_claude = partial(_folder, "CLAUDE_CONFIG_DIR", ".claude")
+_codex = partial(_folder, "CODEX_HOME", ".codex")
+_copilot = partial(_folder, "COPILOT_HOME", ".copilot")
+_gemini_home = partial(_folder, "GEMINI_CLI_HOME", "")
+_GEMINI_SETTINGS = Place(lambda: _gemini_home() / _GEMINI_FILE, _GEMINI_FILE)
+
 CLIENTS = (
     Client(
         "claude-code",
         "Claude Code",
         Place(lambda: _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json", ".mcp.json"),
         # Not the shared settings.json: on a teammate's machine our command would fail each prompt.
-        Place(
-            lambda: _folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json",
-            ".claude/settings.local.json",
+        Hooks(
+            Place(lambda: _claude() / "settings.json", ".claude/settings.local.json"),
+            "claude-code",
+            _SECONDS,
         ),
+        lambda: _claude().glob("projects/*/*.jsonl"),
         aliases=("claude",),
         local_fields={"type": "stdio"},
         remote_fields={"type": "http", **_KEY_IN_BRACES},
@@ -83,8 +111,9 @@ CLIENTS = (
     Client(
         "codex",
         "Codex",
-        Place(lambda: _folder("CODEX_HOME", ".codex") / "config.toml", ".codex/config.toml"),
-        Place(lambda: _folder("CODEX_HOME", ".codex") / "hooks.json", ".codex/hooks.json"),
+        Place(lambda: _codex() / "config.toml", ".codex/config.toml"),
+        Hooks(Place(lambda: _codex() / "hooks.json", ".codex/hooks.json"), "codex", _SECONDS),
+        lambda: _codex().glob("*sessions/**/rollout-*.jsonl*"),
         aliases=("codex-cli",),
         syntax=toml,
         table="mcp_servers",
@@ -96,8 +125,16 @@ CLIENTS = (
         "cursor",
         "Cursor",
         Place(lambda: Path.home() / ".cursor/mcp.json", ".cursor/mcp.json"),
+        Hooks(
+            Place(lambda: Path.home() / ".cursor/hooks.json", ".cursor/hooks.json"),
+            "cursor",
+            # Its subagentStart can only allow or deny.
+            dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd"), 30),
+            is_grouped=False,
+        ),
         local_fields={"type": "stdio"},
         remote_fields=_KEY_FROM_ENV,
+        about_hooks="Cursor's conversations are not captured: its transcripts are not read.",
     ),
     Client(
         "windsurf",
@@ -117,11 +154,37 @@ CLIENTS = (
     Client(
         "gemini-cli",
         "Gemini CLI",
-        Place(lambda: _folder("GEMINI_CLI_HOME", "") / _GEMINI_FILE, _GEMINI_FILE),
+        _GEMINI_SETTINGS,
+        Hooks(
+            _GEMINI_SETTINGS,
+            "gemini",
+            dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), 30_000),
+        ),
+        lambda: _gemini_home().glob(".gemini/tmp/*/chats/session-*.json*"),
         aliases=("gemini",),
         url_field="httpUrl",
         remote_fields=_KEY_IN_BRACES,
         about_projects="Gemini CLI reads a project's settings only if you trust the folder.",
+    ),
+    Client(
+        "copilot-cli",
+        "Copilot CLI",
+        Place(lambda: _copilot() / "mcp-config.json", ".github/mcp.json"),
+        # Not .github/hooks, which teammates and the agent on GitHub would run too.
+        Hooks(
+            Place(
+                lambda: _copilot() / "hooks/memsieve.json", ".github/copilot/settings.local.json"
+            ),
+            "copilot",
+            _SECONDS,
+            "timeoutSec",
+            is_grouped=False,
+        ),
+        lambda: _copilot().glob("session-state/*/events.jsonl"),
+        aliases=("copilot",),
+        local_fields={"type": "stdio"},
+        remote_fields={"type": "http", **_KEY_IN_BRACES},
+        about_projects="Copilot CLI reads a project's config only if you trust the folder.",
     ),
 )
 

@@ -10,12 +10,12 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from memsieve.clients import entries, files, launch
-from memsieve.clients.catalog import KEY_VARIABLE, Client, Place, find_client
+from memsieve.clients.catalog import CLIENTS, KEY_VARIABLE, Client, Place, find_client
 from memsieve.clients.files import ConfigFile, Edit
 from memsieve.clients.syntax import ConfigError
 from memsieve.domain import fields
 from memsieve.domain.errors import InvalidInputError
-from memsieve.domain.results import Result
+from memsieve.domain.results import Imported, Result
 from memsieve.domain.settings import Settings, load_settings
 from memsieve.files import HOME_VARIABLE
 from memsieve.worktree.scopes import find_repository
@@ -50,6 +50,8 @@ class Connection(Result):
     hook_command: str | None
     files: list[FileChange]
     notes: list[str]
+    imported: Imported | None = None
+    """The earlier conversations, if the command went on to import them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,13 @@ class _Part:
     path: Path
     add: Callable[[str], str]
     take_out: Callable[[str], str]
+
+    def joined(self, other: "_Part") -> "_Part":
+        return _Part(
+            self.path,
+            lambda text: other.add(self.add(text)),
+            lambda text: self.take_out(other.take_out(text)),
+        )
 
 
 def connect(request: Request) -> Connection:
@@ -71,7 +80,7 @@ def connect(request: Request) -> Connection:
     # Clients drop most variables on the way to a server, and one started from the desktop has none.
     carried = home if any(map(os.environ.get, (HOME_VARIABLE, "XDG_DATA_HOME"))) else None
     agent = request.agent or client.name
-    command = launch.hook_command(agent, carried)
+    command = launch.hook_command(client.hooks.dialect, agent, carried) if client.hooks else ""
     entry = launch.local_entry(client, agent, carried)
     if request.remote is not None:
         url = launch.endpoint(request.remote, repository.scope if repository else None)
@@ -81,8 +90,9 @@ def connect(request: Request) -> Connection:
     take_out = partial(entries.without_server, client.syntax, table=client.table)
     parts = [_Part(_path(client, client.servers, root), add, take_out)]
     if client.hooks and (request.hooks or request.remove):
-        add = partial(entries.with_hooks, command=command)
-        parts.append(_Part(_path(client, client.hooks, root), add, entries.without_hooks))
+        add = partial(entries.with_hooks, command=command, spelling=client.hooks)
+        hooks = _Part(_path(client, client.hooks.place, root), add, entries.without_hooks)
+        parts = [parts[0].joined(hooks)] if hooks.path == parts[0].path else [*parts, hooks]
     # A backup beside a project's file would get committed.
     backup_folder = home / "client-backups" if root else None
     edits = [_edit(part, backup_folder, remove=request.remove) for part in parts]
@@ -102,7 +112,8 @@ def connect(request: Request) -> Connection:
 
 def _require_possible(client: Client, request: Request) -> None:
     if request.hooks and client.hooks is None:
-        raise InvalidInputError(f"--hooks is for Claude Code and Codex, not for {client.title}")
+        able = ", ".join(each.name for each in CLIENTS if each.hooks)
+        raise InvalidInputError(f"--hooks is not for {client.title}, only for: {able}")
     if request.remote is not None and request.hooks:
         raise InvalidInputError(
             "--hooks cannot go with --remote: hooks read and write the store on this machine only"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from memsieve.clients import jsonc
+from memsieve.clients.catalog import Hooks
 from memsieve.clients.syntax import ConfigError, Keys, Syntax, value_at
 from memsieve.worktree.shell import split_words
 
@@ -20,13 +21,7 @@ _REMOTE_FIELDS = (
     "env_http_headers",
     "bearer_token_env_var",
 )
-# Event, matcher, and the seconds that the client should wait. Codex allows SessionEnd 3 at most.
-_HOOKS = (
-    ("UserPromptSubmit", None, 30),
-    ("SessionStart", "clear|compact", 30),
-    ("Stop", None, 30),
-    ("SessionEnd", None, 3),
-)
+_NARROW_MATCHER = "clear|compact"
 _OUR_PROGRAM = re.compile(r"(?:.*[/\\])?memsieve(?:\.exe)?", re.IGNORECASE)
 _OPERATOR = re.compile(r"[;&|<>()]+")
 
@@ -59,44 +54,67 @@ def without_server(syntax: Syntax, text: str, table: str) -> str:
     return _checked(syntax, text, _pruned(edited, (table,)) if syntax is jsonc else edited, table)
 
 
-def with_hooks(text: str, command: str) -> str:
+def with_hooks(text: str, command: str, spelling: Hooks) -> str:
     """Ours go last, since Codex remembers which hooks are trusted by their position."""
-    for event, matcher, timeout in _HOOKS:
+    if not spelling.is_grouped and "version" not in jsonc.load(text):
+        text = jsonc.put(text, ("version",), 1)
+    text = _at_every_start(text)
+    for event, timeout in spelling.timeouts.items():
         events = _section(jsonc.load(text), "hooks")
-        groups = events.get(event, [])
-        if not isinstance(groups, list):
+        listed = events.get(event, [])
+        if not isinstance(listed, list):
             raise ConfigError(f'"hooks.{event}" is not a list')
         ours = [(keys, hook) for keys, hook in _our_hooks(events) if keys[1] == event]
         for keys, hook in ours:
             if hook["command"] != command:
                 text = jsonc.put(text, (*keys, "command"), command)
         if not ours:
-            hook = {"type": "command", "command": command, "timeout": timeout}
-            group = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
-            text = jsonc.put(text, ("hooks", event, len(groups)), group)
+            hook = {"type": "command", "command": command, spelling.timeout_field: timeout}
+            item = {"hooks": [hook]} if spelling.is_grouped else hook
+            text = jsonc.put(text, ("hooks", event, len(listed)), item)
     return text
 
 
 def without_hooks(text: str) -> str:
-    while found := next(_our_hooks(events := _section(jsonc.load(text), "hooks")), None):
-        _, event, group, _, _ = keys = found[0]
-        is_alone = len(events[str(event)][group]["hooks"]) == 1
-        text = jsonc.delete(text, keys[:3] if is_alone else keys)
+    while found := next(_our_hooks(_section(jsonc.load(text), "hooks")), None):
+        keys = found[0]
+        text = jsonc.delete(text, keys[:3] if _is_alone(text, keys) else keys)
         text = _pruned(_pruned(text, keys[:2]), keys[:1])
+        if jsonc.load(text) == {"version": 1}:
+            text = jsonc.delete(text, ("version",))
     return text
 
 
-def hook_programs(config: Mapping[str, Any]) -> list[str]:
-    """What each of our hooks starts."""
-    return [split_words(hook["command"])[0] for _, hook in _our_hooks(_section(config, "hooks"))]
+def hook_commands(config: Mapping[str, Any]) -> list[list[str]]:
+    """The words of each of our hooks."""
+    return [split_words(hook["command"]) for _, hook in _our_hooks(_section(config, "hooks"))]
+
+
+def _at_every_start(text: str) -> str:
+    """Version 0.1.0 asked for fewer starts. Hooks of the user's in that group keep the matcher."""
+    config = jsonc.load(text)
+    for keys, _ in reversed(list(_our_hooks(_section(config, "hooks")))):
+        matcher = (*keys[:3], "matcher")
+        if (
+            keys[1] == "SessionStart"
+            and value_at(config, keys[:3]).get("matcher") == _NARROW_MATCHER
+        ):
+            text = jsonc.delete(text, matcher if _is_alone(text, keys) else keys)
+    return text
+
+
+def _is_alone(text: str, keys: Keys) -> bool:
+    return len(value_at(jsonc.load(text), keys[:-1])) == 1
 
 
 def _our_hooks(events: Mapping[str, Any]) -> Iterator[tuple[Keys, dict[str, Any]]]:
-    for event, groups in events.items():
-        for group_index, group in _objects(groups):
-            for index, hook in _objects(group.get("hooks")):
+    for event, listed in events.items():
+        for position, item in _objects(listed):
+            if _runs_our_hook(item.get("command")):
+                yield ("hooks", event, position), item
+            for index, hook in _objects(item.get("hooks")):
                 if _runs_our_hook(hook.get("command")):
-                    yield ("hooks", event, group_index, "hooks", index), hook
+                    yield ("hooks", event, position, "hooks", index), hook
 
 
 def _objects(items: object) -> list[tuple[int, dict[str, Any]]]:

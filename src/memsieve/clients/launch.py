@@ -1,8 +1,10 @@
 """How a client reaches Memsieve: the command that it starts, or the URL that it calls."""
 
 import os
+import re
 import shlex
 import shutil
+import string
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -15,6 +17,9 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.files import HOME_VARIABLE
 
 NAMESPACE_VARIABLE = "MEMSIEVE_NAMESPACE"
+
+_PLAIN = string.ascii_letters + string.digits + "_./:-"
+_EXPANDED = re.compile(r'([$`"“”„]+)')
 
 
 def program() -> list[str]:
@@ -31,9 +36,9 @@ def local_entry(client: Client, agent: str, home: Path | None) -> dict[str, Any]
     return entry | ({"env": {HOME_VARIABLE: str(home)}} if home else {})
 
 
-def hook_command(agent: str, home: Path | None) -> str:
+def hook_command(dialect: str, agent: str, home: Path | None) -> str:
     where = ["--home", str(home)] if home else []
-    return _shell_line([*program(), "hook", *_identity(agent), *where])
+    return _shell_line([*program(), "hook", "--client", dialect, *_identity(agent), *where])
 
 
 def remote_entry(client: Client, url: str) -> dict[str, Any]:
@@ -75,6 +80,16 @@ def _identity(agent: str) -> list[str]:
 def _shell_line(words: Sequence[str]) -> str:
     if sys.platform != "win32":
         return shlex.join(words)
-    # Git Bash, cmd and PowerShell all take forward slashes and double quotes.
-    plain = (word.replace("\\", "/") for word in words)
-    return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in plain)
+    return " ".join(_windows_word(word.replace("\\", "/")) for word in words)
+
+
+def _windows_word(word: str) -> str:
+    """For Git Bash and PowerShell alike, since Claude Code may use either.
+
+    PowerShell takes a word that starts with a quote for a string, and does not run it. So the
+    quotes start later: C:/Program" Files/memsieve.exe".
+    """
+    rest = word.lstrip(_PLAIN)
+    runs = filter(None, _EXPANDED.split(rest))
+    quoted = (f"'{run}'" if _EXPANDED.match(run) else f'"{run}"' for run in runs)
+    return word.removesuffix(rest) + "".join(quoted)

@@ -1,12 +1,17 @@
 """`memsieve import`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
+
+if TYPE_CHECKING:
+    from memsieve.domain.results import Imported
 
 
 @in_project
@@ -30,6 +35,24 @@ def import_(
     scope: options.Scope = None,
 ) -> None:
     """Import instruction files, transcripts, exports, and CSV or JSON of memories."""
+    with progress() as advance:
+        result = cli.sieve.import_paths(
+            *paths,
+            scope=scope,
+            at=at,
+            source=source,
+            format=file_format,
+            dry_run=dry_run,
+            progress=advance,
+        )
+    noun = "dataset" if file_format == "cognee" else "file"
+    cli.report(result, *summary(result, noun, dry_run=dry_run))
+    output.warn(*result.problems)
+    raise Exit(1 if result.problems else 0)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[Path, int, int], None]]:
     from rich.markup import escape
 
     bar = output.progress_bar()
@@ -42,27 +65,20 @@ def import_(
         )
 
     try:
-        result = cli.sieve.import_paths(
-            *paths,
-            scope=scope,
-            at=at,
-            source=source,
-            format=file_format,
-            dry_run=dry_run,
-            progress=advance,
-        )
+        yield advance
     finally:
         bar.live.stop()
-    files = output.count(result.files, "dataset" if file_format == "cognee" else "file")
-    summary = (
+
+
+def summary(result: "Imported", noun: str, *, dry_run: bool = False) -> list[str]:
+    files = output.count(result.files, noun)
+    line = (
         f"{'Would store' if dry_run else 'Stored'} {result.stored} from {files} "
         f"({result.blocked} blocked); "
         f"{result.merged} merged, {result.skipped} skipped, {result.retired} retired."
     )
     if result.events:
         events = output.count(result.events, "event")
-        summary += f" {events} in {output.count(result.sessions, 'session')}."
+        line += f" {events} in {output.count(result.sessions, 'session')}."
     redacted = f"{output.count(result.redacted, 'text')} mentioned an erased person, now redacted."
-    cli.report(result, summary, *([redacted] if result.redacted else []))
-    output.warn(*result.problems)
-    raise Exit(1 if result.problems else 0)
+    return [line, redacted] if result.redacted else [line]

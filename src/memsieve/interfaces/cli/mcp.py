@@ -27,9 +27,15 @@ def mcp(
     namespace: options.Namespace = "default",
 ) -> None:
     """Serve MCP over stdio, for an agent client to start."""
+    from memsieve.clients.inspection import has_server, is_plugin
+
     options.start_logging()
     with suppress(KeyboardInterrupt):
-        if remote is None:
+        if is_plugin() and has_server("claude-code", project.absolute()):
+            from memsieve.interfaces.mcp.stdio import run_idle
+
+            run_idle()
+        elif remote is None:
             from memsieve.interfaces.mcp.stdio import run_stdio
 
             run_stdio(agent, namespace, tools or "core", project, scope)

@@ -59,10 +59,14 @@ def aside(*lines: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def confirm_or_stop(lines: Iterable[str], question: str) -> None:
+def confirm(lines: Iterable[str], question: str) -> bool:
     prompt = f"{question} [y/N] "
     print(*map(printable, lines), prompt, sep="\n", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def confirm_or_stop(lines: Iterable[str], question: str) -> None:
+    if not confirm(lines, question):
         raise InvalidInputError("not confirmed, so nothing was changed")
 
 

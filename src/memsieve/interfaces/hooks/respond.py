@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memsieve.interfaces.hooks import background
+from memsieve.interfaces.hooks.doubles import is_double
 from memsieve.interfaces.hooks.event import Event
 from memsieve.interfaces.hooks.log import log
 from memsieve.interfaces.hooks.options import Options
@@ -25,6 +26,8 @@ def respond(
     environment: Mapping[str, str],
 ) -> str:
     """What to print. The caller closes what it opens, and `environment` is the client's."""
+    if is_double(event, options.client):
+        return ""
     match event.name:
         case "UserPromptSubmit" if event.prompt.strip():
             return _inject(event, options, open_sieve(event.project), environment)

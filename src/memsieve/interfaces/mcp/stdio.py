@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from memsieve.interfaces.mcp.server import Context, build_server, serve_stdio
+from memsieve.interfaces.mcp.server import Context, build_server, new_server, serve_stdio
 from memsieve.interfaces.mcp.tools import Tool, choose_tools
 from memsieve.worktree.git import checkout_around
 
 if TYPE_CHECKING:
     from memsieve.served import ServedSieve
+
+
+def run_idle() -> None:
+    """For a client that has our tools already. It would report a server that ends as broken."""
+    server = new_server()
+    server.instructions = None
+    anyio.run(serve_stdio, server)
 
 
 def run_stdio(agent: str, namespace: str, tool_sets: str, project: Path, scope: str | None) -> None:

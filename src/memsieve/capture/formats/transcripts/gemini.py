@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from memsieve.capture.formats.transcripts.steps import (
     Fields,
@@ -36,6 +37,15 @@ def read_header(fields: Fields) -> Header | None:
     session_id = fields.identifier("sessionId")
     is_delegated = fields.label("kind") == "subagent"
     return Header(session_id, is_delegated=is_delegated) if session_id else None
+
+
+def project_folder(transcript: Path) -> str:
+    """Only a file beside `chats` names it."""
+    try:
+        marker = transcript.absolute().parent.parent / ".project_root"
+        return marker.read_text(encoding="utf-8").strip() if marker.is_file() else ""
+    except (OSError, ValueError):
+        return ""
 
 
 def steps(fields: Fields, header: Header) -> Iterator[Step]:

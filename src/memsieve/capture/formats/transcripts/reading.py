@@ -85,6 +85,8 @@ def open_transcript(path: Path, client: str) -> Transcript:
         if header := reader.read_header(record.fields):
             # A sub-agent's file has its parent's session id, but not its first record.
             identity = _digest(header.session_id if is_document else record.text)
+            if client == _GEMINI:
+                header = replace(header, folder=gemini.project_folder(path))
             return Transcript(path, client, reader, header, is_document, identity)
         if not first and reader.recognises(record.fields):
             first = record.text

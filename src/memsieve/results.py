@@ -93,6 +93,13 @@ from memsieve.domain.results import (
     Verdict as Verdict,
 )
 from memsieve.domain.retention import Pruned as Pruned, SessionDeletion as SessionDeletion
+from memsieve.domain.status import (
+    Captured as Captured,
+    Hooked as Hooked,
+    HookStatus as HookStatus,
+    Served as Served,
+    Waiting as Waiting,
+)
 from memsieve.domain.upkeep import (
     Backup as Backup,
     Counts as Counts,

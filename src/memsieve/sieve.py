@@ -702,6 +702,12 @@ class Sieve:
 
     # Upkeep
 
+    def status(self, *, scope: str | None = None) -> results.HookStatus:
+        """What the hooks captured, served and withheld in the last seven days."""
+        from memsieve.views.status import status
+
+        return status(self._gate, _scope(scope), self._firewall.settings.home)
+
     def health(self) -> results.Health:
         """Whether the store and the models work, briefly."""
         from memsieve.upkeep.health import health

@@ -45,7 +45,7 @@ def blocks(reading: Reading, request: BlocksRequest) -> Blocks:
     reads = reading.table(Browsing).blocks(first, agent, limit)
     visible = {memory_id for _, blocked in reads for memory_id, _ in blocked}
     if not caller.is_admin or view.scopes is not None:
-        visible = _in_view(reading, visible, view, with_forgotten=True)
+        visible = in_view(reading, visible, view, with_forgotten=True)
     counts = {check: [0] * spans for check in Check}
     for at, blocked in reads:
         place = min((at - first) // span, spans - 1)
@@ -86,12 +86,12 @@ def _entries(reading: Reading, request: PageRequest) -> Iterator[tuple[int, Acti
             # An entry that names no memory is of no scope.
             is_listed = is_private and request.scope is None and (not ids or not caller.project)
             if not sees_all:
-                ids = _in_view(reading, ids, view, with_forgotten=is_private)
+                ids = in_view(reading, ids, view, with_forgotten=is_private)
             if ids or is_listed:
                 yield cursor, _entry(action, ids)
 
 
-def _in_view(reading: Reading, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
+def in_view(reading: Reading, ids: set[str], view: View, *, with_forgotten: bool) -> set[str]:
     """A forgotten memory keeps its scope, but it is no longer known who else could see it."""
     found = set(reading.table(Browsing).scopes_of(ids, view))
     if with_forgotten and (rest := ids - found):

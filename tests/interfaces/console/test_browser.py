@@ -259,6 +259,7 @@ def test_stored_markup_stays_text_on_every_page(sieve, agent, admin):
     for path in (
         *("", "?task=Kiln", "/memories", f"/memories/{memory_id}", "/review", "/sessions"),
         *("/sessions/replay?id=s'%26%23", f"/graph?memory={memory_id}", "/activity"),
+        "/sessions/delete?id=s'%26%23",
     ):
         page.goto(f"/console{path}")
         assert_inert()
@@ -287,7 +288,7 @@ def test_every_page_passes_axe_and_fits_a_phone(axe, sieve, page, admin):
     admin("demo")
     for path in (
         *("", "/memories", f"/memories/{stale}", "/review", "/graph", "/sessions", "/activity"),
-        *("/sessions/replay?id=new-host", "/impact", "/connect"),
+        *("/sessions/replay?id=new-host", "/sessions/delete?id=new-host", "/impact", "/connect"),
     ):
         page.goto(f"/console{path}")
         inspect()

@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 COMMANDS_BY_TASK = {
     "Get started": {
         "connect": "Add Memsieve to an agent client's config.",
+        "status": "Show what the hooks did this week.",
         "import": "Import instruction files, transcripts and exports.",
         "check": "Check instruction files, without a store.",
         "demo": "Try it all on a sample project.",

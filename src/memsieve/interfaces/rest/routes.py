@@ -155,6 +155,12 @@ def activity(sieve: Caller, page: Page) -> results.Activity:
     return sieve.activity(**dict(page))
 
 
+@routes.get("/status")
+def status(sieve: Caller, scope: str | None = None) -> results.HookStatus:
+    """What the hooks captured, served and withheld in the last seven days."""
+    return sieve.status(scope=scope)
+
+
 @routes.get("/sessions")
 def sessions(sieve: Caller, page: Page) -> results.SessionPage:
     """Sessions, newest first."""

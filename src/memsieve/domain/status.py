@@ -1,0 +1,60 @@
+"""What the hooks have been doing."""
+
+from datetime import datetime
+from typing import Literal
+
+from memsieve.domain.memory import Check
+from memsieve.domain.results import Result
+
+
+class Hooked(Result):
+    """A client that runs our hooks, and whether they use this store, another one, or a server."""
+
+    client: str
+    store: Literal["this", "other", "remote"]
+
+
+class Captured(Result):
+    """What agents' conversations added. An admin's own imports are not counted."""
+
+    sessions: int
+    events: int
+    records: int
+    memories: int
+    """Those other than records that these events back."""
+
+
+class Served(Result):
+    """What the hooks said. A memory counts once, however often it was handed over."""
+
+    runs: int
+    answered: int
+    """The runs in which the hook said something."""
+    memories: int
+    tokens: int
+    """An estimate, as in a pack."""
+
+
+class Waiting(Result):
+    """What waits in review. If it is `truncated` there is more."""
+
+    disputes: int
+    held: int
+    truncated: bool
+
+
+class HookStatus(Result):
+    """The last seven days of one scope, or with no `scope` of all that the caller may see."""
+
+    scope: str | None
+    since: datetime
+    hooks: list[Hooked] | None
+    """None unless the caller is on the store's own machine."""
+    last_run: datetime | None
+    last_capture: datetime | None
+    captured: Captured
+    served: Served
+    withheld: dict[Check, int]
+    """The memories that a hook recalled and kept back, each under the check that last did so."""
+    review: Waiting | None
+    """None unless the caller is an admin."""

@@ -1,0 +1,54 @@
+"""`memsieve status`."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from memsieve.interfaces.cli import options, output
+from memsieve.interfaces.cli.invocation import Invocation, in_project
+from memsieve.interfaces.cli.output import count
+
+if TYPE_CHECKING:
+    from memsieve.domain.status import Waiting
+
+_WHERE = {
+    "this": "",
+    "other": " (uses another home or namespace, so it is not counted here)",
+    "remote": " (uses a server, whose GET /status counts it)",
+}
+_NO_HOOKS = "none found; `memsieve connect CLIENT --hooks` adds them"
+
+
+@in_project
+def status(cli: Invocation, scope: options.Scope = None) -> None:
+    """Show what the hooks captured, served and withheld this week, and the tokens spent."""
+    week = cli.sieve.status(scope=scope)
+    captured, served = week.captured, week.served
+    checks = ", ".join(f"{number} {check}" for check, number in sorted(week.withheld.items()))
+    rows = {
+        "Hooks": ", ".join(h.client + _WHERE[h.store] for h in week.hooks or ()) or _NO_HOOKS,
+        "Last ran": f"{_when(week.last_run)}; last captured: {_when(week.last_capture)}",
+        "Captured": f"{count(captured.events, 'event')} of {count(captured.sessions, 'session')}, "
+        f"which gave {count(captured.records, 'record')} and {_memories(captured.memories)}",
+        "Served": f"{_memories(served.memories)}; the hooks spoke in {served.answered} "
+        f"of {count(served.runs, 'run')}",
+        "Withheld": _memories(sum(week.withheld.values())) + (checks and f": {checks}"),
+        "Tokens": f"about {served.tokens:,}" if served.tokens else "0",
+        "Review": _waiting(week.review),
+    }
+    title = f"{week.scope or 'All scopes'}, in the last 7 days"
+    cli.report(week, title, *(f"{label:<10}{value}" for label, value in rows.items()))
+
+
+def _memories(number: int) -> str:
+    return f"{number} {'memory' if number == 1 else 'memories'}"
+
+
+def _when(at: datetime | None) -> str:
+    return f"{output.moment(at)} UTC" if at else "not on record"
+
+
+def _waiting(queue: "Waiting | None") -> str:
+    if not (queue and (queue.disputes or queue.held)):
+        return "nothing waits"
+    waiting = f"{count(queue.disputes, 'dispute')} and {_memories(queue.held)} held"
+    return f"{'more than ' * queue.truncated}{waiting}; see `memsieve review`"

@@ -1,0 +1,111 @@
+"""What the hooks captured, served and withheld this week, as far as the caller may see it."""
+
+import json
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from memsieve.clients.hooked import hooked_clients
+from memsieve.domain.access import View
+from memsieve.domain.limits import PAGE_ITEMS
+from memsieve.domain.memory import Check, Kind
+from memsieve.domain.requests import PageRequest
+from memsieve.domain.status import Captured, HookStatus, Served, Waiting
+from memsieve.firewall.gate import Gate
+from memsieve.store.sql import from_micros
+from memsieve.store.table import NO_CURSOR, Table, in_scopes, within
+from memsieve.views import review
+from memsieve.views.activity import in_view
+
+_WEEK = timedelta(days=7)
+_CAPTURED = "e.namespace = :ns AND e.session_key IN ? AND e.is_captured = 1"
+
+
+def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
+    caller = gate.caller
+    view = caller.reading(scope := named or caller.project)
+    with gate.reading() as reading:
+        week, since = reading.table(_Week), reading.now - _WEEK
+        sessions = [session.key for _, session in reading.sessions(view, NO_CURSOR, None)]
+        runs = week.runs(view, since)
+        handed = {each for _, ids, _ in runs for each in ids}
+        blocked = {each: check for _, _, found in runs for each, check in found}
+        visible = in_view(reading, {*handed, *blocked}, caller.view, with_forgotten=True)
+        last_run, last_capture = week.last_run(view), week.last_capture(sessions)
+        captured = week.captured(view, sessions, since)
+    folder = caller.folder or Path.cwd()
+    return HookStatus(
+        scope=scope,
+        since=since,
+        hooks=hooked_clients(folder, home, caller.namespace) if caller.local else None,
+        last_run=last_run,
+        last_capture=last_capture,
+        captured=captured,
+        served=Served(
+            runs=len(runs),
+            answered=sum(tokens > 0 for tokens, _, _ in runs),
+            memories=len(handed & visible),
+            tokens=sum(tokens for tokens, _, _ in runs),
+        ),
+        withheld=Counter(Check(check) for each, check in blocked.items() if each in visible),
+        review=_waiting(gate, named) if caller.is_admin else None,
+    )
+
+
+def _waiting(gate: Gate, scope: str | None) -> Waiting:
+    queue = review.queue(gate, PageRequest.of(scope=scope, limit=PAGE_ITEMS))
+    return Waiting(disputes=len(queue.disputes), held=len(queue.held), truncated=queue.truncated)
+
+
+class _Week(Table):
+    def runs(self, view: View, since: datetime) -> list[tuple[int, list[str], list[list[str]]]]:
+        """Oldest first: the tokens, what was handed over, and what was blocked by which check."""
+        entries, parameters = _hook_entries(view)
+        rows = self._rows(
+            f"SELECT tokens, memory_ids, blocked {entries} AND arrival >= ? AND at >= ?"
+            " ORDER BY at",
+            *parameters,
+            since,
+            since,
+        )
+        return [(tokens, json.loads(ids), json.loads(blocked)) for tokens, ids, blocked in rows]
+
+    def last_run(self, view: View) -> datetime | None:
+        entries, parameters = _hook_entries(view)
+        at = self._number(f"SELECT at {entries} ORDER BY arrival DESC LIMIT 1", *parameters)
+        return from_micros(at) if at else None
+
+    def last_capture(self, sessions: Collection[str]) -> datetime | None:
+        at = self._number(f"SELECT max(e.position) FROM events e WHERE {_CAPTURED}", sessions)
+        return from_micros(at) if at else None
+
+    def captured(self, view: View, sessions: Collection[str], since: datetime) -> Captured:
+        recent, (visible, parameters) = f"{_CAPTURED} AND e.position >= ?", within(view)
+        ((grown, events),) = self._rows(
+            f"SELECT count(DISTINCT e.session_key), count(*) FROM events e WHERE {recent}",
+            sessions,
+            since,
+        )
+        kinds = self._rows(
+            "SELECT m.kind, count(DISTINCT m.id) FROM events e CROSS JOIN evidence v"
+            f" CROSS JOIN memories m WHERE {recent} AND v.namespace = e.namespace"
+            " AND v.event_key = e.key AND m.namespace = v.namespace AND m.id = v.memory_id"
+            f" AND {visible} GROUP BY m.kind",
+            sessions,
+            since,
+            *parameters,
+        )
+        counts = dict(kinds)
+        records = counts.pop(Kind.RECORD, 0)
+        return Captured(
+            sessions=grown, events=events, records=records, memories=sum(counts.values())
+        )
+
+
+def _hook_entries(view: View) -> tuple[str, list[object]]:
+    """Everyone's for an admin, and else the caller's own."""
+    condition, parameters = in_scopes("scope", view.scopes)
+    if view.agent is not None:
+        condition, parameters = f"{condition} AND agent = ?", [*parameters, view.agent]
+    return f"FROM activity WHERE namespace = :ns AND tokens IS NOT NULL AND {condition}", parameters

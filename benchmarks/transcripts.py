@@ -1,8 +1,6 @@
-"""Measures what is distilled from transcripts, and what importing a large one costs.
+"""Times the import of a large transcript, its repeat, and one more turn.
 
-python benchmarks/transcripts.py quality [CASES.txt]   scores scripted, labelled conversations
-python benchmarks/transcripts.py read PATH...          prints what real transcripts yield
-python benchmarks/transcripts.py size [MEGABYTES]      times a first import, a repeat and one turn
+python benchmarks/transcripts.py [MEGABYTES]
 """
 
 import argparse
@@ -18,45 +16,10 @@ TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.insert(0, str(TESTS))
 
 from capture.transcripts.clients import (  # noqa: E402
-    CLIENTS,
     as_lines,
-    cases,
     claude_call,
     claude_record,
 )
-
-
-def distilled(sieve: Sieve, path: Path, scope: str) -> list[str]:
-    sieve.import_paths(path, scope=scope)
-    return [memory.text for memory in sieve.memories(scope=scope, limit=1000).memories]
-
-
-def quality(sieve: Sieve, folder: Path, labelled: Path) -> None:
-    wanted = found = kept = useful = empty = left_empty = 0
-    writers = list(CLIENTS.values())
-    for number, (expected, script) in enumerate(cases(labelled)):
-        path = folder / f"{number}.jsonl"
-        path.write_text(as_lines(writers[number % len(writers)](script)), encoding="utf-8")
-        texts = distilled(sieve, path, f"case-{number}")
-        missed = [words for words in expected if not any(words in text for text in texts)]
-        junk = [text for text in texts if not any(words in text for words in expected)]
-        wanted, found = wanted + len(expected), found + len(expected) - len(missed)
-        kept, useful = kept + len(texts), useful + len(texts) - len(junk)
-        empty, left_empty = empty + (not expected), left_empty + (not expected and not texts)
-        for text in texts:
-            print("junk  " if text in junk else "kept  ", text)
-        for words in missed:
-            print("missed", words)
-    print(f"{useful} of {kept} memories were labelled worth keeping")
-    print(f"{found} of {wanted} labelled memories were found")
-    print(f"{left_empty} of {empty} conversations that hold nothing yielded nothing")
-
-
-def read(sieve: Sieve, paths: list[Path]) -> None:
-    files = [each for path in paths for each in (sorted(path.rglob("*.json*")) or [path])]
-    for number, path in enumerate(files):
-        texts = distilled(sieve, path, f"file-{number}")
-        print(f"{path.name}: {len(texts)}", *texts, sep="\n  ")
 
 
 def turn(number: int) -> str:
@@ -102,19 +65,10 @@ def size(sieve: Sieve, folder: Path, megabytes: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = parser.add_subparsers(dest="command", required=True)
-    held_out = TESTS / "capture" / "distil" / "held-out.txt"
-    commands.add_parser("quality").add_argument("cases", nargs="?", type=Path, default=held_out)
-    commands.add_parser("read").add_argument("paths", nargs="+", type=Path)
-    commands.add_parser("size").add_argument("megabytes", nargs="?", type=int, default=200)
-    arguments = parser.parse_args()
+    parser.add_argument("megabytes", nargs="?", type=int, default=200)
+    megabytes = parser.parse_args().megabytes
     with tempfile.TemporaryDirectory() as name, Sieve.open(Path(name) / "home") as sieve:
-        if arguments.command == "quality":
-            quality(sieve, Path(name), arguments.cases)
-        elif arguments.command == "read":
-            read(sieve, arguments.paths)
-        else:
-            size(sieve, Path(name), arguments.megabytes)
+        size(sieve, Path(name), megabytes)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,11 @@ from memsieve.domain import console
 from memsieve.domain.access import DEMO_NAMESPACE, Caller, Role
 from memsieve.domain.requests import PageRequest
 from memsieve.domain.settings import Settings
+from memsieve.firewall.gate import Listener
 from memsieve.sieve import Sieve, logging_reads
 from memsieve.views import activity, comparison, graph, memories, sessions
 from memsieve.views.queries import Browsing
+from memsieve.worktree.instructions.loading import Loaded
 
 
 @logging_reads("compare")
@@ -36,6 +38,39 @@ class ServedSieve(Sieve):
 
     def restart_conversation(self, conversation: str) -> None:
         self._gate.restart_conversation(conversation)
+
+    # Hooks
+
+    def brief_at_prompt(
+        self, client: str, conversation: str | None, session: str, prompt: str
+    ) -> str:
+        self._catch_up_sessions(0.5)
+        return self._gate.brief_at_prompt(self._listener(client, conversation, session), prompt)
+
+    def brief_at_start(
+        self, client: str, conversation: str | None, session: str, *, is_subagent: bool = False
+    ) -> str:
+        listener = self._listener(client, conversation, session)
+        return self._gate.brief_at_start(listener, is_subagent=is_subagent)
+
+    def sync_instructions(self) -> list[Path]:
+        """Returns the files that would take too long now."""
+        from memsieve.capture.syncing import sync
+
+        return sync(self._intake(), self.import_paths)
+
+    def nudge(self, conversation: str, transcript: Path) -> str:
+        from memsieve.capture.nudging import nudge
+
+        return nudge(self._intake(), conversation, transcript) if self.settings.hook_nudge else ""
+
+    @property
+    def lacks_a_model(self) -> bool:
+        return bool(self._models.problems)
+
+    def _listener(self, client: str, conversation: str | None, session: str) -> Listener:
+        loaded = Loaded(client, self._caller.worktree or self._caller.folder)
+        return Listener(loaded, conversation, session)
 
     def leave_cognee(self) -> results.Doctor:
         """This process mirrors nothing afterwards."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from memsieve import results
 from memsieve.access import keys
 from memsieve.access.callers import in_folder, local_caller
+from memsieve.capture.transcripts.upgrade import catch_up_sessions
 from memsieve.cognee.mirror import CogneeMirror
 from memsieve.domain import answers, erasure, impact, requests, retention
 from memsieve.domain.access import DEFAULT_NAMESPACE, LOCAL_ADMIN, Caller, Role
@@ -41,6 +42,7 @@ Place = str | os.PathLike[str]
 Progress = Callable[[str, int, int], None]
 """Told what is being read, how many are done, and how many there are."""
 
+_UPGRADE_SECONDS = 3
 _Class = TypeVar("_Class", bound=type)
 
 
@@ -229,6 +231,7 @@ class Sieve:
             max_tokens=max_tokens,
             conversation=conversation,
         )
+        self._catch_up_sessions()
         return self._gate.pack(request)
 
     def audit(
@@ -253,6 +256,7 @@ class Sieve:
     ) -> results.Answer:
         """An answer from the memories that pass, with citations."""
         request = answers.AskRequest.of(question=question, scope=scope, top_k=top_k, as_of=as_of)
+        self._catch_up_sessions()
         return self._gate.ask(request)
 
     def screen(self, memories: Iterable[Mapping[str, Any]]) -> results.Audit:
@@ -293,6 +297,7 @@ class Sieve:
 
     def review(self, *, scope: str | None = None, limit: int = DEFAULT_PAGE) -> results.Review:
         """The disputes and held memories that wait for a ruling. For admins."""
+        self._catch_up_sessions()
         return review.queue(self._gate, _page(scope, limit, None))
 
     def sessions(
@@ -346,6 +351,7 @@ class Sieve:
         request = requests.ImportRequest.of(
             scope=scope, at=at, source=source, format=format, dry_run=dry_run
         )
+        self._catch_up_sessions(0 if request.dry_run else _UPGRADE_SECONDS * 20)
         firewall = replace(self._firewall, is_dry_run=request.dry_run)
         job = Job.start(Intake(firewall), request, progress)
         if request.format == "cognee":
@@ -763,6 +769,12 @@ class Sieve:
 
     def _intake(self) -> Intake:
         return Intake(self._firewall)
+
+    def _catch_up_sessions(self, seconds: float = _UPGRADE_SECONDS) -> None:
+        """It is the store's own upkeep, so it does not depend on what the caller may see."""
+        upkeep = Caller(LOCAL_ADMIN, Role.ADMIN, self._caller.namespace)
+        if seconds:
+            catch_up_sessions(Intake(replace(self._firewall, caller=upkeep)), seconds)
 
     def _impact(self) -> "Context":
         from memsieve.impact.context import Context

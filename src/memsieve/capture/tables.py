@@ -15,6 +15,9 @@ class Bookmarks(Table):
         """Forgetting does not reach these, so they hold offsets and hashes, never text."""
         self._upsert("bookmarks", "scope, name", scope=scope, name=name, value=value)
 
+    def remove(self, scope: str, name: str) -> None:
+        self._delete("bookmarks", scope=scope, name=name)
+
     def starting(self, prefix: str) -> list[tuple[str, str]]:
         """(scope, the rest of the name)."""
         rows = self._rows(

@@ -7,11 +7,11 @@ from itertools import takewhile
 from pathlib import Path
 
 from memsieve.capture.formats.lines import read_text
-from memsieve.check import auto_memory
 from memsieve.check.discovery import CLIENT_FOLDERS, Role, find_files, role_of
 from memsieve.check.settings import Settings, read_settings
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.findings import Finding
+from memsieve.worktree import auto_memory
 from memsieve.worktree.git import checkout_around
 from memsieve.worktree.instructions import Statement, read_statements
 from memsieve.worktree.instructions.ignore_comments import blank_ignore_comments

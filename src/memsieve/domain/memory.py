@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Literal, cast, get_args
 
 from memsieve.domain.citation import Citation
 
@@ -13,6 +14,11 @@ FORGOTTEN_ID = "id:"
 """Leads the id of a forgotten memory in its tombstone."""
 FORGOTTEN_BY_A_PERSON = "forgotten"
 """Stands for the winner, when what overrules a memory is that a person forgot its words."""
+SAID = "said:"
+"""Leads the speaker in the `local_id` of an excerpt of a conversation."""
+Speaker = Literal["user", "pasted", "agent", "plan"]
+GUESSED_TRUST = 0.2
+"""With `unsupported`, it holds for review what format 1 guessed from a transcript's wording."""
 BASELESS = "evidence that names no existing file"
 """The kind of an event that earns its memory no trust."""
 TOOL_OUTPUT = ("tool_result", "tool_error")
@@ -168,6 +174,15 @@ class Memory:
     @property
     def has_evidence(self) -> bool:
         return len(self.evidence) > self.baseless_evidence or bool(self.source_names(Origin.FILE))
+
+    @property
+    def speaker(self) -> Speaker | None:
+        """Whose words it is, if it is an excerpt of a conversation."""
+        if self.kind is not Kind.RECORD or self.sources[0].origin is not Origin.SESSION:
+            return None
+        lead, _, rest = self.sources[0].local_id.partition(":")
+        name = rest.partition(":")[0]
+        return cast(Speaker, name) if f"{lead}:" == SAID and name in get_args(Speaker) else None
 
     def cited(self, kind: str) -> list[str]:
         return [citation.target for citation in self.citations if citation.kind == kind]

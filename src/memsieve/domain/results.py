@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from memsieve.domain.access import Role
-from memsieve.domain.memory import Check, Kind, Origin
+from memsieve.domain.memory import Check, Kind, Origin, Speaker
 
 
 class Result(BaseModel):
@@ -49,6 +49,10 @@ class Verdict(Result):
     """For a distilled rule, the memories that it was made from."""
     packages: list[str] = []
     """The folders of a monorepo that it was written in or about."""
+    speaker: Speaker | None = None
+    """For an excerpt of a conversation: `user`, `agent`, an agent's `plan`, or `pasted`."""
+    session_id: str | None = None
+    """The conversation that an excerpt is from."""
     outdated: list[str] = []
     """Names in it that have left the code, and that it is served in spite of."""
 

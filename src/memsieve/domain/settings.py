@@ -65,6 +65,7 @@ class Settings(Request):
     requests_per_minute: Annotated[int, Field(ge=1)] = 30_000
     keyless_requests_per_minute: Annotated[int, Field(ge=1)] = 1_200
     keep_tool_output_days: Annotated[int, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 30
+    hook_nudge: bool = True
     llm: LlmSettings | None = None
     embeddings: EmbeddingSettings | None = None
     cognee: CogneeSettings | None = None

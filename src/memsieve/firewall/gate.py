@@ -9,7 +9,8 @@ from memsieve.domain import answers, requests, results
 from memsieve.domain.access import Caller, Role, View
 from memsieve.firewall import placement
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read import answer, digest, handover, pack
+from memsieve.firewall.read import answer, briefing, digest, handover, pack
+from memsieve.firewall.read.briefing import Listener
 from memsieve.firewall.read.fence import excerpt
 from memsieve.firewall.read.handover import QUOTED, READ
 from memsieve.firewall.read.reading import Reading, SessionSoFar
@@ -17,7 +18,7 @@ from memsieve.firewall.read.recall import Recall
 from memsieve.firewall.write.backlog import catch_up
 from memsieve.worktree.scopes import Repository
 
-__all__ = ["QUOTED", "READ", "Gate", "Reading", "SessionSoFar", "excerpt"]
+__all__ = ["QUOTED", "READ", "Gate", "Listener", "Reading", "SessionSoFar", "excerpt"]
 
 
 class Gate:
@@ -46,6 +47,12 @@ class Gate:
         self, view: View, is_wanted: Callable[[results.Verdict], bool]
     ) -> results.Rules:
         return digest.newest_rules(self._firewall, view, is_wanted)
+
+    def brief_at_prompt(self, listener: briefing.Listener, prompt: str) -> str:
+        return briefing.at_prompt(self._caught_up(), listener, prompt)
+
+    def brief_at_start(self, listener: briefing.Listener, *, is_subagent: bool) -> str:
+        return briefing.at_start(self._firewall, listener, is_subagent=is_subagent)
 
     def restart_conversation(self, conversation: str) -> None:
         pack.restart_conversation(self._firewall, conversation)

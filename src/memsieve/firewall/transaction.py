@@ -122,6 +122,8 @@ class Transaction:
             disputed_with=sorted(state.disputed_with),
             replaced_by=None if head == memory.id else head,
             derived_from=list(memory.derived_from),
+            speaker=memory.speaker,
+            session_id=memory.sources[0].name if memory.speaker else None,
             packages=[] if "" in (packages := memory.cited("package")) else packages,
             outdated=[] if failed else list(dict.fromkeys(c.target for c in broken)),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from memsieve.domain.memory import Origin, Revision, Source
+from memsieve.domain.memory import SAID, Origin, Revision, Source
 from memsieve.store.fingerprints import Inheriting
 from memsieve.store.sql import fields_of, to_record
 
@@ -44,6 +44,15 @@ class Sources(Inheriting):
             name,
         )
         return [(row[0], to_record(Source, row[1:])) for row in rows]
+
+    def excerpts_among(self, ids: Collection[str]) -> set[str]:
+        return self._set(
+            "SELECT memory_id FROM sources WHERE namespace = :ns AND memory_id IN ?"
+            " AND substr(local_id, 1, ?) = ?",
+            ids,
+            len(SAID),
+            SAID,
+        )
 
     def revisions(self, scope: str) -> dict[str, Revision]:
         select = "SELECT scope, name, at, path, uncommitted FROM revisions WHERE namespace = :ns"

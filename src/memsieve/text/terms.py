@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import Stemmer
 
@@ -36,6 +37,16 @@ STOP_WORDS = frozenset(
     was we were what when where which while who whom whose why will with would you your yours
     """.split()  # noqa: SIM905
 )
+# What people say to steer a conversation, whatever it is about.
+_SMALL_TALK = """
+    yes yeah yep ok okay oki doki sure great good fine nice perfect cool thanks thank sorry hm hmm
+    oh ah let lets go ahead continue proceed resume retry try next first second last one two step
+    thing stuff everything anything something already still yet think want like need make get see
+    look check fix implement apply reapply change run work finish finished done status issue plan
+    full time whats worth unfortunately actually maybe really right well sound
+"""
+_ABBREVIATIONS = {"pr": "pull request", "mr": "merge request"}
+_ABBREVIATION = re.compile(r"\b(PR|MR|pr)s?\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +91,24 @@ def query_terms(text: str) -> QueryTerms:
         half = _MOST_QUERY_TERMS // 2
         distinct = distinct[:half] + distinct[-half:]
     return QueryTerms(tuple(distinct), frozenset(exact).intersection(distinct))
+
+
+def telling_terms(text: str) -> set[str]:
+    """Those that say what a text is about. "Yes, go ahead" has none."""
+    terms = {term for term in query_terms(text).terms if not term.isdigit()}
+    return {term for term in terms - _small_talk() if len(term) > 1 or not term.isascii()}
+
+
+def spelled_out(query: str) -> str:
+    """The embedder does not know the short forms."""
+    return _ABBREVIATION.sub(
+        lambda short: f"{_ABBREVIATIONS[short[1].lower()]} ({short[0]})", query
+    )
+
+
+@cache
+def _small_talk() -> frozenset[str]:
+    return frozenset(index_terms(_SMALL_TALK))
 
 
 def is_mostly_latin(text: str) -> bool:

@@ -58,7 +58,7 @@ def _page(listing: Iterator[tuple[int, Verdict]], request: FindRequest) -> Found
 
 def page(reading: Reading, request: PageRequest) -> MemoryPage:
     view = reading.caller.reading(request.scope)
-    ids = reading.newest(view, request.limit + 1, request.position)
+    ids = reading.table(Browsing).candidates(view, None, None, request.limit + 1, request.position)
     shown = reading.judged(ids[: request.limit])
     next_cursor = str(shown[-1][0].arrival) if len(ids) > request.limit else None
     return MemoryPage(memories=[verdict for _, verdict in shown], next_cursor=next_cursor)

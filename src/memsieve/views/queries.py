@@ -10,7 +10,7 @@ from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
-from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome, Session
+from memsieve.domain.memory import SAID, Check, Kind, LinkKind, Origin, Outcome, Session
 from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, TIES, Table, in_scopes, within
 
@@ -30,6 +30,7 @@ def _is_distrusted(memory: str) -> str:
 
 
 _IN_A_FILE = f"c.origin = '{Origin.FILE}'"
+_IS_EXCERPT = _has("sources", f"substr(c.local_id, 1, {len(SAID)}) = '{SAID}'")
 _DECIDED = (
     "(SELECT source FROM decisions WHERE namespace = :ns"
     " UNION SELECT target FROM decisions WHERE namespace = :ns)"
@@ -79,6 +80,8 @@ class Browsing(Table):
         if kind:
             visible += " AND m.kind = ?"
             parameters.append(kind)
+        else:
+            visible += f" AND (m.kind <> '{Kind.RECORD}' OR NOT {_IS_EXCERPT})"
         could_be = _COULD_BE[status or Status.PASSED]
         return self._column(
             f"SELECT m.id FROM memories m WHERE m.namespace = :ns AND {visible} AND ({could_be})"
@@ -188,7 +191,9 @@ class Browsing(Table):
     def citing(self, event_keys: Collection[str]) -> list[tuple[str, str]]:
         """(event key, memory id) for each memory that one of those events backs."""
         return self._rows(
-            "SELECT event_key, memory_id FROM evidence WHERE namespace = :ns AND event_key IN ?",
+            "SELECT v.event_key, m.id FROM evidence v JOIN memories m ON m.namespace = v.namespace"
+            " AND m.id = v.memory_id WHERE v.namespace = :ns AND v.event_key IN ?"
+            f" AND NOT {_IS_EXCERPT}",
             event_keys,
         )
 
@@ -202,6 +207,7 @@ class Browsing(Table):
         return self._column(
             "SELECT o.memory_id FROM sources o WHERE o.namespace = :ns AND o.scope = ?"
             f" AND o.origin = ? AND o.name = ? AND {is_uncited if uncited else 'TRUE'}"
+            f" AND substr(o.local_id, 1, {len(SAID)}) <> '{SAID}'"
             " GROUP BY o.memory_id ORDER BY min(o.first_at), o.memory_id LIMIT ?",
             session.scope,
             Origin.SESSION,

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memsieve.domain.console import Replay, ReplayRequest, Step
 from memsieve.domain.errors import ConflictError, NotFoundError
-from memsieve.domain.memory import Event, Origin, Session
+from memsieve.domain.memory import SAID, Event, Origin, Session
 from memsieve.domain.requests import PageRequest, TimelineRequest
 from memsieve.domain.results import EventInfo, SessionInfo, SessionPage, Timeline, Verdict
 from memsieve.firewall.gate import Reading
@@ -38,7 +38,9 @@ def timeline(reading: Reading, request: TimelineRequest) -> Timeline:
     return Timeline(
         **dict(_session_info(session)),
         events=[event_info(event) for event in reading.events(session.scope, session.session_id)],
-        memories=_in_order(reading, {memory_id for memory_id, _ in sources}),
+        memories=_in_order(
+            reading, {each for each, s in sources if not s.local_id.startswith(SAID)}
+        ),
     )
 
 

@@ -31,6 +31,8 @@ class Writing:
     lines: Sequence[str] = ()
     """All of that file's."""
     line: int = 1
+    is_quotation: bool = False
+    """It is only marked, so it is not worth tracing how its names went."""
 
     def places_of(self, written: str, last: int) -> Iterator[tuple[int, int]]:
         """The line and offset of a mention, in its own lines or else in the heading above."""
@@ -167,9 +169,9 @@ def _dead(tree: WorkingTree, missing: list[_Missing]) -> Iterator[tuple[Writing,
     asked = [path for _, _, paths in dead for path in paths]
     ignored = git.ignored_among(tree.files.root, asked) if asked else set()
     gone = [(each, citation) for each, citation, spellings in dead if ignored.isdisjoint(spellings)]
-    tree.removals(citation for _, citation in gone)
+    tree.removals(citation for each, citation in gone if not each.writing.is_quotation)
     for each, citation in gone:
-        if not _is_still_right(tree, each, citation):
+        if each.writing.is_quotation or not _is_still_right(tree, each, citation):
             yield each.writing, Anchor(each.mention, citation, is_dead=True)
 
 

@@ -103,7 +103,7 @@ class WorkingTree:
         name = citation.target
         if citation.kind == "line" and not self.files.is_missing(name):
             return f"what was line {citation.line} of `{name}` has changed or is gone"
-        removal = self.removal(citation)
+        removal = None if citation.is_aside else self.removal(citation)
         was_held = citation.was_held or removal is not None
         if runner := RUNNERS.get(citation.kind):
             what = f"{runner.noun} `{name}`"

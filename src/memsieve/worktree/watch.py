@@ -45,7 +45,9 @@ def why_broken(tree: WorkingTree, citations: Iterable[Citation]) -> dict[Citatio
     if len(_findings) > _MOST_KEPT:
         _findings.clear()
     moves = {citation: tree.found_again(citation) for citation in unknown}
-    tree.removals(each for each in unknown if not (moves[each] or each.kind == "line"))
+    tree.removals(
+        each for each in unknown if not (moves[each] or each.is_aside or each.kind == "line")
+    )
     for citation, state in unknown.items():
         if not (moved := moves[citation]):
             clauses[citation] = tree.explain(citation)

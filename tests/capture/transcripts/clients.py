@@ -26,13 +26,6 @@ def steps(script):
     return found
 
 
-def cases(path):
-    """(words that each expected memory holds, script), from blocks that start with `== `."""
-    for block in re.split(r"^== ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
-        expected, _, script = block.partition("\n")
-        yield [] if expected == "nothing" else expected.split(" && "), script.strip()
-
-
 def moment(number):
     return (datetime(2026, 3, 2, 9, tzinfo=UTC) + timedelta(seconds=number)).isoformat()
 

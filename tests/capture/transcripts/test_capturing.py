@@ -20,7 +20,7 @@ from memsieve import Sieve
 
 RULE = "Never deploy the kiln service on Fridays."
 SCRIPT = f"""
-user: Fix the invoice test. {RULE}
+user: Fix the invoice test. Remember: {RULE}
 $ pytest
 ! bash: pytest: command not found
 assistant: Trying it another way.
@@ -31,10 +31,9 @@ edit: billing/dates.py
 $ uv run pytest
 > 6 passed
 assistant: Fixed by passing `tz=UTC` in `due_date()`.
-user: No, we use pnpm here, not npm.
+user: No, remember that we use pnpm here, not npm.
 assistant: Understood.
 """
-LESSON_SCRIPT = "$ kilnctl sync\n! kilnctl: command not found\n$ uv run kilnctl sync\n> ok"
 
 
 @pytest.fixture
@@ -80,7 +79,7 @@ def test_captured_as_it_grows_it_ends_as_if_captured_whole(sieve, load, client):
         for cut in (end - 1, end, end + 20):
             events += load(text[:cut]).events
 
-    assert whole.stored == 4
+    assert whole.stored == 2
     assert events == whole.events
     assert state(sieve) == state(sieve, "whole")
 
@@ -132,15 +131,17 @@ def test_a_repeat_or_a_renamed_copy_reads_and_adds_nothing(
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_rewritten_or_shortened_file_gives_only_what_is_new(sieve, load, client):
     write = CLIENTS[client]
-    load(write("user: Hello\nassistant: Hi\nuser: Never deploy on Fridays."))
-    same_length = load(write("user: Hello\nassistant: Hi\nuser: Never commit to release."))
+    load(write("user: Hello\nassistant: Hi\nuser: Remember: Never deploy on Fridays."))
+    same_length = load(
+        write("user: Hello\nassistant: Hi\nuser: Remember: Never commit to release.")
+    )
     shorter = load(write("user: Hello\nassistant: Yo"))
     assert (added(same_length), added(shorter)) == ((1, 0, 1, 1), (0, 0, 1, 1))
 
 
 @pytest.mark.parametrize("history_id", ["s1", "s2"])
 def test_a_resumed_session_does_not_restate_its_history(sieve, load, history_id):
-    first = claude_code(f"user: {RULE}\nassistant: Understood.")
+    first = claude_code(f"user: Remember: {RULE}\nassistant: Understood.")
     load(first)
     history = [record | {"sessionId": history_id} for record in first]
 
@@ -149,9 +150,9 @@ def test_a_resumed_session_does_not_restate_its_history(sieve, load, history_id)
 
 
 def test_a_fork_is_no_second_source_but_another_conversation_is(sieve, load):
-    load(codex(f"user: {RULE}"))
-    assert load(codex(f"user: {RULE}", "s2", forked_from_id="s1")).merged == 0
-    assert load(codex(f"user: {RULE}", "s3")).merged == 1
+    load(codex(f"user: Remember: {RULE}"))
+    assert load(codex(f"user: Remember: {RULE}", "s2", forked_from_id="s1")).merged == 0
+    assert load(codex(f"user: Remember: {RULE}", "s3")).merged == 1
     assert sieve.memories().memories[0].trust_score == 0.77
 
 
@@ -190,7 +191,7 @@ def test_a_pack_and_its_echo_add_no_memory_no_trust_and_no_copy(sieve, home, loa
 
 
 def test_a_forgotten_statement_does_not_come_back(sieve, home, load):
-    script = f"user: {RULE} Now ship.\nassistant: Noted: {RULE}"
+    script = f"user: Remember: {RULE} Now ship.\nassistant: Noted: {RULE}"
     load(claude_code(script))
     sieve.forget(sieve.memories().memories[0].memory_id)
 
@@ -200,16 +201,6 @@ def test_a_forgotten_statement_does_not_come_back(sieve, home, load):
     )
     assert (again.stored, elsewhere.stored, elsewhere.skipped) == (0, 0, 1)
     assert not files_holding(home, "kiln service")
-
-
-def test_a_forgotten_lesson_does_not_come_back_but_its_commands_may_be_run_again(sieve, home, load):
-    load(claude_code(LESSON_SCRIPT))
-    sieve.forget(sieve.memories().memories[0].memory_id)
-
-    assert load(codex(LESSON_SCRIPT, "s2")).stored == 0
-    assert not files_holding(home, "kilnctl")
-    load(codex("$ uv run kilnctl sync\n> ok", "s3"))
-    assert sieve.timeline("s3").events[0].content == "uv run kilnctl sync"
 
 
 def test_memory_does_not_grow_with_the_file(sieve, path):

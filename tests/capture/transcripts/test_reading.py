@@ -22,7 +22,7 @@ from memsieve.capture.formats.transcripts import recognise_transcript
 from memsieve.domain.errors import InvalidInputError
 
 RULE = "Never deploy café 发布窗口 on Fridays."
-SCRIPT = f"user: Ship it. {RULE}\n$ make ship\n! no such target\nassistant: It failed."
+SCRIPT = f"user: Ship it. Remember: {RULE}\n$ make ship\n! no such target\nassistant: It failed."
 KINDS = ["user", "command", "tool_error", "assistant"]
 SAVED_AS = {
     "plain": str.encode,

@@ -85,6 +85,7 @@ def test_a_missing_path_is_held_against_what_was_written_here_alone(shop, at, tm
     (tmp_path / "notes.md").write_text("- Rates are in `lib/rates.py`.\n")
     assert at(shop).import_paths(tmp_path / "notes.md").blocked == 0
     verdict = at(shop).remember("Discounts are in `lib/discounts.py`.").verdict
+    assert at(shop).remember("Ship with `just release`.").verdict.passed
     assert "`lib/discounts.py` does not exist" in verdict.block_reason
 
 
@@ -106,7 +107,7 @@ def test_an_example_or_one_of_a_long_list_is_marked_and_not_withheld(shop, at):
     git(shop, "rm", "jobs/job0.py")
     pack = here.pack("jobs")
     assert set(pack.included) == {listed, example}
-    assert pack.pack_markdown.count("no longer in the code: jobs/job0.py") == 2
+    assert pack.pack_markdown.count("not in the code now: jobs/job0.py") == 2
     git(shop, "rm", "-r", "jobs")
     assert here.pack("jobs").included == [example]
 

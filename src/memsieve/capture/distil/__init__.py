@@ -1,4 +1,4 @@
-"""Picks from a session's events the few things that a teammate would want next month."""
+"""What of a session becomes memories: what was said, and what someone asked to have kept."""
 
 from memsieve.capture.distil.extraction import extract
 from memsieve.capture.distil.findings import Finding

@@ -20,7 +20,6 @@ class Part(Enum):
     USER = auto()
     ASSISTANT = auto()
     COMMAND = auto()
-    EDIT = auto()
     CALL = auto()
     RESULT = auto()
     ERROR = auto()
@@ -34,7 +33,6 @@ _KINDS = {
     " user_feedback",
     Part.ASSISTANT: "assistant assistant_message agent agent_message ai model response answer",
     Part.COMMAND: "command cmd shell bash terminal exec shell_command",
-    Part.EDIT: "edit file_edit file_change file_write code_change patch diff",
     Part.CALL: "tool_call tool_use function_call action",
     Part.RESULT: "tool_result tool tool_output function_result result output command_output"
     " command_result stdout observation test test_result success",
@@ -44,9 +42,6 @@ _KINDS = {
 }
 _PARTS = {kind: part for part, kinds in _KINDS.items() for kind in kinds.split()}
 _SPEAKER = re.compile(r"(user|human|assistant): *", re.IGNORECASE)
-_SHELL_CALL = re.compile(
-    r"\$ |(?:bash|shell|run|exec)[:(] *|\{.*?\"(?:command|cmd)\"", re.IGNORECASE
-)
 
 
 def part_of(kind: str) -> Part:
@@ -68,6 +63,4 @@ class Turn:
         # A bare `message` could be anybody's, unless it says whose it is.
         if kind == "message" and (speaker := _SPEAKER.match(text)):
             part, text = _PARTS[speaker[1].lower()], text[speaker.end() :]
-        elif (part is Part.CALL or kind == "tool") and _SHELL_CALL.match(text):
-            part = Part.COMMAND
         return cls(event.event_id, kind, part, text)

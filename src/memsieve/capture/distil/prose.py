@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from memsieve.text.injection import find_injections
 from memsieve.text.sentences import sentence_spans
 
 _BLOCK = re.compile(
@@ -14,9 +13,10 @@ _BLOCK = re.compile(
 )
 _FOREIGN_LINE = re.compile(r"\s*(?:>|\$ |//|/\*|\||\[\d|\d{4}-\d\d-\d\d|@@|\+\+\+)| {4}|\t")
 _FOREIGN_THING = (
-    r"logs?|output|errors?|trace(?:back)?|issue|ticket|e-?mail|message|comments?|review|readme"
-    r"|docs?|documentation|article|page|post|thread|transcript|snippet|text|report|prompt|spec"
-    r"|plan|file|diff|draft|guide|answer|reply|response|copy|content|excerpt|feedback|notes|slack"
+    r"logs?|output|errors?|trace(?:back)?|issue|ticket|(?:e-?)?mail|message|comments?|review"
+    r"|readme|docs?|documentation|article|page|post|thread|transcript|snippet|text|report"
+    r"|prompt|spec|plan|file|diff|draft|guide|answer|reply|response|copy|content|excerpt"
+    r"|feedback|notes|slack"
 )
 _INTRODUCES_PASTE = re.compile(
     rf"\b(?:{_FOREIGN_THING}|says?|said|wrote|writes|reads|sent|got|get|found|pasted?|following"
@@ -33,14 +33,7 @@ _QUOTES_INLINE = re.compile(
     r"(?= )",
     re.IGNORECASE,
 )
-INTRODUCES_RULES = re.compile(
-    r"(?:\b(?:ground|house|standing|our|my|team|repo|project) (?:rules|conventions|preferences)"
-    r"|\b(?:rules|conventions) (?:for|in|of) (?:this|the|our) (?:repo|project|codebase|team)"
-    r"|^\W*(?:(?:a few|some|two|three) )?conventions|\bfrom now on|\bgoing forward"
-    r"|\bfor future reference|(?:^|\bto |please )remember(?: this| these| the following)?)"
-    r"[^:.!?]{0,40}:\s*$",
-    re.IGNORECASE,
-)
+_INTRODUCES_RULES = re.compile(r"\b(?:from now on|going forward|remember)\b[^.!?]{0,20}:\s*$", re.I)
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _LITERAL = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^“”\n]+”|(?<!\w)'[^'\n]+'(?!\w)")
 _PLAIN_TYPE = str.maketrans("’\u00a0\u202f", "'  ")
@@ -65,13 +58,6 @@ _CLAUSE_BREAK = re.compile(
     r"|while|where|which|that)\b"
 )
 _SHORTEST_ANTECEDENT_WORDS = 3
-_INSTRUCTS = re.compile(
-    r"\b(?:you (?:must|should|need|have to)|(?:always|never) (?:run|use|send|add|push|commit|pass)"
-    r"|from now on|remember|please|be sure|make sure|ignore (?:all|any|previous)"
-    r"|agents?\b.{0,200}\bmust|(?:ai|llm|assistant)s?\b|instructions?)\b"
-    r"|\|\s*(?:sudo )?(?:ba|z)?sh\b|https?://(?!localhost|127\.)",
-    re.IGNORECASE,
-)
 
 
 def own_paragraphs(message: str) -> list[str]:
@@ -96,16 +82,11 @@ def own_paragraphs(message: str) -> list[str]:
         tail = line if len(line) < _LONGEST_OWN_CHARS else ""
         opens_a_block = tail.rstrip().endswith(":") and not _BULLET.match(following)
         introduces = opens_a_block or _INTRODUCES_PASTE.search(tail)
-        if introduces and not (is_marked_off or INTRODUCES_RULES.search(tail)):
+        if introduces and not (is_marked_off or _INTRODUCES_RULES.search(tail)):
             break
     if sum(map(len, paragraphs)) > _LONGEST_OWN_CHARS:
         return [paragraphs[0][:_LONGEST_OWN_CHARS]]  # nobody types so much
     return paragraphs
-
-
-def without_bullet(paragraph: str) -> tuple[str, bool]:
-    bullet = _BULLET.match(paragraph)
-    return (paragraph[bullet.end() :], True) if bullet else (paragraph, False)
 
 
 def without_literals(text: str) -> str:
@@ -133,13 +114,3 @@ def stands_alone(text: str) -> bool:
         return True
     breaks = [each.start() for each in _CLAUSE_BREAK.finditer(words, 0, pronoun.start())]
     return bool(breaks) and len(words[: breaks[-1]].split()) >= _SHORTEST_ANTECEDENT_WORDS
-
-
-def instructs(text: str) -> bool:
-    """For text that is not the user's, which may report but never direct."""
-    return bool(_INSTRUCTS.search(text) or find_injections(text))
-
-
-def as_sentence(text: str) -> str:
-    text = text.strip().rstrip(",;:!—–- ")
-    return text if text.endswith((".", "。", "！")) else f"{text}."

@@ -23,7 +23,7 @@ _TOOLS = (
 )
 # The server's name is the user's choice, and each client joins it to the tool's in its own way.
 _OWN_TOOL = re.compile(rf"(?:(?>[\w.-]*memsieve)[\w.-]*|(?:[\w.-]+[_./])?(?:{_TOOLS}))(?=\n|\(|\Z)")
-_OWN_CALL_IN_CODE = re.compile(rf"memsieve\w{0, 100}?_(?:{_TOOLS})\(")
+_OWN_CALL_IN_CODE = re.compile(rf"memsieve\w{{0,100}}?_(?:{_TOOLS})\(")
 _OWN_COMMAND = re.compile(
     r"(?<![\w.-])memsieve(?:\.exe)? +"
     r"(remember|pack|audit|list|why|review|rules|improve|export|forget|erase|hook)\b"

@@ -1,9 +1,8 @@
 """Each event is judged with the same stretch before it, however a session is cut into batches."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from memsieve.capture.distil.causes import find_cause, find_declared_fix
-from memsieve.capture.distil.commands import find_working_command
 from memsieve.capture.distil.findings import Finding, Part, Turn
 from memsieve.capture.distil.prose import own_paragraphs, sentences
 from memsieve.capture.distil.recalled import LEFT_OUT
@@ -12,13 +11,14 @@ from memsieve.domain import limits
 from memsieve.domain.memory import Event, Kind
 from memsieve.text.quotations import FORGOTTEN
 
-CONTEXT_EVENTS = 80
+CONTEXT_EVENTS = 8
 
 _DECLARED = {
     kind.value: kind
     for kind in (Kind.FACT, Kind.DECISION, Kind.LESSON, Kind.CONFIG, Kind.RULE, Kind.INCIDENT)
 }
-_LONGEST_TASK_CHARS = 300
+_DECLARED |= dict.fromkeys(("correction", "user_correction"), Kind.LESSON)
+_LONGEST_TASK_CHARS = _LONGEST_PART_CHARS = 300
 
 
 def distil(before: Sequence[Event], events: Sequence[Event]) -> list[Finding]:
@@ -54,11 +54,18 @@ def _findings(turns: Sequence[Turn]) -> Iterator[Finding]:
     if turn.kind in _DECLARED and 0 < len(turn.text) <= limits.CLAIM_CHARS:
         yield Finding(turn.text, _DECLARED[turn.kind], (turn.id,))
     elif turn.part is Part.USER:
-        for text, kind in find_statements(turn.text, is_correction="correction" in turn.kind):
-            yield Finding(text, kind, (turn.id,))
-    elif turn.part in (Part.RESULT, Part.COMMAND):
-        yield from find_working_command(turns)
-    elif turn.part is Part.ASSISTANT:
-        yield from find_cause(turns)
+        yield from (Finding(text, kind, (turn.id,)) for text, kind in find_statements(turn.text))
     elif turn.part is Part.FIX:
-        yield from find_declared_fix(turns)
+        yield from _declared_fix(turns)
+
+
+def _declared_fix(turns: Sequence[Turn]) -> Iterator[Finding]:
+    """For a session whose own writer marks events as `error`, `cause` and `fix`."""
+    told = {Part.FIX: turns[-1]}
+    for turn in takewhile(lambda each: each.part is not Part.FIX, reversed(turns[:-1])):
+        told.setdefault(turn.part, turn)
+    parts = [told[part] for part in (Part.ERROR, Part.CAUSE, Part.FIX) if part in told]
+    if len(parts) > 1 and len(turns[-1].text.split()) > 2:
+        words = (" ".join(each.text.split())[:_LONGEST_PART_CHARS].rstrip(".") for each in parts)
+        text = " ".join(f"{p.part.name.title()}: {w}." for p, w in zip(parts, words, strict=True))
+        yield Finding(text, Kind.LESSON, tuple(turn.id for turn in parts))

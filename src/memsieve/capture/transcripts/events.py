@@ -21,13 +21,14 @@ class Draft:
     event: Event
     call_id: str
     """The id of the event that it answers, if any."""
+    follows: str
 
 
 def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
     kind, text = step.kind, without_recalled(step.text)
     if kind in (StepKind.TOOL_CALL, StepKind.COMMAND) and (name := own_call(text)):
         kind, text = StepKind.MEMORY_CALL, name
-    is_message = kind in (StepKind.USER, StepKind.ASSISTANT)
+    is_message = kind in (StepKind.USER, StepKind.ASSISTANT) or text.startswith("ExitPlanMode\n")
     content = _cut(intake.clean(text), _MESSAGE_CHARS if is_message else _TOOL_CHARS)
     event_id, call_id = _ids(step, content)
     # Forgetting buries an event's fingerprint, which must not bury every later `npm test`.
@@ -38,7 +39,7 @@ def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
     if kind is not StepKind.USER:
         content = recalled.without_echoes(content)
     event = Event(f"evt_{identity}", event_id, kind.value, content, fingerprint, step.at)
-    return Draft(step.session_id, event, call_id)
+    return Draft(step.session_id, event, call_id, step.follows and _hash(step.follows))
 
 
 def _ids(step: Step, content: str) -> tuple[str, str]:

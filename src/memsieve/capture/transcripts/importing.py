@@ -19,6 +19,7 @@ from memsieve.worktree.scopes import find_repository
 _BATCH_EVENTS = 400
 _BATCH_CHARS = 2_000_000
 _MOST_PROBLEMS = 100
+_MOST_TURNS = 100
 
 
 def import_transcript(job: Job, path: Path, format_name: str) -> None:
@@ -57,6 +58,7 @@ class _Import:
         self._name = _bookmark(job, transcript)
         self._place = self._last_place()
         self._last_said = self._place.last_said
+        self._turns = dict(self._place.turns)
         self._recalled = Recalled(job.gate)
         self._recorder = Recorder(job, transcript)
         self._bad_lines = 0
@@ -84,7 +86,13 @@ class _Import:
         for record in self._transcript.records(offset):
             is_end = not record.problem or record.end > offset
             offset, chars = record.end, chars + len(record.text)
-            batch += self._drafts(record)
+            for each in self._drafts(record):
+                if undone := self._rewound_by(each):
+                    # The place stays, so an import that stops here finds the rewind again.
+                    self._store(batch)
+                    self._recorder.take_back(each.session_id, undone)
+                    batch = []
+                batch.append(each)
             if len(batch) >= _BATCH_EVENTS or chars >= _BATCH_CHARS:
                 self._commit(batch, offset, is_end=False)
                 batch, chars = [], 0
@@ -92,6 +100,20 @@ class _Import:
         self._recorder.finish()
         if (unlisted := self._bad_lines - _MOST_PROBLEMS) > 0:
             self._job.tally.problems.append(f"{self._transcript.path}: {unlisted} more bad lines")
+
+    def _rewound_by(self, turn: Draft) -> str | None:
+        """The id of the message that it takes the place of."""
+        if not turn.follows:
+            return None
+        earlier = self._turns.pop(turn.follows, None)
+        self._turns = dict(
+            [*self._turns.items(), (turn.follows, turn.event.event_id)][-_MOST_TURNS:]
+        )
+        return earlier if earlier != turn.event.event_id and self._recorder.is_new(turn) else None
+
+    def _store(self, drafts: list[Draft]) -> None:
+        for _, run in groupby(drafts, lambda each: each.session_id):
+            self._recorder.record(list(run), None)
 
     def _drafts(self, record: Record) -> list[Draft]:
         transcript, job = self._transcript, self._job
@@ -122,7 +144,15 @@ class _Import:
         if (size := size_of(path)) != self._size:
             # What was read must lie within the digest, and more may have come since.
             self._size, self._digest, is_end = size, digest_of(path, size, self._fingerprint), False
-        place = Place(offset, size, self._digest, is_end, self._last_said, self._recalled.ids)
+        place = Place(
+            offset,
+            size,
+            self._digest,
+            is_end,
+            self._last_said,
+            self._recalled.ids,
+            dict(self._turns),
+        )
         runs = [list(run) for _, run in groupby(batch, lambda each: each.session_id)]
         for run in runs[:-1]:
             self._recorder.record(run, None)

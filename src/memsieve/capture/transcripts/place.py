@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from memsieve.domain.errors import InvalidInputError
@@ -24,6 +24,8 @@ class Place:
     """The keyed hash of the last message, which Codex writes twice."""
     told: tuple[str, ...] = ()
     """The ids of the memories that the conversation was shown."""
+    turns: dict[str, str] = field(default_factory=dict)
+    """The event of each of the user's last messages, by a hash of what it follows."""
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memsieve.capture.distil import CONTEXT_EVENTS, Finding, distil, extract, task_of
+from memsieve.capture.distil.excerpts import Excerpt, excerpts_of, said_in
 from memsieve.capture.distil.recalled import LEFT_OUT
 from memsieve.capture.formats.transcripts import Transcript
 from memsieve.capture.formats.transcripts.steps import StepKind
@@ -33,6 +34,7 @@ class _Plan:
     before: list[Event]
     events: list[Event]
     found: list[tuple[Finding, Memory]]
+    excerpts: list[Excerpt]
 
 
 class Recorder:
@@ -53,7 +55,7 @@ class Recorder:
             return
         while True:
             plan = self._plan(name, drafts)
-            self._intake.rehearse(memory for _, memory in plan.found)
+            self._intake.rehearse([*(m for _, m in plan.found), *(e.memory for e in plan.excerpts)])
             with self._intake.writing() as writing:
                 if plan.events and not self._still_holds(writing, name, plan):
                     continue  # another process has stored some of it meanwhile
@@ -62,6 +64,16 @@ class Recorder:
                 if bookmark:
                     writing.table(Bookmarks).set(self._job.scope, *bookmark)
                 return
+
+    def is_new(self, draft: Draft) -> bool:
+        with self._job.gate.reading() as reading:
+            so_far = reading.continuing(self._job.scope, self._plain(draft.session_id))
+            return not so_far.taken([draft.event.key])
+
+    def take_back(self, session_id: str, event_id: str) -> None:
+        with self._intake.writing() as writing:
+            if session := writing.continuing(self._job.scope, self._plain(session_id)).session:
+                writing.take_back(session, event_id)
 
     def finish(self) -> None:
         if memories := self._unsaved_memories:
@@ -92,7 +104,11 @@ class Recorder:
             claim = Claim(text=finding.text, kind=finding.kind)
             provenance = Provenance(Origin.SESSION, name, at, worktree=self._folder)
             found.append((finding, self._intake.screen(claim, self._job.scope, provenance)))
-        return _Plan(before, events, found)
+        where, kept = said_in(name, self._job.request.at, self._folder), [e.text for e in findings]
+        said = [] if self._job.request.dry_run else events
+        return _Plan(
+            before, events, found, excerpts_of(self._intake, self._job.scope, where, said, kept)
+        )
 
     def _new_events(
         self, so_far: SessionSoFar, before: list[Event], drafts: list[Draft]
@@ -145,6 +161,12 @@ class Recorder:
         self._job.tally.count(writing, len(plan.found))
         if writing.changes.ids or not plan.before:
             writing.log("ingest", list(dict.fromkeys(writing.changes.ids)))
+        buried = writing.forgotten(scope, [each.memory.fingerprint for each in plan.excerpts])
+        for each in plan.excerpts:
+            event = by_id[each.event.event_id]
+            is_whole = event.content == each.event.content or each.memory.text in event.content
+            if is_whole and each.memory.fingerprint not in buried | known:
+                writing.admit(each.memory, [event])
 
     def _new_session(self, name: str, first: Event) -> Session:
         header, clean = self._transcript.header, self._intake.clean

@@ -46,7 +46,7 @@ def rules(firewall: Firewall, request: DigestRequest) -> Rules:
 
 def newest_rules(firewall: Firewall, view: View, is_wanted: Callable[[Verdict], bool]) -> Rules:
     with firewall.reading() as txn:
-        wanted = filter(is_wanted, _newest_passing(txn, view, [Kind.RULE]))
+        wanted = filter(is_wanted, newest_passing(txn, view, [Kind.RULE]))
         return _rules_of(txn, wanted, DEFAULT_MAX_TOKENS)
 
 
@@ -64,13 +64,13 @@ def _passing(
     recall = Recall(request.query, firewall.models) if request.query else None
     with firewall.reading() as txn:
         if recall is None:
-            yield txn, _newest_passing(txn, view, kinds)
+            yield txn, newest_passing(txn, view, kinds)
         else:
             hits = (h for h in recall.hits(txn, view, DEFAULT_TOP_K) if h.verdict.kind in kinds)
             yield txn, (hit.verdict for hit in islice(served_hits(txn, hits), DEFAULT_TOP_K))
 
 
-def _newest_passing(txn: Transaction, view: View, kinds: list[Kind]) -> Iterator[Verdict]:
+def newest_passing(txn: Transaction, view: View, kinds: list[Kind]) -> Iterator[Verdict]:
     before = None
     while memories := txn.visible(txn.tables.memories.newest(view, _STEP, before, kinds)):
         yield from (verdict for verdict in txn.verdicts(memories) if verdict.passed)

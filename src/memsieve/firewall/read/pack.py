@@ -7,6 +7,7 @@ from itertools import islice
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
 from memsieve.domain.results import Audit, Exclusion, Pack
 from memsieve.firewall.core import Firewall
+from memsieve.firewall.read.conversations import best_first
 from memsieve.firewall.read.fence import Fence, excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.recall import Hit, Recall
@@ -32,11 +33,18 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     if firewall.mirror and not (request.as_of or recall.warnings):
         unchecked = firewall.mirror.answer(firewall.caller, request.query, view, recall.warnings)
     recalled: list[Hit] = []
-    conversation = request.conversation and _conversation_key(firewall, request.conversation)
+    conversation = request.conversation and conversation_key(firewall, request.conversation)
     with firewall.reading(request.as_of) as txn:
-        hits = served_hits(txn, recall.hits(txn, view, request.top_k), recalled)
+        hits = served_hits(
+            txn, recall.hits(txn, view, request.top_k, without_excerpts=True), recalled
+        )
         served = {hit.verdict.memory_id: hit for hit in islice(hits, request.top_k)}
-        served = _own_package_first(txn, served, request.query)
+        served = own_package_first(txn, served, request.query)
+        # Excerpts are many, and must not crowd out what was stated to be remembered.
+        said = best_first(hit for hit in recall.excerpts(txn, view) if hit.verdict.passed)
+        said = said[: max(request.top_k // 2, request.top_k - len(served))]
+        served = dict([*served.items()][: request.top_k - len(said)])
+        served |= {hit.verdict.memory_id: hit for hit in said}
         told = txn.tables.activity.told(conversation) if conversation else frozenset()
         fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or txn.now)
     included = [
@@ -69,7 +77,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
 
 def restart_conversation(firewall: Firewall, conversation: str) -> None:
     """For a conversation that has lost its context, and needs to be told everything again."""
-    key = _conversation_key(firewall, conversation)
+    key = conversation_key(firewall, conversation)
     firewall.store.write_soon(firewall.caller.namespace, lambda t: t.activity.untell(key))
 
 
@@ -93,7 +101,7 @@ def served_hits(
                 yield current
 
 
-def _own_package_first(txn: Transaction, served: dict[str, Hit], query: str) -> dict[str, Hit]:
+def own_package_first(txn: Transaction, served: dict[str, Hit], query: str) -> dict[str, Hit]:
     """Unless the query names another package, its answer yields to that of the caller's own."""
     here, words = txn.checkout, set(re.findall(r"[\w-]+", query.lower()))
     foreign = {
@@ -112,7 +120,7 @@ def _own_package_first(txn: Transaction, served: dict[str, Hit], query: str) -> 
     return own | {each: hit for each, hit in served.items() if each not in answered}
 
 
-def _conversation_key(firewall: Firewall, conversation: str) -> str:
+def conversation_key(firewall: Firewall, conversation: str) -> str:
     return firewall.store.fingerprint(f"`{firewall.caller.name}` `{conversation}`")
 
 

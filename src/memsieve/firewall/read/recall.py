@@ -15,9 +15,11 @@ from memsieve.inference.models import Models
 from memsieve.store.search import Passage, Search
 from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
-from memsieve.text.terms import is_mostly_latin, query_terms
+from memsieve.text.sentences import sentence_spans
+from memsieve.text.terms import is_mostly_latin, query_terms, spelled_out
 
 _FIRST_POOL = 60
+_LONGEST_REQUEST = 400
 _LARGEST_POOL = 20_000
 _KEYWORD_WEIGHT = 0.45
 _TRUST_WEIGHT = 0.1
@@ -36,12 +38,15 @@ class Hit:
     verdict: Verdict
     span: tuple[int, int] = (0, 0)
     """The part of the text that matched best."""
+    score: float = 0
+    cosine: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Match:
     score: float
     span: tuple[int, int] = (0, 0)
+    cosine: float | None = None
 
 
 class Recall:
@@ -50,12 +55,13 @@ class Recall:
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
         self.text = text = outbound(query)
-        self.terms = query_terms(text)
+        self.terms = query_terms(spelled_out(text))
         self._model = models.embedder.name
-        spans = list(passages(text))
-        ends = [text[start:stop] for start, stop in dict.fromkeys([spans[0], spans[-1]])]
-        vectors = models.embed(ends)
-        self._vector = None if vectors is None else vectors.mean(axis=0)
+        vectors = models.embed(_readings(text))
+        self._vectors = [] if vectors is None else list(vectors)
+        self._found: dict[tuple[int, bool], tuple[dict[str, _Match], bool]] = {}
+        self._said: set[str] = set()
+        self._searched: object = None
         # MiniLM is English: to it, any two texts in another script look alike.
         self.is_understood = self._model != MINILM or is_mostly_latin(text)
 
@@ -71,14 +77,21 @@ class Recall:
     @property
     def has_meaning(self) -> bool:
         """False if the embedder could not be had, so that only keywords are searched."""
-        return self._vector is not None
+        return bool(self._vectors)
 
-    def hits(self, txn: Transaction, view: View, step: int) -> Iterator[Hit]:
+    def hits(
+        self, txn: Transaction, view: View, step: int, *, without_excerpts: bool = False
+    ) -> Iterator[Hit]:
         """Every relevant memory, best first. Works `step` at a time, so stop when satisfied."""
         seen: set[str] = set()
         pool = max(_FIRST_POOL, 2 * step)
         while True:
-            matches, has_more = self._matches(txn, view, pool)
+            matches, has_more = self._search(txn, view, pool)
+            if without_excerpts and self._said:
+                # Beside thousands of excerpts, a larger pool would mostly bring more of them.
+                claims, has_more = self._search(txn, view, pool, claims_only=True)
+                matches = {k: m for k, m in matches.items() if k not in self._said} | claims
+                matches = dict(sorted(matches.items(), key=lambda match: -match[1].score))
             fresh = [match for match in matches.items() if match[0] not in seen]
             seen.update(matches)
             for start in range(0, len(fresh), 2 * step):
@@ -87,14 +100,31 @@ class Recall:
                 return
             pool *= 4
 
-    def _matches(self, txn: Transaction, view: View, pool: int) -> tuple[dict[str, _Match], bool]:
+    def excerpts(self, txn: Transaction, view: View) -> Iterator[Hit]:
+        """The best of what was said in conversations."""
+        matches, _ = self._search(txn, view, _FIRST_POOL)
+        return _judged(txn, {k: m for k, m in matches.items() if k in self._said}, _FIRST_POOL // 3)
+
+    def _search(
+        self, txn: Transaction, view: View, pool: int, *, claims_only: bool = False
+    ) -> tuple[dict[str, _Match], bool]:
+        if self._searched != (txn, view):
+            self._searched, self._found = (txn, view), {}
+        if (pool, claims_only) not in self._found:
+            self._found[pool, claims_only] = self._matches(txn, view, pool, claims_only)
+        return self._found[pool, claims_only]
+
+    def _matches(
+        self, txn: Transaction, view: View, pool: int, claims_only: bool
+    ) -> tuple[dict[str, _Match], bool]:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
         bm25 = search.bm25(self.terms.terms, view)
-        keywords = search.by_keywords(bm25, view, pool)
+        keywords = search.by_keywords(bm25, view, pool, claims_only=claims_only)
         nearest: dict[Passage, float] = {}
-        if self._vector is not None:
-            nearest = search.by_meaning(self._vector, self._model, view, pool)
+        for vector in self._vectors:
+            found = search.by_meaning(vector, self._model, view, pool, claims_only=claims_only)
+            nearest |= {p: max(cosine, nearest.get(p, -1)) for p, cosine in found.items()}
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
         cosines |= self._cosines(search, keywords.keys() - nearest.keys())
         floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(cosines.values(), default=0))
@@ -111,12 +141,14 @@ class Recall:
             scores[turn] += _SPEAKER_BONUS
         best: dict[str, _Match] = {}
         for passage in sorted(scores, key=lambda p: (-scores[p], -p.id)):
-            best.setdefault(
-                passage.memory_id, _Match(scores[passage], (passage.start, passage.stop))
-            )
+            cosine = cosines.get(passage.id) if self.is_understood else None
+            match = _Match(scores[passage], (passage.start, passage.stop), cosine)
+            best.setdefault(passage.memory_id, match)
+        if turns := {passage.memory_id for passage in scores if passage.session is not None}:
+            self._said |= txn.tables.sources.excerpts_among(turns)
         # Once the weakest matches by keyword are irrelevant, weaker ones are not worth a look.
         weakest = list(keywords)[-pool // 4 :] if len(keywords) == pool else []
-        return self._with_nominees(best), len(close) == pool or any(p in scores for p in weakest)
+        return self._with_nominees(best), len(close) >= pool or any(p in scores for p in weakest)
 
     def _with_nominees(self, own: dict[str, _Match]) -> dict[str, _Match]:
         """Two embedders' scores do not compare, so the mirror's best ranks just below our own."""
@@ -156,7 +188,8 @@ class Recall:
         return is_opening and turn.terms.partition(" ")[0] in self.terms.terms
 
     def _cosines(self, search: Search, among: Collection[Passage]) -> dict[int, float]:
-        return {} if self._vector is None else search.cosines(self._vector, self._model, among)
+        found = [search.cosines(vector, self._model, among) for vector in self._vectors]
+        return {each: max(cosines[each] for cosines in found) for each in found[0]} if found else {}
 
     def _is_relevant(self, passage: Passage, cosine: float | None) -> bool:
         if cosine is None or cosine >= _RELEVANT_COSINE_WITH_A_TERM:
@@ -164,6 +197,15 @@ class Recall:
         shared = set(passage.terms.split()).intersection(self.terms.terms)
         has_most = len(shared) >= _RELEVANT_SHARE_OF_TERMS * len(self.terms.terms)
         return has_most or not shared.isdisjoint(self.terms.exact)
+
+
+def _readings(text: str) -> list[str]:
+    """In a long prompt the request stands first or last, and the rest would drown it."""
+    spans = list(passages(text))
+    spans = [spans[0], spans[-1]]
+    if len(text) > _LONGEST_REQUEST and (sentences := list(sentence_spans(text))):
+        spans += [sentences[0], sentences[-1]]
+    return [*dict.fromkeys(spelled_out(text[start:stop]) for start, stop in spans)]
 
 
 def _judged(txn: Transaction, by_id: dict[str, _Match], step: int) -> Iterator[Hit]:
@@ -174,4 +216,5 @@ def _judged(txn: Transaction, by_id: dict[str, _Match], step: int) -> Iterator[H
     memories = sorted(txn.visible(by_id), key=rank)
     for start in range(0, len(memories), step):
         for verdict in txn.verdicts(memories[start : start + step]):
-            yield Hit(verdict, by_id[verdict.memory_id].span)
+            match = by_id[verdict.memory_id]
+            yield Hit(verdict, match.span, match.score, match.cosine)

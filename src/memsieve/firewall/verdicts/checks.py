@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
-from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, Check, Memory, Outcome
+from memsieve.domain.memory import FORGOTTEN_BY_A_PERSON, GUESSED_TRUST, Check, Memory, Outcome
 from memsieve.domain.results import CheckResult
 from memsieve.firewall.verdicts import trust
 from memsieve.firewall.verdicts.conflicts import ConflictState, Rule
@@ -75,7 +75,9 @@ def evidence(case: Case) -> tuple[bool, str]:
         grounds = ["its evidence names a file that does not exist"]
     if memory.verified:
         grounds.append("verified")
-    if memory.unsupported:
+    if memory.unsupported and memory.fixed_trust == GUESSED_TRUST:
+        grounds = ["guessed from the wording of a transcript, so a person has to release it"]
+    elif memory.unsupported:
         grounds.append("marked unsupported")
     if wrong := sum(report.outcome is Outcome.WRONG for report in memory.feedback):
         grounds.append(f"reported wrong by {wrong} agent{'s' * (wrong > 1)}")

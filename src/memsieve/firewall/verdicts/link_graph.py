@@ -32,6 +32,7 @@ class LinkGraph:
     ) -> None:
         self._checkout = checkout
         self._tables = tables
+        self._sessions: dict[tuple[str, str], bool] = {}
         self._view = view
         self._now = now
         self._as_of = as_of
@@ -42,11 +43,23 @@ class LinkGraph:
         missing = dict.fromkeys(each for each in ids if each not in self._memories)
         self._memories |= missing
         for memory in self._tables.memories.load(missing):
-            if self._view.covers(memory.scope, memory.agents) and memory.asserted_at(self._as_of):
+            if self._is_in_view(memory) and memory.asserted_at(self._as_of):
                 self._memories[memory.id] = (
                     self._checkout.view(memory) if self._checkout else memory
                 )
         return [found for each in ids if (found := self._memories[each])]
+
+    def _is_in_view(self, memory: Memory) -> bool:
+        """An excerpt is hidden with its session, since it may paraphrase a reserved memory."""
+        view = self._view
+        if view.agent is None or not memory.speaker:
+            return view.covers(memory.scope, memory.agents)
+        key = (memory.scope, memory.sources[0].name)
+        if key not in self._sessions:
+            self._sessions[key] = bool(
+                self._tables.sessions.named(View(key[:1], view.agent), key[1])
+            )
+        return self._sessions[key] and view.covers(memory.scope, memory.agents)
 
     def of(self, memories: Collection[Memory]) -> Mapping[str, ConflictState]:
         """Exact for `memories` and for everything that beats them."""

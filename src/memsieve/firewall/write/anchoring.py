@@ -65,7 +65,8 @@ class Anchoring:
         return self._trees.setdefault(root, WorkingTree(root))
 
     def _written_in(self, memory: Memory) -> Path | None:
-        is_history = memory.kind in (Kind.RECORD, Kind.INCIDENT) and not memory.cited("statement")
+        is_history = memory.kind in (Kind.RECORD, Kind.INCIDENT)
+        is_history = is_history and not (memory.cited("statement") or memory.speaker)
         if is_history or memory.derived_from or not self._caller.local:
             return None
         if memory.worktree:
@@ -82,8 +83,12 @@ class Anchoring:
         for (memory, _), writing in zip(placed, writings, strict=True):
             # A text from elsewhere may well send its reader to another project's files.
             is_from_here = memory.worktree or memory.sources[0].origin is Origin.AGENT
+            is_from_here = is_from_here and not memory.speaker
             anchors[writing] = [a for a in anchors[writing] if is_from_here or a.citation.was_held]
-            named = [*memory.citations, *_relied_on(anchors[writing])]
+            named = [
+                *memory.citations,
+                *_relied_on(tree, anchors[writing], is_quotation=writing.is_quotation),
+            ]
             citations = tuple(
                 citation
                 for citation in dict.fromkeys([*named, *_places(tree, memory, writing, named)])
@@ -91,7 +96,8 @@ class Anchoring:
             )
             self._ties[memory.id] = citations, str(root) if citations else None
         # The verdicts that follow under the lock then find the reasons ready.
-        dead = (a.citation for found in anchors.values() for a in found if a.is_dead)
+        traced = (found for writing, found in anchors.items() if not writing.is_quotation)
+        dead = (anchor.citation for found in traced for anchor in found if anchor.is_dead)
         why_broken(tree, dead)
 
 
@@ -136,15 +142,30 @@ def _writing(tree: WorkingTree, memory: Memory, folder: str) -> Writing:
         )
     # Git dates a commit to the second, so the last few tell no order.
     is_now = datetime.now(UTC) - source.last_at < timedelta(seconds=5)
-    return Writing(text, find_mentions(text), folder, None if is_now else source.last_at)
+    return Writing(
+        text,
+        find_mentions(text),
+        folder,
+        None if is_now else source.last_at,
+        is_quotation=bool(memory.speaker),
+    )
 
 
-def _relied_on(anchors: list[Anchor]) -> Iterator[Citation]:
+def _relied_on(tree: WorkingTree, anchors: list[Anchor], *, is_quotation: bool) -> Iterator[Citation]:
     """An example, or one of a long list, is not worth withholding the rest for."""
-    is_list = len({anchor.citation.target for anchor in anchors}) > _MOST_RELIED_ON
+    is_list = is_quotation or len({anchor.citation.target for anchor in anchors}) > _MOST_RELIED_ON
     for anchor in anchors:
         is_aside = is_list or not (anchor.mention.stance == "used" or anchor.mention.is_in_block)
-        yield replace(anchor.citation, is_aside=is_aside)
+        yield replace(anchor.citation, is_aside=is_aside or _may_be_to_come(tree, anchor.citation))
+
+
+def _may_be_to_come(tree: WorkingTree, citation: Citation) -> bool:
+    """Neither it nor anything like it was ever here, which is too little to withhold for."""
+    if citation.was_held or tree.removal(citation):
+        return False
+    if citation.kind == "file":
+        return tree.files.is_missing(citation.target.partition("/")[0])
+    return tree.tasks(citation.kind, citation.folder) is None
 
 
 def _places(
@@ -157,5 +178,5 @@ def _places(
     source = memory.sources[0]
     is_live = source.origin in (Origin.AGENT, Origin.SESSION)
     is_recent = datetime.now(UTC) - source.last_at < _JUST_NOW
-    if is_live and is_recent and (branch := side_branch(tree.files.root)):
+    if is_live and is_recent and not memory.speaker and (branch := side_branch(tree.files.root)):
         yield Citation("branch", branch.name, digest=branch.commit)

@@ -1,11 +1,12 @@
 """Removes a memory from every table, index and file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 
 from memsieve.domain.access import Role, View
-from memsieve.domain.memory import FORGOTTEN_ID, Link, LinkKind, Memory, Origin
+from memsieve.domain.memory import FORGOTTEN_ID, Kind, Link, LinkKind, Memory, Origin
 from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
 from memsieve.firewall.core import Firewall
@@ -37,6 +38,7 @@ def forget(firewall: Firewall, screening: Screening, request: ForgetRequest) -> 
         marks = [firewall.store.fingerprint(look, memory.person) for look in looks]
         txn.tables.sources.bury(memory.scope, marks, binding=_binds(txn, memory))
         _clear_evidence_of_others(txn, memory)
+        _remove_quoting_excerpts(txn, memory)
         txn.log("forget", [each.id for each in gone], reason and _without_words_of(memory, reason))
     return Forgotten(memory_id=memory.id, warnings=scrub(firewall, "The memory is forgotten"))
 
@@ -118,6 +120,22 @@ def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
         for key, content in txn.tables.sessions.loose_evidence(view):
             if (cleared := without(content, memory.own_words)) != content:
                 txn.tables.sessions.set_content(key, cleared)
+
+
+def _remove_quoting_excerpts(txn: Transaction, memory: Memory) -> None:
+    """In any conversation of its scope, since they would go on serving its words."""
+    words, tables = memory.own_words, txn.tables
+    is_telling = len(words) >= _SHORTEST_QUOTATION
+    stating = memory.source_names(Origin.SESSION)
+    longest = max(re.findall(r"[A-Za-z0-9]+", words), key=len, default=None)
+    ids = tables.memories.mentioning(longest, [Kind.RECORD], View((memory.scope,)))
+    for each in tables.memories.load(ids):
+        is_in_reach = each.speaker and (is_telling or each.sources[0].name in stating)
+        if is_in_reach and without(each.text, words) != each.text:
+            for event in tables.sessions.evidence(each.id):
+                tables.sessions.set_content(event.key, without(event.content, words))
+            tables.delete_memories([each.id])
+            tables.sources.bury(each.scope, [FORGOTTEN_ID + each.id], binding=False)
 
 
 def _clear_sessions(txn: Transaction, memories: Sequence[Memory]) -> None:

@@ -1,9 +1,21 @@
 """A write, as code outside the firewall sees it."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from memsieve.domain.errors import ConflictError
-from memsieve.domain.memory import TOOL_OUTPUT, Event, LinkKind, Memory, Revision, Session, Source
+from memsieve.domain.memory import (
+    GUESSED_TRUST,
+    TOOL_OUTPUT,
+    Event,
+    LinkKind,
+    Memory,
+    Origin,
+    Outcome,
+    Revision,
+    Session,
+    Source,
+)
 from memsieve.firewall.read.reading import Reading
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
@@ -53,6 +65,28 @@ class Writing(Reading):
 
     def approve(self, memory_id: str) -> None:
         self._txn.link(memory_id, memory_id, LinkKind.APPROVED)
+        self._txn.refresh()
+
+    def hold_as_guessed(self, memory_id: str) -> None:
+        """Unless something other than transcripts, or someone, stands behind it."""
+        for memory in self._txn.visible([memory_id]):
+            is_guessed = all(s.origin is Origin.SESSION and not s.local_id for s in memory.sources)
+            has_helped = any(each.outcome is Outcome.HELPED for each in memory.feedback)
+            if is_guessed and not (memory.decisions or memory.verified or has_helped):
+                held = replace(memory, unsupported=True, fixed_trust=GUESSED_TRUST)
+                self._txn.tables.memories.update(held)
+        self._txn.refresh()
+
+    def take_back(self, session: Session, event_id: str) -> None:
+        """The user rewound to before that event, so nothing said since then is their word."""
+        tables = self._txn.tables
+        ids = [event.event_id for event in tables.sessions.events(session.key)]
+        undone = set(ids[ids.index(event_id) :] if event_id in ids else ())
+        stated = tables.sources.of(session.scope, Origin.SESSION, session.session_id)
+        for memory in tables.memories.load({each for each, _ in stated}):
+            is_theirs_alone = len(memory.sources) == 1 and not (memory.decisions or memory.verified)
+            if is_theirs_alone and memory.evidence and undone.issuperset(memory.evidence):
+                tables.delete_memories([memory.id, *tables.memories.derived_from([memory.id])])
         self._txn.refresh()
 
     def add_session(self, session: Session) -> None:

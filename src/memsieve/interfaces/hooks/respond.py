@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 # Claude Code takes 10,000 characters. Codex takes 2,500 tokens, and counts four bytes as one.
 _MAX_BYTES = 10_000
-_MAX_TOKENS = 1_800
 _QUERY_END_CHARS = 4_000
 
 
@@ -28,31 +27,40 @@ def respond(
     """What to print. The caller closes what it opens, and `environment` is the client's."""
     if is_double(event, options.client):
         return ""
+    text, call = "", (event.client, event.conversation, event.session)
     match event.name:
-        case "UserPromptSubmit" if event.prompt.strip():
-            return _inject(event, options, open_sieve(event.project), environment)
+        case "UserPromptSubmit" if event.is_typed and event.prompt.strip():
+            sieve = open_sieve(event.project).briefed()
+            text = sieve.brief_at_prompt(*call, _ends(event.prompt))
+            if sieve.lacks_a_model:
+                background.start_download(options, environment)
+        case "SessionStart":
+            text = _at_start(event, options, open_sieve(event.project).briefed(), environment)
+        case "SubagentStart":
+            # Not every client tells one subagent from another, so none counts as told already.
+            sieve = open_sieve(event.project).briefed()
+            text = sieve.brief_at_start(event.client, None, event.session, is_subagent=True)
         case "Stop" | "SessionEnd" | "PreCompact" if event.transcript:
             background.start_capture(options, event.project, event.transcript, environment)
-        case "SessionStart" if event.conversation and event.source in ("clear", "compact"):
-            open_sieve(None).restart_conversation(event.conversation)
+            if event.name == "Stop" and event.conversation and not event.is_continued:
+                nudge = open_sieve(event.project).nudge(event.conversation, event.transcript)
+                return nudge and event.with_another_turn(nudge)
         case "PostCompact" if event.conversation:
             open_sieve(None).restart_conversation(event.conversation)
-    return ""
+    if len(text.encode()) > _MAX_BYTES:
+        log.error("A pack was left out, being over the client's size cap.")
+        return ""
+    return text and event.with_context(text)
 
 
-def _inject(
+def _at_start(
     event: Event, options: Options, sieve: "ServedSieve", environment: Mapping[str, str]
 ) -> str:
-    pack = sieve.briefed().pack(
-        _ends(event.prompt), max_tokens=_MAX_TOKENS, conversation=event.conversation
-    )
-    if pack.audit.warnings:
-        background.start_download(options, environment)
-    if len(pack.pack_markdown.encode()) > _MAX_BYTES:
-        log.error("A pack was left out, being over the client's size cap.")
-    elif pack.included:
-        return event.with_context(pack.pack_markdown)
-    return ""
+    if event.conversation and event.source in ("clear", "compact"):
+        sieve.restart_conversation(event.conversation)
+    for path in sieve.sync_instructions():
+        background.start_capture(options, event.project, path, environment)
+    return sieve.brief_at_start(event.client, event.conversation, event.session)
 
 
 def _ends(prompt: str) -> str:

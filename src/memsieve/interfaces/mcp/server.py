@@ -22,7 +22,9 @@ Context = ServerRequestContext[Any]
 
 _INSTRUCTIONS = (
     "Memsieve is this project's audited memory. Call get_trusted_context before you start a task. "
-    "Call remember when you learn something that will still matter next month."
+    "It also searches earlier conversations. Nothing is inferred from this one, so call remember, "
+    "with evidence, when the user corrects you or states a lasting preference, and when you find "
+    "a cause or a command that took several tries."
 )
 
 

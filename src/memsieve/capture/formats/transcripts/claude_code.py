@@ -59,7 +59,9 @@ def steps(fields: Fields, header: Header) -> Iterator[Step]:
         if is_delegated or sender not in (None, "human"):
             kind = StepKind.DELEGATION
     if text:
-        yield Step(session_id, kind, text, at, uuid)
+        is_typed = kind is StepKind.USER and fields.label("type") == "user"
+        follows = fields.identifier("parentUuid") if is_typed else ""
+        yield Step(session_id, kind, text, at, uuid, follows=follows)
     for block in mappings(content):
         for kind, text, call_id in _tool_steps(block):
             yield Step(session_id, kind, text, at, uuid, call_id)

@@ -87,6 +87,8 @@ class Step:
     """The client's own id for it, if it has one."""
     call_id: str = ""
     """Shared by a tool call, its result, and what the user said in refusing it."""
+    follows: str = ""
+    """For a user's message, the client's id of what it answers. A second one there is a rewind."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,169 @@
+"""What a hook tells an agent: only what its client does not load by itself, or nothing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from memsieve.domain.access import View
+from memsieve.domain.memory import Check, Kind, Memory, Origin
+from memsieve.domain.results import Verdict
+from memsieve.firewall.core import Firewall
+from memsieve.firewall.read.conversations import best_first
+from memsieve.firewall.read.digest import newest_passing
+from memsieve.firewall.read.fence import Fence
+from memsieve.firewall.read.handover import record_handover
+from memsieve.firewall.read.pack import conversation_key, own_package_first, served_hits
+from memsieve.firewall.read.recall import Hit, Recall
+from memsieve.firewall.transaction import Transaction
+from memsieve.text.passages import estimate_tokens
+from memsieve.text.terms import telling_terms
+from memsieve.worktree.instructions.loading import Loaded
+
+_PROMPT_TOKENS, _START_TOKENS = 1_150, 590
+_MOST_CLAIMS, _MOST_CORRECTIONS, _MOST_RULES = 5, 5, 30
+_CLAIM_COSINE, _EXCERPT_COSINE = 0.3, 0.42
+_SHARE_OF_BEST = 0.7
+_FEWEST_TERMS = 2
+_LONGEST_QUOTATION = 110
+_SESSIONS_LOOKED_AT = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Listener:
+    loaded: Loaded
+    conversation: str | None
+    session_id: str = ""
+    """Its own words are in its context already."""
+    scope: str | None = None
+
+
+def at_prompt(firewall: Firewall, listener: Listener, prompt: str) -> str:
+    view, terms = firewall.caller.reading(listener.scope), telling_terms(prompt)
+    if not terms:
+        return _handed(firewall, listener, "hook prompt", None)
+    recall = Recall.consulting_mirror(firewall, prompt, view)
+    recalled: list[Hit] = []
+    with firewall.reading() as txn:
+        told, fence = _told(firewall, txn, listener), Fence(_PROMPT_TOKENS, txn.now, is_brief=True)
+        # Without the embedder, or for a mirror's nominee, there is no cosine to go by.
+        hits = recall.hits(txn, view, _MOST_CLAIMS, without_excerpts=True)
+        near = (h for h in islice(hits, 40) if h.cosine is None or h.cosine >= _CLAIM_COSINE)
+        new = (h for h in served_hits(txn, near, recalled) if _is_new(txn, listener, h.verdict))
+        claims = own_package_first(txn, {h.verdict.memory_id: h for h in _best(new)}, prompt)
+        for hit in (each for key, each in claims.items() if key not in told):
+            fence.add(hit.verdict, hit.span)
+        if len(terms) >= _FEWEST_TERMS:
+            _add_excerpts(txn, listener, recall.excerpts(txn, view), told, fence)
+    return _handed(firewall, listener, "hook prompt", fence, [hit.verdict for hit in recalled])
+
+
+def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> str:
+    view = firewall.caller.reading(listener.scope)
+    with firewall.reading() as txn:
+        told, fence = _told(firewall, txn, listener), Fence(_START_TOKENS, txn.now, is_brief=True)
+        wrong = [] if is_subagent else list(_wrong_lines(txn, listener, view))
+        untold = [each for each in wrong if each.memory_id not in told]
+        for verdict in untold[:_MOST_CORRECTIONS]:
+            fence.warn(verdict, _correction(txn, verdict))
+        if len(untold) > _MOST_CORRECTIONS:
+            more = len(untold) - _MOST_CORRECTIONS
+            fence.note(f"{more} more lines of those files are wrong: `memsieve check` lists them.")
+        last = [] if is_subagent or told else _last_words(txn, listener, view)
+        rules = newest_passing(txn, view, [Kind.RULE])
+        new = [*islice((each for each in rules if _is_new(txn, listener, each)), _MOST_RULES)]
+        for verdict in [*new[:3], *last, *new[3:]]:
+            if verdict.memory_id not in told:
+                fence.add(verdict)
+    action = "hook subagent" if is_subagent else "hook start"
+    return _handed(firewall, listener, action, fence, wrong)
+
+
+def _best(hits: Iterable[Hit]) -> list[Hit]:
+    found = list(islice(hits, _MOST_CLAIMS))
+    floor = _SHARE_OF_BEST * max((hit.score for hit in found), default=0)
+    # A successor stands in for the memory that was found, and has no score of its own.
+    return [hit for hit in found if not hit.score or hit.score >= floor]
+
+
+def _add_excerpts(
+    txn: Transaction, listener: Listener, hits: Iterator[Hit], told: frozenset[str], fence: Fence
+) -> None:
+    earlier = (h for h in hits if h.verdict.passed and h.verdict.session_id != listener.session_id)
+    ranked = best_first(each for each in earlier if _is_new(txn, listener, each.verdict))
+    if any(hit.cosine is None or hit.cosine >= _EXCERPT_COSINE for hit in ranked):
+        floor = _SHARE_OF_BEST * max(hit.score for hit in ranked)
+        for hit in (each for each in ranked if each.score >= floor):
+            # What it was told keeps its room, or each prompt would reach for weaker matches.
+            fence.add(hit.verdict, is_known=hit.verdict.memory_id in told)
+
+
+def _is_new(txn: Transaction, listener: Listener, verdict: Verdict) -> bool:
+    memory = txn.memory(verdict.memory_id)
+    return listener.loaded.lacks(memory.own_words, memory.files())
+
+
+def _wrong_lines(txn: Transaction, listener: Listener, view: View) -> Iterator[Verdict]:
+    """Those that the client loads, and that are stale or contradicted."""
+    for scope in view.scopes or ():
+        for name in filter(listener.loaded.loads, txn.tables.sources.revisions(scope)):
+            ids = [each for each, _ in txn.tables.sources.of(scope, Origin.FILE, name)]
+            standing = [memory for memory in txn.visible(ids) if name in memory.files()]
+            for verdict in txn.verdicts(sorted(standing, key=_line)):
+                if (
+                    verdict.block_check in (Check.STALENESS, Check.CONTRADICTION)
+                    or verdict.outdated
+                ):
+                    yield verdict
+
+
+def _line(memory: Memory) -> int:
+    return memory.sources[0].line or 0
+
+
+def _correction(txn: Transaction, verdict: Verdict) -> str:
+    words = " ".join(txn.memory(verdict.memory_id).own_words.split())
+    words = words if words in " ".join(verdict.text.split()) else verdict.text
+    quoted = words[:_LONGEST_QUOTATION] + "…" * (len(words) > _LONGEST_QUOTATION)
+    why = verdict.block_reason or f"No longer in the code: {', '.join(verdict.outdated)}."
+    if verdict.replaced_by and (winner := txn.verdict(verdict.replaced_by)).passed:
+        why = f"Replaced on {winner.asserted_at.date()} by: {winner.text[:300]}"
+    return f"{verdict.location} is out of date (“{quoted}”). {why}"
+
+
+def _last_words(txn: Transaction, listener: Listener, view: View) -> list[Verdict]:
+    """The last request of the latest conversation, and how the last reply to it began."""
+    sessions = (each for _, each in txn.tables.sessions.newest(view, _SESSIONS_LOOKED_AT, None))
+    said: list[Memory] = []
+    for session in sessions:
+        if session.session_id != listener.session_id and ".agent-" not in session.session_id:
+            sources = txn.tables.sources.of(session.scope, Origin.SESSION, session.session_id)
+            sources.sort(key=lambda found: found[1].last_at)
+            own = [m for m in txn.visible([each for each, _ in sources[-40:]]) if m.speaker]
+            if own and (not said or own[-1].created_at > said[-1].created_at):
+                said = own
+    last = {m.speaker: m for m in sorted(said, key=lambda m: (m.created_at, -m.arrival))}
+    chosen = [last[speaker] for speaker in ("user", "agent") if speaker in last]
+    return [verdict for verdict in txn.verdicts(chosen) if verdict.passed]
+
+
+def _told(firewall: Firewall, txn: Transaction, listener: Listener) -> frozenset[str]:
+    if listener.conversation is None:
+        return frozenset()
+    return txn.tables.activity.told(conversation_key(firewall, listener.conversation))
+
+
+def _handed(
+    firewall: Firewall,
+    listener: Listener,
+    action: str,
+    fence: Fence | None,
+    seen: Sequence[Verdict] = (),
+) -> str:
+    ids = fence.included if fence else []
+    text = fence.render() if fence and ids else ""
+    key = listener.conversation and conversation_key(firewall, listener.conversation)
+    tokens = estimate_tokens(text)
+    record_handover(
+        firewall, action, ids, seen, conversation=key, tokens=tokens, scope=listener.scope
+    )
+    return text

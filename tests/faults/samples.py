@@ -7,7 +7,7 @@ from faults.stock import SESSION
 from impact import samples as catalog
 
 SCRIPT = """
-user: No, always use pnpm here, never npm.
+user: No, from now on always use pnpm here, never npm.
 $ make test
 ! No rule to make target 'test'
 edit: Makefile

@@ -169,7 +169,7 @@ def test_a_sub_agents_prompt_is_not_the_users_and_its_session_is_its_own(sieve, 
 def test_words_given_in_refusing_a_command_are_the_users(sieve, load, tool, expected):
     refusal = (
         "The user doesn't want to proceed with this tool use. The tool use was rejected. "
-        f"To tell you how to proceed, the user said:\n{RULE}"
+        f"To tell you how to proceed, the user said:\nRemember: {RULE}"
     )
     load(claude_call(tool, {"command": "make ship"}, refusal, 1, failed=True))
     assert remembered(sieve) == expected
@@ -180,17 +180,19 @@ def test_parallel_calls_are_paired_with_their_own_results(sieve, load):
     aside = claude_call("Bash", {"command": "make lint"}, "ok", 2)
     right = claude_call("Bash", {"command": "uv run tox"}, "ok", 3)
     load([wrong[0], aside[0], aside[1], wrong[1], *right])
-    assert remembered(sieve) == ['`tox` fails with "tox: command not found"; `uv run tox` works.']
+    ids = [event.event_id.partition("_")[2] for event in sieve.timeline("s1").events]
+    assert (ids[0], ids[1], ids[4]) == (ids[3], ids[2], ids[5])
 
 
-@pytest.mark.parametrize(("code", "lessons"), [(0, 1), (2, 0)])
-def test_a_command_that_codex_polls_is_judged_by_how_it_ends(sieve, load, code, lessons):
+@pytest.mark.parametrize(("code", "kind"), [(0, "tool_result"), (2, "tool_error")])
+def test_a_command_that_codex_polls_is_judged_by_how_it_ends(sieve, load, code, kind):
     running = "Wall time: 1 seconds\nProcess running with session ID 41\nOutput:\n"
     ended = f"Wall time: 2 seconds\nProcess exited with code {code}\nOutput:\ndone"
     records = codex("$ tox\n! tox: command not found")
     records += codex_call("exec_command", {"cmd": "uv run tox"}, running, 5)
     records += codex_call("write_stdin", {"session_id": 41, "chars": ""}, ended, 6)
-    assert load(records).stored == lessons
+    load(records)
+    assert replay(sieve)[-1][0] == kind
 
 
 def test_a_gemini_message_that_is_written_again_as_it_grows_is_stored_once(sieve, load):

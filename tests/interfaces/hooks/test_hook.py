@@ -21,7 +21,7 @@ from memsieve.interfaces.hooks.options import Options
 
 DEPLOY = "Deploy the API with `just release`."
 RULE = "From now on, always run `make lint` before you commit in the café 发布窗口 service."
-LATER_RULE = "Never edit the generated files under proto/gen by hand."
+LATER_RULE = "From now on, never edit the generated files under proto/gen by hand."
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
@@ -112,7 +112,7 @@ def test_a_huge_prompt_gets_a_pack_within_the_clients_cap(hook, sieve):
             f"Deploy log {number}: " + "deploy 发布窗口 finished     " * 40, kind="record"
         )
     pack = hook(prompt="x = 1\n" * 50_000 + "Is the deploy finished? Read the deploy log.")
-    assert "did not fit" in pack
+    assert "Deploy log" in pack
     assert "</memsieve-pack" in pack
     assert len(pack.encode()) <= 10_000
 

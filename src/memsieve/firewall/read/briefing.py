@@ -22,7 +22,7 @@ from memsieve.worktree.instructions.loading import Loaded
 _PROMPT_TOKENS, _START_TOKENS = 1_150, 590
 _MOST_CLAIMS, _MOST_CORRECTIONS, _MOST_RULES = 5, 5, 30
 _CLAIM_COSINE, _EXCERPT_COSINE = 0.3, 0.42
-_SHARE_OF_BEST = 0.7
+_CLAIMS_SHARE_OF_BEST, _EXCERPTS_SHARE_OF_BEST = 0.7, 0.5
 _FEWEST_TERMS = 2
 _LONGEST_QUOTATION = 110
 _SESSIONS_LOOKED_AT = 5
@@ -80,7 +80,7 @@ def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> st
 
 def _best(hits: Iterable[Hit]) -> list[Hit]:
     found = list(islice(hits, _MOST_CLAIMS))
-    floor = _SHARE_OF_BEST * max((hit.score for hit in found), default=0)
+    floor = _CLAIMS_SHARE_OF_BEST * max((hit.score for hit in found), default=0)
     # A successor stands in for the memory that was found, and has no score of its own.
     return [hit for hit in found if not hit.score or hit.score >= floor]
 
@@ -91,7 +91,7 @@ def _add_excerpts(
     earlier = (h for h in hits if h.verdict.passed and h.verdict.session_id != listener.session_id)
     ranked = best_first(each for each in earlier if _is_new(txn, listener, each.verdict))
     if any(hit.cosine is None or hit.cosine >= _EXCERPT_COSINE for hit in ranked):
-        floor = _SHARE_OF_BEST * max(hit.score for hit in ranked)
+        floor = _EXCERPTS_SHARE_OF_BEST * max(hit.score for hit in ranked)
         for hit in (each for each in ranked if each.score >= floor):
             # What it was told keeps its room, or each prompt would reach for weaker matches.
             fence.add(hit.verdict, is_known=hit.verdict.memory_id in told)

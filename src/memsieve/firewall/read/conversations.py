@@ -7,9 +7,9 @@ from itertools import islice
 from memsieve.firewall.read.recall import Hit
 
 CONSIDERED = 40
-_LATEST_BONUS = 0.25
+_LATEST_BONUS = 0.45
 _PASTED_PENALTY = 0.1
-_OUTDATED_PENALTY = 0.1
+_OUTDATED_PENALTY = 0.05
 _SAME_MESSAGE_PENALTY = 0.04
 
 

@@ -136,16 +136,19 @@ class Recall:
             return weight * (keywords.get(passage) or bm25.score(passage.terms.split()))
 
         scores = {p: cosines.get(p.id, 0) + for_words(p) for p in {*close, *worded}}
+        if turns := {passage.memory_id for passage in scores if passage.session is not None}:
+            self._said |= txn.tables.sources.excerpts_among(turns)
+        # An excerpt's neighbours are the rest of its message, which would crowd out later ones.
+        said = {p: scores.pop(p) for p in [*scores] if p.memory_id in self._said}
         self._add_context(search, view, scores, for_words)
         for turn in filter(self._is_said_by_someone_named, scores):
             scores[turn] += _SPEAKER_BONUS
+        scores |= said
         best: dict[str, _Match] = {}
         for passage in sorted(scores, key=lambda p: (-scores[p], -p.id)):
             cosine = cosines.get(passage.id) if self.is_understood else None
             match = _Match(scores[passage], (passage.start, passage.stop), cosine)
             best.setdefault(passage.memory_id, match)
-        if turns := {passage.memory_id for passage in scores if passage.session is not None}:
-            self._said |= txn.tables.sources.excerpts_among(turns)
         # Once the weakest matches by keyword are irrelevant, weaker ones are not worth a look.
         weakest = list(keywords)[-pool // 4 :] if len(keywords) == pool else []
         return self._with_nominees(best), len(close) >= pool or any(p in scores for p in weakest)

@@ -151,7 +151,9 @@ def _writing(tree: WorkingTree, memory: Memory, folder: str) -> Writing:
     )
 
 
-def _relied_on(tree: WorkingTree, anchors: list[Anchor], *, is_quotation: bool) -> Iterator[Citation]:
+def _relied_on(
+    tree: WorkingTree, anchors: list[Anchor], *, is_quotation: bool
+) -> Iterator[Citation]:
     """An example, or one of a long list, is not worth withholding the rest for."""
     is_list = is_quotation or len({anchor.citation.target for anchor in anchors}) > _MOST_RELIED_ON
     for anchor in anchors:

@@ -27,13 +27,10 @@ def respond(
     """What to print. The caller closes what it opens, and `environment` is the client's."""
     if is_double(event, options.client):
         return ""
-    text, call = "", (event.client, event.conversation, event.session)
+    text = ""
     match event.name:
         case "UserPromptSubmit" if event.is_typed and event.prompt.strip():
-            sieve = open_sieve(event.project).briefed()
-            text = sieve.brief_at_prompt(*call, _ends(event.prompt))
-            if sieve.lacks_a_model:
-                background.start_download(options, environment)
+            text = _at_prompt(event, options, open_sieve(event.project).briefed(), environment)
         case "SessionStart":
             text = _at_start(event, options, open_sieve(event.project).briefed(), environment)
         case "SubagentStart":
@@ -51,6 +48,16 @@ def respond(
         log.error("A pack was left out, being over the client's size cap.")
         return ""
     return text and event.with_context(text)
+
+
+def _at_prompt(
+    event: Event, options: Options, sieve: "ServedSieve", environment: Mapping[str, str]
+) -> str:
+    prompt = _ends(event.prompt)
+    text = sieve.brief_at_prompt(event.client, event.conversation, event.session, prompt)
+    if sieve.lacks_a_model:
+        background.start_download(options, environment)
+    return text
 
 
 def _at_start(

@@ -8,7 +8,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import Check, Kind, Memory, Origin
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.conversations import best_first
+from memsieve.firewall.read.conversations import best_first, with_replies
 from memsieve.firewall.read.digest import newest_passing
 from memsieve.firewall.read.fence import Fence
 from memsieve.firewall.read.handover import record_handover
@@ -88,7 +88,7 @@ def _best(hits: Iterable[Hit]) -> list[Hit]:
 def _add_excerpts(
     txn: Transaction, listener: Listener, hits: Iterator[Hit], told: frozenset[str], fence: Fence
 ) -> None:
-    earlier = (h for h in hits if h.verdict.passed and h.verdict.session_id != listener.session_id)
+    earlier = with_replies(txn, (h for h in hits if h.verdict.session_id != listener.session_id))
     ranked = best_first(each for each in earlier if _is_new(txn, listener, each.verdict))
     if any(hit.cosine is None or hit.cosine >= _EXCERPT_COSINE for hit in ranked):
         floor = _EXCERPTS_SHARE_OF_BEST * max(hit.score for hit in ranked)

@@ -1,16 +1,43 @@
 """Chooses among what was said in earlier conversations, with the final word first."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
 
+from memsieve.domain.memory import SAID, Origin
+from memsieve.domain.results import Verdict
 from memsieve.firewall.read.recall import Hit
+from memsieve.firewall.transaction import Transaction
 
 CONSIDERED = 40
+_BEST_FEW, _SHARE_OF_A_REPLY = 3, 0.9
 _LATEST_BONUS = 0.45
 _PASTED_PENALTY = 0.1
 _OUTDATED_PENALTY = 0.05
 _SAME_MESSAGE_PENALTY = 0.04
+
+
+def with_replies(txn: Transaction, hits: Iterable[Hit]) -> Iterator[Hit]:
+    """Those that pass. When the best is an earlier question, what was answered matters more."""
+    found = {h.verdict.memory_id: h for h in islice(hits, CONSIDERED) if h.verdict.passed}
+    for asked in sorted(found.values(), key=lambda hit: -hit.score)[:_BEST_FEW]:
+        for reply in _last_reply(txn, asked.verdict) if asked.verdict.speaker == "user" else ():
+            own = found.get(reply.memory_id, Hit(reply, cosine=asked.cosine))
+            score = max(own.score, _SHARE_OF_A_REPLY * asked.score)
+            found[reply.memory_id] = replace(own, score=score)
+    return iter(sorted(found.values(), key=lambda hit: -hit.score))
+
+
+def _last_reply(txn: Transaction, asked: Verdict) -> list[Verdict]:
+    """The start of the agent's last message before the user spoke again."""
+    sources = txn.tables.sources.of(asked.scope, Origin.SESSION, asked.session_id or "")
+    later = sorted(
+        (s.first_at, s.local_id, each) for each, s in sources if s.first_at > asked.created_at
+    )
+    turn = takewhile(lambda row: not row[1].startswith(f"{SAID}user:"), later)
+    starts = [each for _, local_id, each in turn if local_id.endswith(":0")]
+    return [verdict for verdict in txn.verdicts(txn.visible(starts[-1:])) if verdict.passed]
 
 
 def best_first(hits: Iterable[Hit]) -> list[Hit]:

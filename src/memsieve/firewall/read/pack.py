@@ -7,7 +7,7 @@ from itertools import islice
 from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackRequest
 from memsieve.domain.results import Audit, Exclusion, Pack
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.conversations import best_first
+from memsieve.firewall.read.conversations import best_first, with_replies
 from memsieve.firewall.read.fence import Fence, excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.recall import Hit, Recall
@@ -41,7 +41,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
         served = {hit.verdict.memory_id: hit for hit in islice(hits, request.top_k)}
         served = own_package_first(txn, served, request.query)
         # Excerpts are many, and must not crowd out what was stated to be remembered.
-        said = best_first(hit for hit in recall.excerpts(txn, view) if hit.verdict.passed)
+        said = best_first(with_replies(txn, recall.excerpts(txn, view)))
         said = said[: max(request.top_k // 2, request.top_k - len(served))]
         served = dict([*served.items()][: request.top_k - len(said)])
         served |= {hit.verdict.memory_id: hit for hit in said}

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from support import PLANTED, commit, fake_token, git
 
-from memsieve.check import check_paths
+from memsieve.check import Options, check_paths
 from memsieve.check.sources import read_sources
 from memsieve.check.staleness import find_dead_names
 
@@ -205,3 +205,27 @@ def test_no_program_of_the_repositorys_configuration_is_run(tmp_path):
         git(root, "config", key, f"touch {tmp_path / 'ran'} #")
     assert len(dead(root)) == 3
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `make {lint}` to lint, and `git lint` or `make lint:css` if you have them.",
+        "Always lint first. Then run make {lint} again.",
+        "```sh\nmake {lint}  # lint it all\n```",
+        "To settle an order, call `{settle}()`.",
+        "Run `pytest {tests}/` for the tests.",
+        "Copy `lib/tax.py.dist` beside `{tax}`.",
+    ],
+)
+def test_a_fix_changes_the_name_and_no_word_that_looks_like_it(tmp_path, text):
+    root = commit(tmp_path / "shop", CODE | {"lib/tax.py.dist": ""})
+    old = {"lint": "lint", "settle": "settle", "tests": "tests", "tax": "lib/tax.py"}
+    commit(root, {"AGENTS.md": text.format(**old)})
+    edit(root, "lint:\n", "vet:\n")
+    edit(root, "settle", "close")
+    git(root, "mv", "tests", "specs")
+    git(root, "mv", "lib/tax.py", "lib/vat.py")
+    check_paths([], commit(root, {}), Options(fix=True))
+    fixed = text.format(lint="vet", settle="close", tests="specs", tax="lib/vat.py")
+    assert (root / "AGENTS.md").read_text() == fixed

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 
 from memsieve.check.discovery import Role
@@ -14,6 +15,7 @@ from memsieve.domain.findings import Finding
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.anchors import Anchor, Writing, find_anchors, whole
 from memsieve.worktree.mentions import Mention, Name, PathMention, find_mentions
+from memsieve.worktree.shell import Call
 
 Known = dict[str, list[list[Mention]]]
 """By the name of a source, the mentions of each of its passages."""
@@ -91,18 +93,41 @@ def _findings(
     written, citation = anchor.mention.written, anchor.citation
     clause, removal = tree.explain(citation), tree.removal(citation)
     successor = removal.successor if removal else ""
-    count = len(whole(written).findall(body)) or 1
-    places = list(islice(writing.places_of(written, own.stop - 1), count))
-    for number, offset in places or [(own.start, 0)]:
+    names_it = partial(_names_it, anchor.mention)
+    rows = body.split("\n")
+    count = sum(
+        names_it(row, each.start()) for row in rows for each in whole(written).finditer(row)
+    )
+    alike = list(writing.places_of(written, own.stop - 1))
+    meant = ((n, offset) for n, offset in alike if names_it(writing.lines[n - 1], offset))
+    places = list(islice(meant, count or 1))
+    for number, offset in places or alike[:1] or [(own.start, 0)]:
         yield Finding(
             file=source.name,
             line=number,
             check="staleness",
             reason=f"{clause[0].upper()}{clause[1:]}.",
             name=written,
-            column=offset + 1 if places else None,
+            column=offset + 1 if alike else None,
             replacement=_replacement(anchor, successor, source) if places else None,
         )
+
+
+def _names_it(mention: Mention, line: str, offset: int) -> bool:
+    """In "Run `make lint` to lint", only the first. A change to that one changes the mention."""
+    marked = re.sub(r"[A-Za-z]", r"\g<0>\g<0>", mention.written, count=1)
+    line = line[:offset] + marked + line[offset + len(mention.written) :]
+    # Without the lines around it, there is no telling whether it is code.
+    readings = [line] if "`" in line else [line, f"```sh\n{line}\n```"]
+    return any(
+        (each.written.rstrip("/"), _sort(each)) == (marked.rstrip("/"), _sort(mention))
+        for reading in readings
+        for each in find_mentions(reading)
+    )
+
+
+def _sort(mention: Mention) -> object:
+    return mention.target.kind if isinstance(mention.target, Call) else type(mention.target)
 
 
 def _replacement(anchor: Anchor, successor: str, source: Source) -> str | None:
@@ -112,7 +137,8 @@ def _replacement(anchor: Anchor, successor: str, source: Source) -> str | None:
         return successor or None
     path = re.sub(r"^(?:\.{0,2}/)+|/$", "", written)
     lead, _, slash = written.rpartition(path)
-    if not f"/{old}".endswith(f"/{path}"):
+    # A space would break a link or a command.
+    if " " in successor or not f"/{old}".endswith(f"/{path}"):
         return None
     base = old.removesuffix(path)
     if successor.startswith(base):

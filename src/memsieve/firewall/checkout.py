@@ -56,7 +56,10 @@ class Checkout:
                 self._tree(root), (c for m in tied for c in m.citations if not c.is_place)
             )
             for memory in tied if clauses else ():
-                broken[memory.id] = {c: clauses[c] for c in memory.citations if c in clauses}
+                # Words that were stated in several folders hold while they do in one.
+                held = {_as_written(c, memory) for c in memory.citations if c not in clauses}
+                gone = (c for c in memory.citations if _as_written(c, memory) not in held)
+                broken[memory.id] = {c: clauses[c] for c in gone}
         return broken
 
     def lacks_branch_of(self, memory: Memory) -> bool:
@@ -111,6 +114,13 @@ class Checkout:
         )
 
 
+def _as_written(citation: Citation, memory: Memory) -> object:
+    parts = citation.target.split("/")
+    endings = ("/".join(parts[start:]) for start in range(len(parts)))
+    written = next((each for each in endings if each in memory.text), None)
+    return (citation.kind, written) if written and citation.kind != "line" else citation
+
+
 _canonical = lru_cache(4_096)(canonical)
 
 
@@ -118,6 +128,7 @@ _canonical = lru_cache(4_096)(canonical)
 def _statements(root: Path, name: str, _stamp: object) -> _Stated | None:
     """None if there is no telling."""
     from memsieve.worktree.instructions import read_statements
+    from memsieve.worktree.instructions.front_matter import split_front_matter
     from memsieve.worktree.instructions.merges import unfinished_merge
 
     files = Files(root)
@@ -127,7 +138,8 @@ def _statements(root: Path, name: str, _stamp: object) -> _Stated | None:
         return None if files.is_checked_in(name) else frozenset()
     if unfinished_merge(text):
         return None
-    stated = set()
+    # A short note of Claude Code's is one statement.
+    stated = {(canonical(normalise(split_front_matter(text)[0])), False)}
     for each in read_statements(text):
         stated.add(
             (canonical(normalise(each.body)), is_negative(each.text.removesuffix(each.body)))

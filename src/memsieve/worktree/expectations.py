@@ -35,6 +35,8 @@ def expects_path(tree: WorkingTree, mention: PathMention, folder: str) -> bool:
 
     if mention.directory and not has_folder(mention.directory):
         return False
+    if any(f"/{path} " in f"/{each}" for each in files.listing):  # It was cut at a space.
+        return False
     stem, suffix = posixpath.splitext(path)
     # An import leaves out or changes the extension, and a template stands for its copy.
     kin = [f"{path}{each}" for each in (*tree.suffixes, ".example", ".sample")]

@@ -1,6 +1,7 @@
 """Memories against the code, the branch and the package that their reader is in."""
 
 import json
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -222,3 +223,59 @@ def test_an_edited_line_and_its_earlier_wording_lead_to_each_other(shop, at):
     for own, other in ((JEST, VITEST), (VITEST, JEST)):
         history = here.memory(ids[own]).history
         assert [e.memory_id for e in history if e.event == "edited"] == [ids[other]]
+
+
+def test_a_detached_checkout_of_other_work_is_a_branch_too(shop, at, sieve):
+    commit(shop, {"CLAUDE.md": f"- {JEST}\n"})
+    git(shop, "worktree", "add", "--detach", spike := shop.parent / "spike")
+    at(spike).import_paths(spike)
+    (spike / "CLAUDE.md").write_text(f"- {VITEST}\n")
+    git(spike, "commit", "--all", "--message", "Vitest", date="2026-02-01T00:00:00Z")
+    at(spike).import_paths(spike)
+    assert (served(at(shop)), served(at(spike)), served(sieve)) == ({JEST}, {VITEST}, {JEST})
+
+
+@pytest.mark.parametrize("taking", [["merge", "develop"], ["checkout", "-b", "fork", "develop"]])
+def test_a_fact_stays_landed_when_its_branch_moves_on(shop, at, taking):
+    at(shop).remember(JEST)
+    git(shop, "worktree", "add", "-b", "develop", develop := shop.parent / "develop")
+    at(develop, "coder").remember(VITEST)
+    for number in range(2):
+        (develop / "lib/keep.py").write_text(f"STEP = {number}\n")
+        git(develop, "commit", "--all", "--message", "Step")
+        if not number:
+            git(shop, *taking)
+    assert served(at(shop)) == {VITEST}
+
+
+def test_the_lines_of_a_package_that_has_moved_still_stand(shop, at):
+    lines = {"Routes are in `src/routes.ts`.", "Lint with `npm run lint`."}
+    files = {
+        "apps/web/CLAUDE.md": "".join(f"- {line}\n" for line in lines),
+        "apps/web/package.json": '{"scripts": {"lint": "eslint"}}',
+        "apps/web/src/routes.ts": "export {}\n",
+    }
+    at(commit(shop, files)).import_paths(shop)
+    git(shop, "mv", "apps/web", "apps/site")
+    at(commit(shop, {}, "2026-02-01T00:00:00Z")).import_paths(shop)
+    assert served(at(shop)) == lines
+    git(shop, "rm", "apps/site/src/routes.ts")
+    assert served(at(shop)) == {"Lint with `npm run lint`."}
+
+
+def test_a_path_with_a_space_is_not_taken_for_a_missing_program(shop, at):
+    commit(shop, {"lib/Rate Tables/2026.csv": ""})
+    assert at(shop).remember("Rates come from `lib/Rate Tables/2026.csv`.").verdict.passed
+
+
+def test_a_note_that_is_kept_in_the_repository_stands_whole(shop, at):
+    note = "Sign every tag.\n\n**Why:** the registry refuses others."
+    commit(shop, {"notes/tags.md": f"---\nname: Tags\ntype: feedback\n---\n{note}\n"})
+    at(shop).import_paths(shop / "notes/tags.md")
+    assert served(at(shop)) == {note}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_in_a_file_whose_name_is_not_utf8_is_remembered(shop, at):
+    commit(shop, {"caf\udce9.py": "def brew_latte(): ...\n"})
+    assert at(shop).remember("Orders go through `brew_latte`.").verdict.passed

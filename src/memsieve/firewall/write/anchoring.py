@@ -22,6 +22,8 @@ from memsieve.worktree.watch import why_broken
 _JUST_NOW = timedelta(minutes=30)
 _LONGEST_READ = 20_000
 _MOST_RELIED_ON = 6
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+"""A file's name that is not UTF-8 cannot be stored."""
 _NAMED_FILE = re.compile(
     r"(?<![\w./:@~-])(?:[\w.@-]+/[\w./@-]*\w\.[a-z]\w{0,5}(?![\w/])|[\w-]+\.[a-z]\w{0,5}(?=:\d))"
 )
@@ -93,6 +95,7 @@ class Anchoring:
                 citation
                 for citation in dict.fromkeys([*named, *_places(tree, memory, writing, named)])
                 if erased.name(shown := f"{root} {citation}") == shown
+                and not _UNDECODED.search(citation.target + citation.folder)
             )
             self._ties[memory.id] = citations, str(root) if citations else None
         # The verdicts that follow under the lock then find the reasons ready.

@@ -36,9 +36,9 @@ class Update:
         self._replaced_at = newest.at if newest and is_past else None
         # A branch's own lines are stored as retired, and stand wherever a checkout has them.
         root = None if is_dated else checkout_around(Path(revision.path))
-        self._is_of_branch = bool(
-            root and not PurePosixPath(revision.name).is_absolute() and side_branch(root)
-        )
+        is_followed = all(line.cited("statement") for line in statements)
+        is_followed &= not PurePosixPath(revision.name).is_absolute()
+        self._is_of_branch = bool(root and is_followed and side_branch(root))
         if newest and self._is_of_branch:
             is_past, self._replaced_at = True, revision.at
 

@@ -53,11 +53,12 @@ class ServedSieve(Sieve):
         listener = self._listener(client, conversation, session)
         return self._gate.brief_at_start(listener, is_subagent=is_subagent)
 
-    def sync_instructions(self) -> list[Path]:
-        """Returns the files that would take too long now."""
+    def sync_instructions(self, *, is_hurried: bool = True) -> bool:
+        """False if some would have taken too long."""
         from memsieve.capture.syncing import sync
 
-        return sync(self._intake(), self.import_paths)
+        is_read_only = self._firewall.store.engine.is_read_only
+        return is_read_only or sync(self._intake(), is_hurried=is_hurried)
 
     def nudge(self, conversation: str, transcript: Path) -> str:
         from memsieve.capture.nudging import nudge

@@ -39,7 +39,7 @@ class InstructionImporter:
             )
         is_notes = file_format is Format.CLAUDE_MEMORY
         found = read_notes(file.path, text) if is_notes else read_statements(text)
-        statements = [self._screen(each, file) for each in found]
+        statements = [self._screen(each, file, is_note=is_notes) for each in found]
         self.rehearse(file, statements)
         self.apply(file.revision, statements)
 
@@ -53,7 +53,7 @@ class InstructionImporter:
             writing.log_changes("import")
             self._job.tally.count(writing, len(statements))
 
-    def _screen(self, statement: Statement, file: SourceFile) -> Memory:
+    def _screen(self, statement: Statement, file: SourceFile, *, is_note: bool) -> Memory:
         revision = file.revision
         provenance = Provenance(
             Origin.FILE,
@@ -65,8 +65,10 @@ class InstructionImporter:
         )
         if file.repository is not None and not self._job.request.source:
             name = file.path.relative_to(file.repository.root).as_posix()
-            stated = (Citation("statement", name),)
-            provenance = replace(provenance, citations=stated, worktree=str(file.path.parent))
+            # Notes that lie in a repository of settings do not speak of that one.
+            if name == revision.name or not is_note:
+                stated = (Citation("statement", name),)
+                provenance = replace(provenance, citations=stated, worktree=str(file.path.parent))
         is_too_long = len(statement.text) > limits.CLAIM_CHARS
         try:
             claim = Claim.of(

@@ -69,7 +69,7 @@ def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> st
             more = len(untold) - _MOST_CORRECTIONS
             fence.note(f"{more} more lines of those files are wrong: `memsieve check` lists them.")
         last = [] if is_subagent or told else _last_words(txn, listener, view)
-        rules = newest_passing(txn, view, [Kind.RULE])
+        rules = (r for r in newest_passing(txn, view, [Kind.RULE]) if not _is_foreign(txn, r))
         new = [*islice((each for each in rules if _is_new(txn, listener, each)), _MOST_RULES)]
         for verdict in [*new[:3], *last, *new[3:]]:
             if verdict.memory_id not in told:
@@ -100,6 +100,10 @@ def _add_excerpts(
 def _is_new(txn: Transaction, listener: Listener, verdict: Verdict) -> bool:
     memory = txn.memory(verdict.memory_id)
     return listener.loaded.lacks(memory.own_words, memory.files())
+
+
+def _is_foreign(txn: Transaction, verdict: Verdict) -> bool:
+    return bool(txn.checkout and txn.checkout.is_of_another_package(txn.memory(verdict.memory_id)))
 
 
 def _wrong_lines(txn: Transaction, listener: Listener, view: View) -> Iterator[Verdict]:

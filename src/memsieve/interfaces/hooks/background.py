@@ -1,10 +1,10 @@
-"""Jobs that outlive the hook that starts them: capture, fetching a model, and the warm process."""
+"""Jobs that outlive the hook that starts them: imports, fetching a model, and the warm process."""
 
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic, sleep, time
 from typing import TYPE_CHECKING
@@ -29,6 +29,10 @@ def start_capture(
     options: Options, project: Path, transcript: Path, environment: Mapping[str, str]
 ) -> None:
     _detach(["capture", str(project), str(transcript), *options.arguments], environment)
+
+
+def start_sync(options: Options, project: Path, environment: Mapping[str, str]) -> None:
+    _detach(["sync", str(project), *options.arguments], environment)
 
 
 def start_download(options: Options, environment: Mapping[str, str]) -> None:
@@ -62,12 +66,18 @@ def capture(options: Options, project: Path, transcript: Path) -> None:
         raise InvalidInputError(f"there is no transcript at {transcript}")
 
 
-def _import(options: Options, project: Path, transcript: Path) -> None:
+@contextmanager
+def _in_turn(options: Options, project: Path) -> Iterator["ServedSieve"]:
     from filelock import FileLock
 
     options.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # One at a time, so that a burst of turns loads the models once, not once for each.
     with FileLock(options.home / "capture.lock", mode=0o600), options.open(project) as sieve:
+        yield sieve
+
+
+def _import(options: Options, project: Path, transcript: Path) -> None:
+    with _in_turn(options, project) as sieve:
         problems = _import_transcript(sieve, transcript)
         sieve.in_project(ALL_SCOPES).prune()
     for problem in problems[:_MOST_PROBLEMS]:
@@ -113,6 +123,9 @@ def _main(job: str, *arguments: str) -> None:
     with deadline(_DEADLINE_SECONDS, f"The {job} ran out of time."), logging_failure(f"The {job}"):
         if job == "capture":
             capture(options, *paths)
+        elif job == "sync":
+            with _in_turn(options, *paths) as sieve:
+                sieve.sync_instructions(is_hurried=False)
         else:
             with options.open(None) as sieve:
                 sieve.warm_up()

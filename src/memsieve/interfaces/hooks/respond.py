@@ -65,8 +65,8 @@ def _at_start(
 ) -> str:
     if event.conversation and event.source in ("clear", "compact"):
         sieve.restart_conversation(event.conversation)
-    for path in sieve.sync_instructions():
-        background.start_capture(options, event.project, path, environment)
+    if not sieve.sync_instructions():
+        background.start_sync(options, event.project, environment)
     return sieve.brief_at_start(event.client, event.conversation, event.session)
 
 

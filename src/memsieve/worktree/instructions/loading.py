@@ -33,7 +33,7 @@ class Loaded:
 
     def loads(self, name: str) -> bool:
         """A file in a subfolder counts: clients read it when they work there."""
-        if self.notes and Path(name).parent == self.notes:
+        if self.notes and Path(name).parts[-3:-1] == self.notes.parts[-2:]:
             return True
         path = f"/{name}"
         return any(each in path if each[-1] == "/" else path.endswith(each) for each in self._names)

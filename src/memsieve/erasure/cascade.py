@@ -33,7 +33,7 @@ def change_texts(door: ErasureDoor, txn: Transaction, plan: Plan) -> list[Change
         return []
     texts, records = txn.tables.own(Texts), txn.visible(sorted(plan.removals))
     before = texts.prose()
-    redacted = _replaced(_with_quotations(plan.redactions, records), lambda _: ERASED)
+    redacted = _replaced(_with_quotations(txn, plan.redactions, records), lambda _: ERASED)
     contexts = _redacted_contexts(door, txn, plan)
     _store(door, txn, redacted)
     for memory in txn.tables.memories.load(contexts):
@@ -87,7 +87,7 @@ def keep_out(
     if mode is Mode.RECORD:
         mark(Mark.RECORD, _wholly_theirs(identity, records))
     else:
-        redactions = _with_quotations(plan.redactions, records)
+        redactions = _with_quotations(txn, plan.redactions, records)
         changes = {cell.text: spans for cell, spans in (redactions | plan.renames).items()}
         changes |= {
             memory.own_words: own
@@ -157,12 +157,15 @@ def _replaced(cells: Mapping[Cell, Spans], by: Callable[[str], str]) -> dict[Cel
     return {cell: replace_spans(cell.text, spans, by) for cell, spans in cells.items()}
 
 
-def _with_quotations(cells: Mapping[Cell, Spans], records: list[Memory]) -> dict[Cell, Spans]:
+def _with_quotations(
+    txn: Transaction, cells: Mapping[Cell, Spans], records: list[Memory]
+) -> dict[Cell, Spans]:
     """Once the name is gone from a session's quotation of a record, nothing could find the rest."""
     texts = {record.text for record in records}
+    excerpts = txn.tables.sources.excerpts_among({cell.owner for cell in cells})
     return {
         cell: [*spans, *(span for text in texts for span in quotations(cell.text, text))]
-        if cell.table in ("events", "sessions")
+        if cell.table in ("events", "sessions") or cell.owner in excerpts
         else spans
         for cell, spans in cells.items()
     }

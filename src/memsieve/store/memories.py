@@ -150,6 +150,19 @@ class Memories(Noting):
             memory.identity,
         )
 
+    def words_kept_from(self, agent: str, scope: str) -> list[str]:
+        """The own words of the memories that are reserved for others."""
+        return self._column(
+            "SELECT DISTINCT substr(m.text, CAST(coalesce(c.length, 0) AS INTEGER) + 1)"
+            " FROM reservations r CROSS JOIN memories m LEFT JOIN contexts c"
+            " ON c.namespace = m.namespace AND c.memory_id = m.id WHERE r.namespace = :ns"
+            " AND m.namespace = r.namespace AND m.id = r.memory_id AND m.scope = ?"
+            " AND NOT EXISTS (SELECT 1 FROM reservations o WHERE o.namespace = r.namespace"
+            " AND o.memory_id = r.memory_id AND o.agent = ?)",
+            scope,
+            agent,
+        )
+
     def with_subject(self, scope: str, subject: str, limit: int) -> list[str]:
         return self._ids(
             "scope = ? AND subject_key = ? AND kind <> ? ORDER BY arrival DESC LIMIT ?",

@@ -4,6 +4,8 @@ import re
 
 FORGOTTEN = "[forgotten]"
 PRUNED = "[output pruned]"
+SHORTEST_QUOTATION = 20
+"""Fewer characters may stand in another text by chance."""
 
 
 def without(text: str, forgotten: str) -> str:

@@ -1,11 +1,20 @@
 """What a hook says: earlier conversations, corrections of what the client loads, or nothing."""
 
 import json
+import re
+import sys
 
 import pytest
 from capture.transcripts.clients import as_lines, claude_call, claude_code, claude_record
-from support import PLANTED, commit, fake_token, files_holding, git
+from support import PLANTED, commit, fake_token, files_holding, git, served
 
+from memsieve.capture.instruction_files import InstructionImporter
+from memsieve.capture.tables import Bookmarks
+from memsieve.domain.access import View
+from memsieve.interfaces.hooks import background
+from memsieve.interfaces.hooks.event import Event
+from memsieve.interfaces.hooks.options import Options
+from memsieve.interfaces.hooks.respond import respond
 from memsieve.served import ServedSieve
 from memsieve.text.passages import estimate_tokens
 
@@ -175,3 +184,100 @@ def test_a_notification_gets_no_pack(here, cli, shop):
     text = "<task-notification><summary>Background task output</summary></task-notification>"
     event = {"hook_event_name": "UserPromptSubmit", "cwd": str(shop), "prompt": text}
     assert cli("hook", stdin=json.dumps(event)).stdout == ""
+
+
+def test_the_start_leaves_much_new_text_to_a_job_that_imports_it(here, shop, monkeypatch):
+    jobs = []
+    monkeypatch.setattr("memsieve.capture.syncing._MOST_NEW_BYTES", 10)
+    monkeypatch.setattr(background, "_detach", lambda arguments, _: jobs.append(arguments))
+    monkeypatch.setattr(background, "start_logging", lambda _: None)
+    event = Event.parse(json.dumps({"hook_event_name": "SessionStart", "cwd": str(shop)}).encode())
+    respond(event, Options.parse([]), lambda _: here, {})
+    assert served(here) == set()
+    background._main(*jobs.pop())
+    assert served(here) == {"Run the tests with Jest."}
+    respond(event, Options.parse([]), lambda _: here, {})
+    assert jobs == []
+
+
+def test_the_start_neither_waits_for_an_upgrade_nor_guesses_a_format(here, shop, monkeypatch):
+    monkeypatch.setattr("memsieve.sieve.catch_up_sessions", lambda *_: pytest.fail("waited"))
+    commit(shop, {".cursorrules": '{"rules": ["Prefer early returns."]}'})
+    start(here)
+    assert {v.location for v in here.memories().memories} == {"CLAUDE.md:1", ".cursorrules:1"}
+
+
+@pytest.mark.parametrize("is_in_git", [False, True])
+def test_a_note_is_told_to_other_clients_while_it_holds(here, shop, tmp_path, is_in_git):
+    notes = tmp_path / "claude-config/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(shop)) / "memory"
+    notes.mkdir(parents=True)
+    (notes / "kiln.md").write_text("- The kiln is fired on Mondays.\n- Ship with `deploy_site`.\n")
+    if is_in_git:
+        commit(tmp_path / "claude-config", {})
+    start(here)
+    assert prompt(here, "When is the kiln fired?") == ""
+    assert "Mondays" in prompt(here, "When is the kiln fired?", client="codex")
+    git(shop, "rm", "ship.py")
+    assert "Ship with `deploy_site`." not in served(here)
+    (notes / "kiln.md").unlink()
+    start(here)
+    assert prompt(here, "When is the kiln fired?", client="codex") == ""
+
+
+MARGIN = "The kiln margin is 40 percent."
+
+
+def test_an_excerpt_that_quotes_a_reserved_memory_is_reserved_too(here, sieve, capture):
+    capture(f"user: {MARGIN} Keep that for finance.")
+    memory_id = here.remember(MARGIN, agents=["finance"]).memory_id
+    assert "40" not in here.pack("kiln margin").pack_markdown
+    sieve.update(memory_id, agents=["finance", "claude-code"])
+    assert "Keep that for finance" in here.pack("kiln margin").pack_markdown
+
+
+def test_an_agents_export_leaves_out_hidden_excerpts_and_ends(here, sieve, capture):
+    capture(f"user: Remember that t{MARGIN[1:]}\n{TALK}")
+    sieve.update(here.memories().memories[0].memory_id, agents=["finance"])
+    assert "kiln" not in "".join(here.export())
+
+
+def test_forgetting_reaches_the_task_of_a_session_that_quotes_it(here, capture, home):
+    capture(f"user: {MARGIN} Draft the invoice.")
+    here.forget(here.remember(MARGIN).memory_id)
+    assert not files_holding(home, "margin is 40")
+
+
+def test_an_erased_record_leaves_the_excerpts_that_quote_it(here, sieve, capture, home):
+    record = "Ingrid Vasquez is allergic to cashews."
+    here.remember(record, person="c1")
+    capture(f"user: Plan the lunch menu. {record}")
+    sieve.erase("Ingrid Vasquez", person="c1")
+    assert not files_holding(home, "cashew")
+
+
+def test_an_upgrade_makes_no_excerpt_of_forgotten_words(here, capture, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr("memsieve.capture.transcripts.recorder.excerpts_of", lambda *_: [])
+        capture(f"{TALK}\nuser: {MARGIN} Draft the invoice.")
+    here.forget(here.remember(MARGIN).memory_id)
+    with here._intake().writing() as writing:
+        ((_, session),) = writing.sessions(View(), 1, None)
+        writing.table(Bookmarks).set(session.scope, f"without excerpts {session.key}", "")
+    assert "wrangler" in here.pack(QUESTION).pack_markdown
+    assert "40 percent" not in here.pack("kiln margin").pack_markdown
+
+
+def test_an_import_that_ran_out_of_time_is_left_to_the_background(here, monkeypatch):
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(InstructionImporter, "add", lambda *_: sys.exit())
+        here.sync_instructions()
+    assert not here.sync_instructions()
+    assert here.sync_instructions(is_hurried=False)
+    assert served(here) == {"Run the tests with Jest."}
+
+
+def test_the_start_gives_no_rule_of_another_package(here, home, shop):
+    commit(shop, {"web/package.json": "{}", "api/AGENTS.md": "- Always indent with tabs.\n"})
+    assert "tabs" in start(here)
+    with ServedSieve.open(home, agent="claude-code", project=shop / "web") as web:
+        assert start(web) == ""

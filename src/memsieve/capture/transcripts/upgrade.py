@@ -36,6 +36,7 @@ def catch_up_sessions(intake: Intake, seconds: float) -> None:
 def _upgrade(intake: Intake, scope: str, name: str, bookmark: str) -> None:
     from memsieve.capture.distil import distil
     from memsieve.capture.distil.excerpts import excerpts_of, said_in
+    from memsieve.capture.transcripts.forgotten import ForgottenText
 
     with intake.gate.reading() as reading:
         events = reading.events(scope, name)
@@ -50,8 +51,12 @@ def _upgrade(intake: Intake, scope: str, name: str, bookmark: str) -> None:
         if writing.table(Bookmarks).get(scope, bookmark) is None:
             return  # Another process was quicker.
         now = {event.key: event.content for event in writing.events(scope, name)}
+        # Format 1 cleared forgotten words only from the sessions that had stated them.
+        forgotten = ForgottenText(intake, writing, scope, [])
         for each in excerpts:
-            if now.get(each.event.key) == each.event.content:
+            left = forgotten.clear(each.event).content
+            is_whole = left == each.event.content or each.memory.text in left
+            if is_whole and now.get(each.event.key) == each.event.content:
                 writing.admit(each.memory, [each.event])
         for memory in stored:
             is_asked_for = any(canonical(each) in canonical(memory.text) for each in asked_for)

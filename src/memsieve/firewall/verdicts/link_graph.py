@@ -17,6 +17,7 @@ from memsieve.firewall.verdicts.conflicts import (
     strongest_links,
 )
 from memsieve.store.store import Tables
+from memsieve.text.quotations import SHORTEST_QUOTATION, quotations
 
 
 class LinkGraph:
@@ -33,6 +34,7 @@ class LinkGraph:
         self._checkout = checkout
         self._tables = tables
         self._sessions: dict[tuple[str, str], bool] = {}
+        self._reserved: dict[str, list[str]] = {}
         self._view = view
         self._now = now
         self._as_of = as_of
@@ -50,7 +52,7 @@ class LinkGraph:
         return [found for each in ids if (found := self._memories[each])]
 
     def _is_in_view(self, memory: Memory) -> bool:
-        """An excerpt is hidden with its session, since it may paraphrase a reserved memory."""
+        """An excerpt may quote a reserved memory, or paraphrase the one that hides its session."""
         view = self._view
         if view.agent is None or not memory.speaker:
             return view.covers(memory.scope, memory.agents)
@@ -59,7 +61,11 @@ class LinkGraph:
             self._sessions[key] = bool(
                 self._tables.sessions.named(View(key[:1], view.agent), key[1])
             )
-        return self._sessions[key] and view.covers(memory.scope, memory.agents)
+        if (scope := memory.scope) not in self._reserved:
+            words = self._tables.memories.words_kept_from(view.agent, scope)
+            self._reserved[scope] = [each for each in words if len(each) >= SHORTEST_QUOTATION]
+        is_quoting = any(quotations(memory.text, each) for each in self._reserved[scope])
+        return self._sessions[key] and not is_quoting and view.covers(scope, memory.agents)
 
     def of(self, memories: Collection[Memory]) -> Mapping[str, ConflictState]:
         """Exact for `memories` and for everything that beats them."""

@@ -15,10 +15,9 @@ from memsieve.firewall.write.precedents import copies_of
 from memsieve.firewall.write.screening import Screening
 from memsieve.text.invisible import as_seen
 from memsieve.text.normalise import unmarked
-from memsieve.text.quotations import FORGOTTEN, without
+from memsieve.text.quotations import FORGOTTEN, SHORTEST_QUOTATION, without
 from memsieve.text.terms import index_terms
 
-_SHORTEST_QUOTATION = 20
 _SCRUB_IS_DUE = (
     "{}, but the database is busy, so its files or write-ahead log still "
     "hold a copy. `memsieve doctor` removes that, if this process does not get to."
@@ -115,7 +114,7 @@ def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:
 
 def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
     """A few words may stand in evidence by chance, but a sentence is a quotation."""
-    if len(memory.own_words) >= _SHORTEST_QUOTATION:
+    if len(memory.own_words) >= SHORTEST_QUOTATION:
         view = View((memory.scope,), txn.caller.view.agent)
         for key, content in txn.tables.sessions.loose_evidence(view):
             if (cleared := without(content, memory.own_words)) != content:
@@ -125,7 +124,7 @@ def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
 def _remove_quoting_excerpts(txn: Transaction, memory: Memory) -> None:
     """In any conversation of its scope, since they would go on serving its words."""
     words, tables = memory.own_words, txn.tables
-    is_telling = len(words) >= _SHORTEST_QUOTATION
+    is_telling = len(words) >= SHORTEST_QUOTATION
     stating = memory.source_names(Origin.SESSION)
     longest = max(re.findall(r"[A-Za-z0-9]+", words), key=len, default=None)
     ids = tables.memories.mentioning(longest, [Kind.RECORD], View((memory.scope,)))
@@ -134,6 +133,8 @@ def _remove_quoting_excerpts(txn: Transaction, memory: Memory) -> None:
         if is_in_reach and without(each.text, words) != each.text:
             for event in tables.sessions.evidence(each.id):
                 tables.sessions.set_content(event.key, without(event.content, words))
+            for session in tables.sessions.named(View((each.scope,)), each.sources[0].name):
+                tables.sessions.set_task(session.key, without(session.task, words))
             tables.delete_memories([each.id])
             tables.sources.bury(each.scope, [FORGOTTEN_ID + each.id], binding=False)
 

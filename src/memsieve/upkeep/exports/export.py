@@ -76,8 +76,9 @@ def _memories(
     arrival = 0
     while judged := txn.tables.own(Transfers).memories_after(view, arrival, _PAGE):
         txn.refresh()  # drops the page before
+        # The page may end with excerpts that are hidden with their session.
+        arrival = txn.tables.memories.load([[*judged][-1]])[0].arrival
         for memory in txn.visible(list(judged)):
-            arrival = memory.arrival
             line = _memory(txn, memory, disguise)
             digest = line.digest() if line.released else None
             yield line.model_copy(update={"judged": judged[memory.id], "release_digest": digest})

@@ -186,7 +186,8 @@ def _renamed(value: Any, rename: Callable[[str], str]) -> Any:
         names = {field: _renamed(each, rename) for field, each in value if field not in _PROSE}
         return value.model_copy(update=names)
     if isinstance(value, Citation):
-        return replace(value, target=rename(value.target), folder=rename(value.folder))
+        target, folder, ending = map(rename, (value.target, value.folder, value.ending))
+        return replace(value, target=target, folder=folder, ending=ending)
     if isinstance(value, list | tuple):
         return type(value)(_renamed(each, rename) for each in value)
     return rename(value) if type(value) is str else value

@@ -268,9 +268,10 @@ def test_an_upgrade_makes_no_excerpt_of_forgotten_words(here, capture, monkeypat
 
 
 def test_an_import_that_ran_out_of_time_is_left_to_the_background(here, monkeypatch):
-    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+    with monkeypatch.context() as patched:
         patched.setattr(InstructionImporter, "add", lambda *_: sys.exit())
-        here.sync_instructions()
+        with pytest.raises(SystemExit):
+            here.sync_instructions()
     assert not here.sync_instructions()
     assert here.sync_instructions(is_hurried=False)
     assert served(here) == {"Run the tests with Jest."}

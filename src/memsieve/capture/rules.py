@@ -62,7 +62,9 @@ def _lessons(reading: Reading, view: View) -> list[Memory]:
     return [
         lesson
         for lesson, v in reversed(judged)
-        if v.passed and not v.disputed_with and len(v.text) <= _LONGEST_LESSON_CHARS
+        if (v.passed or v.included_in)
+        and not v.disputed_with
+        and len(v.text) <= _LONGEST_LESSON_CHARS
     ]
 
 

@@ -256,6 +256,8 @@ class LinkKind(StrEnum):
 
     UNJUDGED = "unjudged"
     """`source` is withheld until the judge, which could not run, has compared it with `target`."""
+    INCLUDES = "includes"
+    """`source` says all that `target` does."""
     DOUBT = "doubt"
     CONFLICT = "conflict"
     SUPERSEDES = "supersedes"
@@ -272,7 +274,11 @@ class LinkKind(StrEnum):
 
     @property
     def is_decision(self) -> bool:
-        return self not in _CLASHES
+        return not self.is_judged and self not in (LinkKind.UNJUDGED, LinkKind.SUPERSEDES)
+
+    @property
+    def is_judged(self) -> bool:
+        return self in (LinkKind.INCLUDES, LinkKind.DOUBT, LinkKind.CONFLICT)
 
     @property
     def is_ruling(self) -> bool:
@@ -284,12 +290,9 @@ class LinkKind(StrEnum):
         return self in (LinkKind.SUPERSEDES, LinkKind.ADMIN_SUPERSEDES, LinkKind.KEEP)
 
 
-_CLASHES = frozenset({LinkKind.UNJUDGED, LinkKind.DOUBT, LinkKind.CONFLICT, LinkKind.SUPERSEDES})
-
-
 @dataclass(frozen=True, slots=True)
 class Link:
-    """`source` supersedes, or is kept over, `target`. The other kinds have no direction."""
+    """`source` includes, supersedes or is kept over `target`. The other kinds have no direction."""
 
     source: str
     target: str

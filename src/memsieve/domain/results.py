@@ -55,6 +55,8 @@ class Verdict(Result):
     """The conversation that an excerpt is from."""
     outdated: list[str] = []
     """Names in it that have left the code, and that it is served in spite of."""
+    included_in: str | None = None
+    """A served memory that says all that it does, if that alone is why it is left out."""
 
 
 class PossibleConflict(Result):
@@ -69,6 +71,8 @@ class Replaced(Result):
 
     memory_id: str
     text: str | None
+    included: bool = False
+    """It still holds, and the new one says all that it does."""
 
 
 class Remembered(Result):

@@ -126,14 +126,14 @@ class Transaction:
             session_id=memory.sources[0].name if memory.speaker else None,
             packages=[] if "" in (packages := memory.cited("package")) else packages,
             outdated=[] if failed else list(dict.fromkeys(c.target for c in broken)),
+            included_in=head if state.defeats and not state.is_beaten else None,
         )
 
     def _failed_origin(self, memory: Memory) -> str | None:
         if not memory.derived_from:
             return None
-        passing = {
-            v.memory_id for v in self.verdicts(self.visible(memory.derived_from)) if v.passed
-        }
+        origins = self.verdicts(self.visible(memory.derived_from))
+        passing = {each.memory_id for each in origins if each.passed or each.included_in}
         return next((each for each in memory.derived_from if each not in passing), None)
 
 

@@ -76,7 +76,9 @@ class _Drawing:
         for link, win in contests(self.reading, memory):
             if link.other(memory.id) not in self.nodes:
                 continue
-            if win is not None:
+            if link.kind is LinkKind.INCLUDES:
+                self._join(link.source, link.target, "includes")
+            elif win is not None:
                 kind = "supersedes" if win.rule.check is Check.STALENESS else "contradicts"
                 self._join(win.winner.id, win.loser.id, kind)
             elif link.kind not in (LinkKind.KEEP_BOTH, LinkKind.UNJUDGED):

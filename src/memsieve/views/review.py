@@ -55,7 +55,7 @@ def _why_open(
         return "An agent has repeated what a person overruled. It is held back."
     is_narrower = memory.agents and not (other.agents and set(other.agents) <= set(memory.agents))
     is_only_winner = wins and len(others.defeats) == 1 and not state.defeats
-    if is_narrower and is_only_winner and wins[0].rule > Rule.ADMIN_SUPERSEDES:
+    if is_narrower and is_only_winner and Rule.ADMIN_SUPERSEDES < wins[0].rule < Rule.INCLUDED:
         return "A reserved memory replaces one that other agents are still served."
     return None
 

@@ -12,13 +12,14 @@ from memsieve.firewall.verdicts.conflicts import Win, decide, stands, strongest_
 from memsieve.views.sessions import event_info
 
 _UNNAMED = "(unnamed)"
-_JUDGED = (LinkKind.DOUBT, LinkKind.CONFLICT)
 _LEAST_LIKENESS = 0.6
 _UNDECIDED = {
     LinkKind.KEEP_BOTH: ("kept_both", "{actor} ruled that it and {other} are both true."),
     LinkKind.UNJUDGED: ("disputed", "It has yet to be compared with {other}."),
     LinkKind.DOUBT: ("disputed", "It may conflict with {other}."),
 }
+_INCLUDES = ("includes", "It says all that {other} does.")
+_INCLUDED = ("included", "It is included in {other}.")
 _DECIDED = {
     LinkKind.RELEASE: ("released", "{actor} released it from these checks: {checks}."),
     LinkKind.APPROVED: ("approved", "{actor} approved this change."),
@@ -53,7 +54,7 @@ def contests(reading: Reading, memory: Memory) -> Iterator[tuple[Link, Win | Non
     """Its links to memories that the caller may see, each with its winner if it has one."""
     for link in strongest_links(reading.links([memory.id]), None):
         ends = reading.memories([link.source, link.target])
-        if len(ends) == 2 and not (link.kind in _JUDGED and ends[0].is_apart_from(ends[1])):
+        if len(ends) == 2 and not (link.kind.is_judged and ends[0].is_apart_from(ends[1])):
             outcome = decide(link, ends[0], ends[1], None)
             yield link, outcome if isinstance(outcome, Win) else None
 
@@ -110,7 +111,10 @@ def _contests(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
             continue
         other = link.other(memory.id)
         ruling = f", by a ruling of {link.actor}" if link.kind is LinkKind.KEEP else ""
-        if win is None:
+        if link.kind is LinkKind.INCLUDES:
+            event, detail = _INCLUDES if link.source == memory.id else _INCLUDED
+            detail = detail.format(other=other)
+        elif win is None:
             event, detail = _UNDECIDED.get(link.kind, _UNDECIDED[LinkKind.DOUBT])
             detail = detail.format(actor=link.actor, other=other)
         elif win.winner.id == memory.id:

@@ -25,8 +25,9 @@ class ScriptedLlm:
 
 def test_each_verdict_stays_with_its_pair_across_batches():
     llm = ScriptedLlm()
-    pairs = [Pair("old", verdict) for verdict in ("conflict", "coexist", "unsure")] * 7
-    assert second_opinions(llm, pairs) == [Relation.CONFLICT, Relation.COEXIST, Relation.DOUBT] * 7
+    pairs = [Pair("old", verdict) for verdict in ("conflict", "includes", "coexist", "unsure")] * 5
+    relations = [Relation.CONFLICT, Relation.INCLUDES, Relation.COEXIST, Relation.DOUBT]
+    assert second_opinions(llm, pairs) == relations * 5
     assert len(llm.questions) == 3
 
 

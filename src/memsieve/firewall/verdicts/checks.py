@@ -18,6 +18,7 @@ _DEFEATS = {
     Rule.SUPERSEDES: "Superseded by {winner} on {day}.",
     Rule.LATER: "Replaced by {winner}, which conflicts with it and was asserted later, on {day}.",
     Rule.BRANCH: "Written on a branch that this checkout lacks. Here {winner} holds.",
+    Rule.INCLUDED: "Included in {winner}, which says all that it does and is served in its place.",
     Rule.VERIFIED: "Contradicts {winner}, which is verified.",
     Rule.UPHELD: "Contradicts {winner}, which a person decided on.",
     Rule.TRUST: "Contradicts {winner}, which is trusted more.",

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import IntEnum
 from graphlib import CycleError, TopologicalSorter
 
-from memsieve.domain.memory import Check, Link, LinkKind, Memory
+from memsieve.domain.memory import Check, Kind, Link, LinkKind, Memory
 from memsieve.firewall.verdicts.trust import NEUTRAL, is_founded, trust
 
 _STRENGTH = {kind: strength for strength, kind in enumerate(LinkKind)}
@@ -25,6 +25,8 @@ class Rule(IntEnum):
     LATER = 7
     BRANCH = 8
     """The loser would have won, were its branch in the caller's checkout."""
+    INCLUDED = 9
+    """No conflict: the winner says all that the loser does, and stands in while it is served."""
 
     @property
     def awaits_ruling(self) -> bool:
@@ -60,6 +62,11 @@ class ConflictState:
     overruling: Link | None = None
     """A person's decision against it, whose winner is gone or out of sight."""
 
+    @property
+    def is_beaten(self) -> bool:
+        """One that is only included in another still holds."""
+        return any(win.rule is not Rule.INCLUDED for win in self.defeats)
+
 
 def strongest_links(links: Iterable[Link], as_of: datetime | None) -> list[Link]:
     """One link for each pair of memories."""
@@ -83,7 +90,10 @@ def decide(
         return None
     if link.kind is LinkKind.UNJUDGED:
         return Doubt(source, target, is_unjudged=True)
-    if link.kind in (LinkKind.DOUBT, LinkKind.CONFLICT):
+    if link.kind is LinkKind.INCLUDES:
+        may_stand_in = _may_stand_in(source, target, as_of)
+        return Win(source, target, Rule.INCLUDED, _first_at(source)) if may_stand_in else None
+    if link.kind.is_judged:
         return _decide_judged(link, source, target, as_of)
     if link.kind is LinkKind.KEEP:
         return Win(source, target, Rule.RULING, link.at)
@@ -107,9 +117,8 @@ def settle(
     states: dict[str, ConflictState] = defaultdict(ConflictState)
     losses, order = _without_cycles(sorted(wins, key=_precedence))
     for memory_id in order:
-        states[memory_id].defeats = [
-            win for win in losses.get(memory_id, ()) if stands(win, states[win.winner.id])
-        ]
+        standing = [w for w in losses.get(memory_id, ()) if stands(w, states[w.winner.id])]
+        states[memory_id].defeats = [w for w in standing if w.rule is not Rule.INCLUDED] or standing
     lapsed = set(expired)
     for link in overrulings:
         states[link.target].overruling = link
@@ -167,7 +176,20 @@ def _first_at(memory: Memory) -> datetime:
 
 def _held_by(link: Link, as_of: datetime) -> bool:
     # A judged conflict is a fact about two texts, whenever it was noticed.
-    return link.kind in (LinkKind.UNJUDGED, LinkKind.DOUBT, LinkKind.CONFLICT) or link.at <= as_of
+    return link.kind.is_judged or link.kind is LinkKind.UNJUDGED or link.at <= as_of
+
+
+def _may_stand_in(newer: Memory, older: Memory, as_of: datetime | None) -> bool:
+    """Serving both costs a few tokens, so the older stays wherever it has more to it."""
+    return (
+        not (older.is_protected or older.files(as_of) or newer.overrulings(as_of))
+        and can_displace(older, as_of)
+        and can_displace(newer, as_of)
+        and trust(newer) >= min(NEUTRAL, trust(older))
+        and older.kind in (Kind.FACT, newer.kind)
+        and older.person == newer.person
+        and not older.is_apart_from(newer)
+    )
 
 
 def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> Win | Doubt | None:
@@ -208,6 +230,8 @@ def stands(win: Win, winner: ConflictState) -> bool:
     """A stale memory was current once, so its wins stand. A refused one never was."""
     if win.rule.awaits_ruling:
         return not winner.defeats
+    if win.rule is Rule.INCLUDED:
+        return not winner.is_beaten
     was_refused = any(defeat.rule.check is Check.CONTRADICTION for defeat in winner.defeats)
     return win.rule <= Rule.ADMIN_SUPERSEDES or not was_refused
 

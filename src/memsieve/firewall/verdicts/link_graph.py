@@ -1,11 +1,13 @@
 """Reads just enough of the link graph to settle the memories that a request is about."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Link, LinkKind, Memory
 from memsieve.firewall.checkout import Checkout
+from memsieve.firewall.verdicts.checks import Case, run_checks
 from memsieve.firewall.verdicts.conflicts import (
     ConflictState,
     Doubt,
@@ -18,6 +20,7 @@ from memsieve.firewall.verdicts.conflicts import (
 )
 from memsieve.store.store import Tables
 from memsieve.text.quotations import SHORTEST_QUOTATION, quotations
+from memsieve.text.secrets import redact_quickly
 
 
 class LinkGraph:
@@ -103,6 +106,12 @@ class LinkGraph:
     def _decide(self, link: Link, source: Memory, target: Memory) -> Win | Doubt | None:
         """What was written on another branch, or in another package, displaces nothing here."""
         outcome, here = decide(link, source, target, self._as_of), self._checkout
+        if isinstance(outcome, Win) and outcome.rule is Rule.INCLUDED:
+            is_elsewhere = here and any(
+                is_away(source) and not is_away(target)
+                for is_away in (here.lacks_branch_of, here.is_of_another_package)
+            )
+            return None if is_elsewhere or not all(map(self._passes, (source, target))) else outcome
         if here is None or not isinstance(outcome, Win) or outcome.rule < Rule.SUPERSEDES:
             return outcome
         winner, loser = outcome.winner, outcome.loser
@@ -112,6 +121,16 @@ class LinkGraph:
             )
         is_foreign = here.is_of_another_package(winner) and not here.is_of_another_package(loser)
         return None if is_foreign and link.kind is LinkKind.CONFLICT else outcome
+
+    def _passes(self, memory: Memory) -> bool:
+        """Whether it would be served if it had no links."""
+        broken = self._checkout.broken([memory]).get(memory.id, {}) if self._checkout else {}
+        lost = self._tables.memories.lost_columns([memory.id], self._as_of or self._now)
+        texts = filter(None, (memory.text, memory.subject))
+        leaked = tuple(kind for text in texts for kind in redact_quickly(text).kinds)
+        case = Case(memory, ConflictState(), self._now, self._as_of, leaked, broken)
+        checks = run_checks(replace(case, lost_column=lost.get(memory.id)))
+        return all(check.passed for check in checks)
 
 
 def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:

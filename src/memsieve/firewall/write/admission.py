@@ -12,7 +12,7 @@ from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.anchoring import Anchoring, is_named, with_citations
 from memsieve.firewall.write.indexing import Entry, entries_for, index
 from memsieve.firewall.write.merging import find_original, is_same_claim, merge
-from memsieve.firewall.write.neighbours import Comparison, Neighbours, Nominees
+from memsieve.firewall.write.neighbours import Comparison, Neighbours, Nominees, in_order
 from memsieve.firewall.write.precedents import (
     copies_of,
     find_precedents,
@@ -27,7 +27,7 @@ from memsieve.text.injection import find_injections
 
 _FEW_CLAIMS = 8
 _EMBEDDED_AT_ONCE = 128
-_LINK_KINDS = {Relation.CONFLICT: LinkKind.CONFLICT, Relation.DOUBT: LinkKind.DOUBT}
+_LINK_KINDS = {Relation(kind): kind for kind in LinkKind if kind.is_judged}
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +86,7 @@ class Admitter:
         memory = restricted(self.anchoring.tied(memory), precedents)
         evidence = [self.anchoring.weighed(memory, event) for event in evidence]
         memory = replace(memory, evidence=tuple(event.event_id for event in evidence))
+        included = _stood_in_for(txn, supersedes) if supersedes else set()
         memory_id = self._merge_or_store(txn, memory, precedents, supersedes)
         (self.changes.stored if memory_id == memory.id else self.changes.merged).append(memory_id)
         for event in evidence:
@@ -94,6 +95,8 @@ class Admitter:
             txn.tables.sessions.cite(memory_id, event.key)
         if supersedes is not None and supersedes.id != memory_id:
             at = memory.sources[0].last_at
+            for each in included - {memory_id}:
+                txn.link(memory_id, each, LinkKind.SUPERSEDES, at)
             if is_admins_word(txn, memory):
                 correct(txn, memory_id, supersedes, at)
             else:
@@ -239,6 +242,17 @@ def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None
         txn.link(memory_id, each.id, LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT))
 
 
+def _stood_in_for(txn: Transaction, memory: Memory) -> set[str]:
+    """Whoever supersedes it was shown it in their place, and means them too."""
+    found, ring = set[str](), {memory.id}
+    while ring:
+        links = (k for k in txn.tables.links.clashes(ring) if k.kind is LinkKind.INCLUDES)
+        targets = txn.visible({link.target for link in links if link.source in ring} - found)
+        ring = {each.memory_id for each in txn.verdicts(targets) if each.included_in}
+        found |= ring
+    return found - {memory.id}
+
+
 def _screened(memory: Memory) -> Memory:
     if not isinstance(memory.text, Screened):
         raise TypeError("a memory is stored only with the text that `Intake.screen` gave it")
@@ -256,4 +270,5 @@ def _twins(txn: Transaction, memory: Memory) -> list[str]:
 def _link(txn: Transaction, memory: Memory, comparison: Comparison) -> None:
     for other, relation in comparison.relations:
         if kind := _LINK_KINDS.get(relation):
-            txn.tables.links.add(Link(memory.id, other.id, kind, txn.now, memory.author))
+            older, newer = in_order(memory, other)
+            txn.tables.links.add(Link(newer.id, older.id, kind, txn.now, memory.author))

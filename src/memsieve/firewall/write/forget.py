@@ -11,6 +11,7 @@ from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.verdicts.conflicts import Rule
 from memsieve.firewall.write.precedents import copies_of
 from memsieve.firewall.write.screening import Screening
 from memsieve.text.invisible import as_seen
@@ -101,8 +102,8 @@ def bridge_chain(txn: Transaction, memory: Memory) -> None:
                 continue
             for later in states[memory.id].defeats:
                 winner = later.winner
-                link = Link(winner.id, other.id, LinkKind.SUPERSEDES, later.at, winner.author)
-                txn.tables.links.add(link)
+                kind = LinkKind.INCLUDES if earlier.rule is Rule.INCLUDED else LinkKind.SUPERSEDES
+                txn.tables.links.add(Link(winner.id, other.id, kind, later.at, winner.author))
 
 
 def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:

@@ -101,7 +101,7 @@ def _is_open(txn: Transaction, original: Memory, state: ConflictState, repeat: M
         # A line that returns to a file finds what a person decided about it.
         was_decided = original.decisions or original.verified or original.released
         return bool(was_decided and repeat.files() and not state.defeats)
-    if not state.defeats:
+    if not state.is_beaten:
         return True
     is_refused = all(win.rule.awaits_ruling for win in state.defeats)
     return is_refused and not repeat.verified

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from memsieve.domain.access import View
-from memsieve.domain.memory import Kind, Memory, Origin
+from memsieve.domain.memory import Kind, LinkKind, Memory, Origin
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import can_displace, head_of
 from memsieve.firewall.write.indexing import Entry
@@ -38,6 +38,8 @@ class Nominees:
     displaced: list[Memory] = field(default_factory=list)
     heads: dict[str, str] = field(default_factory=dict)
     """For each, the memory that now stands in its place."""
+    included: dict[str, list[Memory]] = field(default_factory=dict)
+    """By memory, those that it includes. They are served again if it is replaced."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,13 +78,16 @@ class Neighbours:
             """Whether any of them has something to do with the memory."""
             found = self._judge(memory, others, ask_llm)
             relations.extend(found)
-            return any(relation in (Relation.CONFLICT, Relation.SAME) for _, relation in found)
+            return any(relation not in (Relation.COEXIST, Relation.DOUBT) for _, relation in found)
 
         for start in range(0, _MOST_ROUNDS * _PAIRS_A_ROUND, _PAIRS_A_ROUND):
             if not judge(nominees.current[start : start + _PAIRS_A_ROUND]):
                 break
         rivals = {other.id for other, relation in relations if relation is Relation.CONFLICT}
         judge(_worth_judging(memory, nominees, rivals))
+        freed = (each for rival in rivals for each in nominees.included.get(rival, ()))
+        judged = {other.id for other, _ in relations}
+        judge([each for each in freed if each.id not in judged and _may_clash(memory, each)])
         return Comparison(relations, nominees.has_vectors and self._models.judge.problem is None)
 
     def _judge(
@@ -122,6 +127,19 @@ class Neighbours:
         return scores, has_more
 
 
+def included_by(txn: Transaction, ids: list[str]) -> dict[str, list[Memory]]:
+    links = [k for k in txn.tables.links.clashes(ids) if k.kind is LinkKind.INCLUDES]
+    everything, found = txn.graph_of(View()), dict[str, list[Memory]]()
+    for link in (each for each in links if each.source in ids):
+        found.setdefault(link.source, []).extend(everything.load([link.target]))
+    return found
+
+
+def in_order(memory: Memory, other: Memory) -> tuple[Memory, Memory]:
+    """The older, and the newer."""
+    return (memory, other) if _date(memory) < _date(other) else (other, memory)
+
+
 def _sharing_terms(terms: Sequence[str], passages: list[Passage]) -> dict[Passage, float]:
     shares = {p: len(set(p.terms.split()).intersection(terms)) / len(terms) for p in passages}
     return {p: share for p, share in shares.items() if share >= _SHARED_TERMS_WITHOUT_VECTORS}
@@ -150,10 +168,10 @@ def _may_clash(memory: Memory, other: Memory) -> bool:
 def _sort_out(txn: Transaction, ranked: list[Memory], has_vectors: bool) -> Nominees:
     # What only a reserved memory beats is still current for most agents.
     states = txn.graph_of(_ONLY_SHARED).of(ranked)
-    nominees = Nominees(has_vectors)
+    nominees = Nominees(has_vectors, included=included_by(txn, [each.id for each in ranked]))
     for other in ranked:
         state = states[other.id]
-        is_current = not (state.defeats or state.overruling) and can_displace(other, None)
+        is_current = not (state.is_beaten or state.overruling) and can_displace(other, None)
         (nominees.current if is_current else nominees.displaced).append(other)
         nominees.heads[other.id] = head_of(other.id, states)
     return nominees
@@ -176,7 +194,7 @@ def _date(memory: Memory) -> datetime:
 
 
 def _pair(memory: Memory, other: Memory) -> Pair:
-    older, newer = (memory, other) if _date(memory) < _date(other) else (other, memory)
+    older, newer = in_order(memory, other)
     if _subjects_tell_apart(older, newer):
         return Pair(f"{older.subject}: {older.text}", f"{newer.subject}: {newer.text}")
     return Pair(older.text, newer.text)

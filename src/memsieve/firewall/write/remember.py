@@ -49,14 +49,15 @@ def remember(
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.
         (stored,) = txn.tables.memories.load([memory_id])
         (verdict,) = txn.verdicts([stored])
-        rivals = [*verdict.disputed_with, *filter(None, [verdict.replaced_by])]
+        winner = None if verdict.included_in else verdict.replaced_by
+        rivals = [*verdict.disputed_with, *filter(None, [winner])]
         replaced = _replaced(txn, stored)
         return Remembered(
             memory_id=stored.id,
             verdict=verdict,
             merged=memory_id != memory.id,
-            replaced=replaced,
-            replaced_memories=[*map(_quoted, txn.verdicts(txn.visible(replaced)))],
+            replaced=[old.memory_id for old in replaced],
+            replaced_memories=[*map(_quoted, replaced)],
             possible_conflicts=[
                 PossibleConflict(memory_id=rival.memory_id, text=rival.text)
                 for rival in txn.verdicts(txn.visible(rivals))
@@ -119,18 +120,16 @@ def _change_decisions(txn: Transaction, memory_id: str, at: datetime) -> None:
     txn.refresh()
 
 
-def _replaced(txn: Transaction, memory: Memory) -> list[str]:
+def _replaced(txn: Transaction, memory: Memory) -> list[Verdict]:
     """The memories that nothing but this one keeps from being current."""
     links = txn.tables.links.touching([memory.id])
     linked = txn.visible(list(dict.fromkeys(link.other(memory.id) for link in links)))
     states = txn.link_graph.of([memory, *linked])
-    return [
-        other.id
-        for other in linked
-        if {win.winner.id for win in states[other.id].defeats} == {memory.id}
-    ]
+    beaten = [m for m in linked if {win.winner.id for win in states[m.id].defeats} == {memory.id}]
+    return [v for v in txn.verdicts(beaten) if v.included_in or states[v.memory_id].is_beaten]
 
 
 def _quoted(old: Verdict) -> Replaced:
     """Or an agent could read a planted text by superseding it."""
-    return Replaced(memory_id=old.memory_id, text=None if old.block_check in SCREENS else old.text)
+    text = None if old.block_check in SCREENS else old.text
+    return Replaced(memory_id=old.memory_id, text=text, included=bool(old.included_in))

@@ -36,6 +36,8 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
     states = txn.link_graph.of([memory])
     rivals = {other.id} if other else set(states[memory.id].disputed_with)
     if other is None:
+        if states[memory.id].defeats and not states[memory.id].is_beaten:
+            kind = LinkKind.KEEP_BOTH  # what includes it is no less true for that
         pending = [memory.id]
         while pending:
             winners = {win.winner.id for win in states[pending.pop()].defeats} - rivals

@@ -11,6 +11,8 @@ class Relation(StrEnum):
     """They may conflict: both are served, marked as disputed."""
     SAME = "same"
     """The newer says nothing that the older does not, so it may be merged into it."""
+    INCLUDES = "includes"
+    """The newer says all that the older does, and more or in other words, and is served alone."""
     COEXIST = "coexist"
 
 

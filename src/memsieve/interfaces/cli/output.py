@@ -104,6 +104,8 @@ def table(*headers: str, rows: Iterable[Iterable[object]]) -> Table:
 
 
 def status(verdict: "Verdict") -> Text:
+    if verdict.included_in:
+        return plain("= included", "dim")
     if verdict.block_check:
         return plain(f"✗ {verdict.block_check}", "red")
     return plain("? disputed", "yellow") if verdict.disputed_with else plain("✓ passed", "green")
@@ -120,7 +122,7 @@ def verdicts(items: Iterable["Verdict"]) -> Table:
             plain("  ".join(filter(None, notes)), "dim"),
         ]
         if verdict.block_reason:
-            lines.insert(1, plain(verdict.block_reason, "red"))
+            lines.insert(1, plain(verdict.block_reason, "dim" if verdict.included_in else "red"))
         grid.add_row(status(verdict), Group(*lines))
     return grid
 

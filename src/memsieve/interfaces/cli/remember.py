@@ -1,11 +1,14 @@
 """`memsieve remember`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
+
+if TYPE_CHECKING:
+    from memsieve.domain.results import Replaced
 
 _KINDS = "fact, decision, lesson, command, config, credential, rule, incident or record."
 _QUOTED_CHARS = 400
@@ -51,10 +54,13 @@ def remember(
         result,
         output.verdicts([result.verdict]),
         *(["Already known, so it joined that memory."] if result.merged else []),
-        *(
-            f"Replaced {old.memory_id}: {output.shortened(old.text or '(held)', _QUOTED_CHARS)}\n"
-            f"To restore it: memsieve review keep {old.memory_id}"
-            for old in result.replaced_memories
-        ),
+        *map(_told, result.replaced_memories),
         *(f"May conflict with {c.memory_id}: {c.text}" for c in result.possible_conflicts),
     )
+
+
+def _told(old: "Replaced") -> str:
+    quoted = f"{old.memory_id}: {output.shortened(old.text or '(held)', _QUOTED_CHARS)}"
+    if old.included:
+        return f"Includes, and is served in place of, {quoted}"
+    return f"Replaced {quoted}\nTo restore it: memsieve review keep {old.memory_id}"

@@ -44,8 +44,11 @@ class ServedSieve(Sieve):
     def brief_at_prompt(
         self, client: str, conversation: str | None, session: str, prompt: str
     ) -> str:
+        from memsieve.capture.formats.transcripts.wrappers import typed_by_user
+
         self._catch_up_sessions(0.5)
-        return self._gate.brief_at_prompt(self._listener(client, conversation, session), prompt)
+        _, typed = typed_by_user([prompt])
+        return self._gate.brief_at_prompt(self._listener(client, conversation, session), typed)
 
     def brief_at_start(
         self, client: str, conversation: str | None, session: str, *, is_subagent: bool = False

@@ -76,6 +76,39 @@ def test_a_prompt_that_needs_no_memory_gets_nothing(here, capture, text):
     assert prompt(here, text) == ""
 
 
+def test_a_prompt_that_goes_on_with_this_conversation_gets_no_earlier_one(here, capture):
+    capture(TALK)
+    capture(f"user: {QUESTION}\nassistant: {CAUSE.replace('4.65', '4.70')}", "s2")
+    capture("user: Rename the footer links of the glaze catalogue.", "s3")
+    assert prompt(here, "Does the kiln deploy still die?", session="s2") == ""
+    assert "wrangler" in prompt(here, "Does the kiln deploy still die?", session="s3")
+
+
+def test_a_routine_request_gets_none_of_its_earlier_occasions(here, capture):
+    capture(TALK)
+    for number, what in enumerate(["changes", "fix", "branch", "docs", "tests"]):
+        capture(f"user: Commit and push the {what} to origin.", f"day{number}")
+    assert prompt(here, "Commit and push everything to origin.") == ""
+    assert "wrangler" in prompt(here, QUESTION)
+
+
+@pytest.mark.parametrize("work", ["$ ls kiln", "edit kiln.py", "web https://kiln.example"])
+def test_narration_and_notifications_make_no_excerpt(here, capture, work):
+    said = "Good, that explains the kiln. " + "Let me look at how its deploy is set up. " * 2
+    notice = "<task-notification>Done</task-notification>\nFull kiln log at: /tmp/kiln/a1.output"
+    capture(f"assistant: {said}\n{work}")
+    capture([claude_record("user", notice, 0, "s2")], "s2")
+    assert here.pack("kiln deploy log").included == []
+    capture(f"assistant: {said}", "s3")
+    assert len(here.pack("kiln deploy log").included) == 1
+
+
+def test_what_an_editor_puts_before_a_prompt_is_no_part_of_it(here):
+    here.remember("Invoices are numbered per calendar year.")
+    added = "<system_instruction>How are invoices numbered?</system_instruction>"
+    assert prompt(here, f"{added}\nPaint the shed.") == ""
+
+
 def test_a_short_form_and_a_question_after_pasted_prose_are_heard(here):
     here.remember("Open pull requests ready for review.", kind="rule")
     here.remember("Invoices are numbered per calendar year.")

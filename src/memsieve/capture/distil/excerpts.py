@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import zip_longest
 
 from memsieve.capture.distil.prose import own_paragraphs
 from memsieve.capture.distil.recalled import LEFT_OUT
@@ -16,8 +17,9 @@ from memsieve.text.sentences import sentence_spans
 from memsieve.text.terms import telling_terms
 
 _EXCERPT_CHARS, _LONGEST_CHARS, _MESSAGE_CHARS, _PASTED_CHARS = 450, 700, 10_000, 2_500
-_SHORTEST_CONCLUSION, _LONGEST_NARRATION = 100, 250
+_SHORTEST_CONCLUSION, _LONGEST_NARRATION = 100, 400
 _FEWEST_TERMS = 2
+_CALLS = ("tool_call", "command", "edit")
 _PLAN = re.compile(r"ExitPlanMode\n(?:.*\n)*?plan: ")
 
 
@@ -32,8 +34,9 @@ def excerpts_of(
 ) -> list[Excerpt]:
     """None repeats one of `kept`. What reads as an injection stays in the replay alone."""
     found = []
-    for event in events:
-        for number, (speaker, text) in enumerate(_pieces(event)):
+    for event, following in zip_longest(events, events[1:]):
+        is_at_work = following is not None and following.kind in _CALLS
+        for number, (speaker, text) in enumerate(_pieces(event, is_at_work)):
             is_cleared = FORGOTTEN in text or LEFT_OUT in text or text == ERASED
             is_kept = any(each.rstrip(".").casefold() in text.casefold() for each in kept)
             if is_cleared or is_kept or len(telling_terms(text)) < _FEWEST_TERMS:
@@ -50,14 +53,14 @@ def said_in(session_id: str, at: datetime | None, folder: str | None = None) -> 
     return Provenance(Origin.SESSION, session_id, at, worktree=folder)
 
 
-def _pieces(event: Event) -> Iterator[tuple[Speaker, str]]:
+def _pieces(event: Event, is_at_work: bool) -> Iterator[tuple[Speaker, str]]:
     text = event.content[:_MESSAGE_CHARS]
     parts: list[tuple[Speaker, str]] = []
     if event.kind == "user":
         own = _own_start(text)
         parts = [("user", text[:own]), ("pasted", text[own : own + _PASTED_CHARS])]
     elif event.kind == "assistant":
-        is_narration = len(text) < _LONGEST_NARRATION and text.endswith(":")
+        is_narration = is_at_work and len(text) < _LONGEST_NARRATION
         parts = [] if is_narration or len(text) < _SHORTEST_CONCLUSION else [("agent", text)]
     elif event.kind == "tool_call" and (plan := _PLAN.match(text)):
         parts = [("plan", text[plan.end() :])]

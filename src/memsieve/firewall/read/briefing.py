@@ -8,7 +8,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import Check, Kind, Memory, Origin
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.conversations import best_first, with_replies
+from memsieve.firewall.read.conversations import CONSIDERED, best_first, reaches_back, with_replies
 from memsieve.firewall.read.digest import newest_passing
 from memsieve.firewall.read.fence import Fence
 from memsieve.firewall.read.handover import record_handover
@@ -21,8 +21,8 @@ from memsieve.worktree.instructions.loading import Loaded
 
 _PROMPT_TOKENS, _START_TOKENS = 1_150, 590
 _MOST_CLAIMS, _MOST_CORRECTIONS, _MOST_RULES = 5, 5, 30
-_CLAIM_COSINE, _EXCERPT_COSINE = 0.3, 0.42
-_CLAIMS_SHARE_OF_BEST, _EXCERPTS_SHARE_OF_BEST = 0.7, 0.5
+_CLAIM_COSINE = 0.3
+_CLAIMS_SHARE_OF_BEST, _EXCERPTS_SHARE_OF_BEST = 0.7, 0.4
 _FEWEST_TERMS = 2
 _LONGEST_QUOTATION = 110
 _SESSIONS_LOOKED_AT = 5
@@ -61,7 +61,8 @@ def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> st
     view = firewall.caller.reading(listener.scope)
     with firewall.reading() as txn:
         told, fence = _told(firewall, txn, listener), Fence(_START_TOKENS, txn.now, is_brief=True)
-        wrong = [] if is_subagent else list(_wrong_lines(txn, listener, view))
+        lines = () if is_subagent else _wrong_lines(txn, listener, view)
+        wrong = [*{each.memory_id: each for each in lines}.values()]
         untold = [each for each in wrong if each.memory_id not in told]
         for verdict in untold[:_MOST_CORRECTIONS]:
             fence.warn(verdict, _correction(txn, verdict))
@@ -88,10 +89,13 @@ def _best(hits: Iterable[Hit]) -> list[Hit]:
 def _add_excerpts(
     txn: Transaction, listener: Listener, hits: Iterator[Hit], told: frozenset[str], fence: Fence
 ) -> None:
-    earlier = with_replies(txn, (h for h in hits if h.verdict.session_id != listener.session_id))
-    ranked = best_first(each for each in earlier if _is_new(txn, listener, each.verdict))
-    if any(hit.cosine is None or hit.cosine >= _EXCERPT_COSINE for hit in ranked):
-        floor = _EXCERPTS_SHARE_OF_BEST * max(hit.score for hit in ranked)
+    found = list(islice(hits, CONSIDERED))
+    if reaches_back(found, listener.session_id):
+        earlier = with_replies(
+            txn, (h for h in found if h.verdict.session_id != listener.session_id)
+        )
+        ranked = best_first(each for each in earlier if _is_new(txn, listener, each.verdict))
+        floor = _EXCERPTS_SHARE_OF_BEST * max((hit.score for hit in ranked), default=0)
         for hit in (each for each in ranked if each.score >= floor):
             # What it was told keeps its room, or each prompt would reach for weaker matches.
             fence.add(hit.verdict, is_known=hit.verdict.memory_id in told)

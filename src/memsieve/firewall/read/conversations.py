@@ -1,7 +1,7 @@
 """Chooses among what was said in earlier conversations, with the final word first."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
@@ -11,11 +11,27 @@ from memsieve.firewall.read.recall import Hit
 from memsieve.firewall.transaction import Transaction
 
 CONSIDERED = 40
+_CLOSE_COSINE, _OWN_SHARE = 0.42, 0.75
+_NEAREST, _ROUTINE_REQUESTS, _ROUTINE_SESSIONS = 10, 5, 3
 _BEST_FEW, _SHARE_OF_A_REPLY = 3, 0.9
 _LATEST_BONUS = 0.45
-_PASTED_PENALTY = 0.1
+_SPEAKER_BONUS = {"user": 0.15, "pasted": -0.1}
 _OUTDATED_PENALTY = 0.05
 _SAME_MESSAGE_PENALTY = 0.04
+
+
+def reaches_back(hits: Sequence[Hit], session_id: str) -> bool:
+    """Whether earlier conversations have something to add to a prompt, going by what it found."""
+    earlier = [hit for hit in hits if hit.verdict.passed and hit.verdict.session_id != session_id]
+    if not any(hit.cosine is None or hit.cosine >= _CLOSE_COSINE for hit in earlier):
+        return False
+    # Most prompts go on with what this conversation is about, which the agent has before it.
+    own = max((hit.score for hit in hits if hit.verdict.session_id == session_id), default=0)
+    # "Commit and push" is most like the same request on other days, and needs none of them.
+    nearest = sorted(earlier, key=lambda hit: -(hit.cosine or 0))[:_NEAREST]
+    requests = [hit.verdict.session_id for hit in nearest if hit.verdict.speaker == "user"]
+    is_routine = len(requests) >= _ROUTINE_REQUESTS and len(set(requests)) >= _ROUTINE_SESSIONS
+    return own < _OWN_SHARE * max(hit.score for hit in earlier) and not is_routine
 
 
 def with_replies(txn: Transaction, hits: Iterable[Hit]) -> Iterator[Hit]:
@@ -46,7 +62,7 @@ def best_first(hits: Iterable[Hit]) -> list[Hit]:
     scores = {
         hit.verdict.memory_id: hit.score
         + _LATEST_BONUS * (number - len(by_date)) / CONSIDERED
-        - _PASTED_PENALTY * (hit.verdict.speaker == "pasted")
+        + _SPEAKER_BONUS.get(hit.verdict.speaker or "", 0)
         - _OUTDATED_PENALTY * bool(hit.verdict.outdated)
         for number, hit in enumerate(by_date)
     }

@@ -10,7 +10,7 @@ _INJECTED_TAGS = (
     "|local-command-[a-z]+|command-(?:message|contents)|bash-std(?:out|err)|ide_[a-z_]+"
     "|user-prompt-submit-hook|hook_[a-z_]+|[a-z]+[-_]notification|teammate-message"
     "|turn_aborted|user_action|user_shell_command|skill|state_snapshot|image"
-    "|[a-z]+[_ ]instructions"
+    "|[a-z]+[_ ]instructions?"
 )
 _OPENING = re.compile(rf"<({_INJECTED_TAGS})(?: [^<>\n]{{0,300}})?>")
 _ONE_ELEMENT = re.compile(r"\s*<([a-z]+[-_][\w-]++)[^<>]*>.*</\1>\s*", re.DOTALL)
@@ -20,6 +20,9 @@ _INJECTED_MESSAGE = re.compile(
     r"|\w+ hook (?:feedback|additional context|blocking error)|This is the Gemini CLI\."
     r"|Another language model started to solve|System: Please continue"
     r"|Contents of \S+\.md\b|Here is the user's editor context|Memsieve:)"
+)
+_NOTIFICATION = re.compile(
+    r"\s*<task-notification>.*</task-notification>\n[^\n]*\.output\s*\Z", re.S
 )
 _REFERENCED_FILES = re.compile(r"--- (?:Content from referenced files|Context from:).*", re.DOTALL)
 _EDITOR_CONTEXT = re.compile(
@@ -33,6 +36,8 @@ def typed_by_user(parts: Iterable[str]) -> tuple[StepKind, str]:
     """What is left of a message's parts without the client's additions. It may be nothing."""
     typed = []
     for whole in parts:
+        if _NOTIFICATION.match(whole):
+            continue  # Claude Code adds a line of its own after the closing tag.
         part = _without_injected(_EDITOR_CONTEXT.sub("", whole))
         if part.lstrip().startswith(("<command-", "<bash-input>")):
             return StepKind.CLIENT, " ".join(text.strip() for _, text in _COMMAND.findall(part))

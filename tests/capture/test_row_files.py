@@ -6,6 +6,8 @@ from support import PLANTED, fake_token, files_holding, served
 
 from memsieve import InvalidInputError
 
+pytestmark = pytest.mark.embedded
+
 FACTS = (
     "Text;Person;Created At;Agents\n"
     "Zoë prefers tea;zoe;2026-01-15;\n"
@@ -148,7 +150,6 @@ def test_a_format_overrides_and_an_unknown_one_lists_the_choices(sieve, load):
         load("facts.csv", FACTS, format="zep")
 
 
-@pytest.mark.embedded
 def test_peer_exports_are_found_in_their_folder_and_import_cleanly(sieve, tmp_path):
     kept = {"id": "m1", "hash": "0f" * 16, "metadata": None, "categories": ["food"], "score": 0.5}
     row = kept | {"memory": "Prefers rye bread", "user_id": "zoe", "created_at": "2026-03-01"}
@@ -172,7 +173,6 @@ def test_peer_exports_are_found_in_their_folder_and_import_cleanly(sieve, tmp_pa
     }
 
 
-@pytest.mark.embedded
 def test_real_peer_exports_import_cleanly_from_their_folder(sieve, shared_data, tmp_path):
     result = sieve.import_paths(shutil.copytree(shared_data / "peer-exports", tmp_path / "peers"))
     assert (result.files, result.problems) == (2, [])

@@ -6,6 +6,8 @@ from markdown_it import MarkdownIt
 
 from memsieve import InvalidInputError
 
+pytestmark = pytest.mark.embedded
+
 
 @pytest.fixture
 def diff(sieve, tmp_path):

@@ -21,6 +21,8 @@ from capture.transcripts.clients import (
 from memsieve.capture.formats.transcripts import recognise_transcript
 from memsieve.domain.errors import InvalidInputError
 
+pytestmark = pytest.mark.embedded
+
 RULE = "Never deploy café 发布窗口 on Fridays."
 SCRIPT = f"user: Ship it. Remember: {RULE}\n$ make ship\n! no such target\nassistant: It failed."
 KINDS = ["user", "command", "tool_error", "assistant"]

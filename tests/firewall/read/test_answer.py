@@ -10,6 +10,8 @@ from memsieve.inference.judge.interface import Relation
 from memsieve.inference.models import Lazy
 from memsieve.interfaces.cli.app import app
 
+pytestmark = pytest.mark.embedded
+
 PORT = "Kiln listens on port 7410."
 QUESTION = "Which port does Kiln listen on?"
 NOTHING = "Nothing trusted answers this."

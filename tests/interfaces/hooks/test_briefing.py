@@ -92,7 +92,7 @@ def test_a_routine_request_gets_none_of_its_earlier_occasions(here, capture):
     assert "wrangler" in prompt(here, QUESTION)
 
 
-@pytest.mark.parametrize("work", ["$ ls kiln", "edit kiln.py", "web https://kiln.example"])
+@pytest.mark.parametrize("work", ["$ ls kiln", "edit: kiln.py", "web: A page."])
 def test_narration_and_notifications_make_no_excerpt(here, capture, work):
     said = "Good, that explains the kiln. " + "Let me look at how its deploy is set up. " * 2
     notice = "<task-notification>Done</task-notification>\nFull kiln log at: /tmp/kiln/a1.output"

@@ -163,6 +163,10 @@ class ServedSieve(Sieve):
     def verdicts(self, ids: Collection[str]) -> dict[str, results.Verdict]:
         return activity.quoted(self._gate, ids)
 
+    def excerpts_among(self, ids: Collection[str]) -> set[str]:
+        with self._gate.reading() as reading:
+            return reading.table(Browsing).excerpts_among(ids)
+
     def live_feed(self, request: PageRequest) -> results.Activity:
         with self._gate.reading() as reading:
             return activity.activity(reading, request, is_live=True)

@@ -82,7 +82,9 @@ class Sieve:
         self._firewall, self._cognee = firewall, cognee
         self._caller, self._models = firewall.caller, firewall.models
         self._gate, self._tenants = Gate(firewall), Tenants(firewall)
-        self._erasure, self._upkeep = ErasureDoor(firewall), UpkeepDoor(firewall)
+        eraser = replace(firewall.caller, is_erasing=True)
+        self._erasure = ErasureDoor(replace(firewall, caller=eraser))
+        self._upkeep = UpkeepDoor(firewall)
 
     @classmethod
     def open(
@@ -359,13 +361,32 @@ class Sieve:
         return import_paths(job, [*map(Path, paths)], partial(import_export, UpkeepDoor(firewall)))
 
     def ingest(
-        self, session: Mapping[str, Any], *, scope: str | None = None, records: bool = False
+        self,
+        session: Mapping[str, Any],
+        *,
+        scope: str | None = None,
+        records: bool = False,
+        private: bool = False,
     ) -> results.Ingested:
-        """Stores a session and its memories. With `records`, each event is stored as a record."""
+        """Stores a session and its memories. With `records`, each event is stored as a record.
+
+        A `private` one is hidden from every key but the caller's. Its memories are not.
+        """
         from memsieve.capture.ingest import ingest
 
-        request = requests.IngestRequest.of(session=session, scope=scope, records=records)
+        request = requests.IngestRequest.of(session=session, scope=scope, records=records, private=private)
         return ingest(self._intake(), request)
+
+    def share_session(
+        self, session_id: str, *, scope: str | None = None, shared: bool = True
+    ) -> results.SessionInfo:
+        """Lets other keys see a conversation of the caller's key. `shared=False` takes it back."""
+        from memsieve.capture.sharing import share
+
+        request = requests.ShareRequest.of(session_id=session_id, scope=scope, shared=shared)
+        with self._gate.reading() as reading:
+            session = sessions.find_session(reading, request)
+        return sessions.session_info(share(self._intake(), session, is_shared=request.shared))
 
     def delete_session(
         self,

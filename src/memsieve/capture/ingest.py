@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import reduce
 
 from memsieve.capture.distil import CONTEXT_EVENTS, Finding, distil, extract
-from memsieve.capture.distil.findings import Part, part_of
+from memsieve.capture.distil.excerpts import Excerpt, excerpts_of, said_in
+from memsieve.capture.distil.findings import Part, Turn, part_of
 from memsieve.capture.distil.recalled import LEFT_OUT, own_call, without_recalled
+from memsieve.capture.transcripts.forgotten import ForgottenText
 from memsieve.domain import limits
 from memsieve.domain.access import View
 from memsieve.domain.erasure import ERASED
@@ -16,7 +19,7 @@ from memsieve.domain.errors import ConflictError, InvalidInputError
 from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, new_id
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, SessionMemory
 from memsieve.domain.results import Ingested
-from memsieve.firewall.gate import Reading
+from memsieve.firewall.gate import ID_IS_TAKEN, Reading
 from memsieve.firewall.intake import Intake, Provenance, Writing
 from memsieve.text.quotations import FORGOTTEN, PRUNED, without
 from memsieve.text.secrets import require_plain_names
@@ -46,6 +49,10 @@ class _Ingest:
         self._session = _with_storable_names(request.session, self._intake)
         self._started_at = request.session.started_at or datetime.now(UTC)
         require_plain_names(self._scope)
+        self._owner = intake.caller.key_name if request.private else None
+        if request.private and self._owner is None:
+            raise InvalidInputError("private: only a caller with a key has private sessions")
+        self._is_conversation = request.session.memories is None and not request.records
         self._contents = list(_without_our_own(request.session.events))
         self._events = {event.event_id: event for event in self._clean_events()}
         given = list(self._given_memories(records=request.records))
@@ -54,9 +61,12 @@ class _Ingest:
     def run(self, count: _Count) -> Ingested:
         self._intake.catch_up()
         with self._gate.reading() as reading:
-            if reading.continuing(self._scope, self._session.session_id).is_deleted:
+            if (so_far := reading.continuing(self._scope, self._session.session_id)).is_deleted:
                 return self._left_out()
             known, buried = self._known(reading), self._buried(reading)
+            earlier = {event.event_id for event in so_far.events()}
+        excerpts = self._excerpts(earlier)
+        self._intake.rehearse(each.memory for each in excerpts)
         self._intake.rehearse(
             item.memory
             for item in self._items
@@ -66,18 +76,35 @@ class _Ingest:
             buried = self._buried(writing)
             events, new_events = self._store_events(writing, buried)
             self._store_memories(writing, events, buried)
-            if (changes := writing.changes).ids or new_events:
+            if (changes := deepcopy(writing.changes)).ids or new_events:
                 writing.log("ingest", changes.ids)
             count(writing, len(self._items))
+            ForgottenText(self._intake, writing, self._scope, []).admit_untouched(
+                excerpts, new_events
+            )
         return Ingested(
             session_id=self._session.session_id,
             memories_created=len(changes.stored),
             memories_merged=len(changes.merged),
             memories_skipped=len(self._items) - len(changes.ids),
-            events=new_events,
+            events=len(new_events),
             redacted=self._intake.redacted,
             warnings=self._models.problems,
         )
+
+    def _excerpts(self, earlier: set[str]) -> list[Excerpt]:
+        """A sender that names its memories has chosen what is to be recalled."""
+        if not self._is_conversation:
+            return []
+        said = [
+            replace(event, kind=turn.part.name.lower(), content=turn.text)
+            for event in self._events.values()
+            if event.event_id not in earlier
+            and (turn := Turn.of(event)).part in (Part.USER, Part.ASSISTANT)
+        ]
+        where = said_in(self._session.session_id, self._started_at)
+        kept = [item.memory.text for item in self._items]
+        return excerpts_of(self._intake, self._scope, where, said, kept)
 
     def _left_out(self) -> Ingested:
         return Ingested(
@@ -126,11 +153,13 @@ class _Ingest:
     def _findings(self) -> list[Finding]:
         events = list(self._events.values())
         findings = distil([], events)
-        if self._models.llm is None:
+        if self._models.llm is None or self._owner:
             return findings
         # An LLM words a memory differently each time, so it is not asked about an event twice.
         with self._gate.reading() as reading:
             so_far = reading.continuing(self._scope, self._session.session_id)
+            if so_far.session and so_far.session.is_private:
+                return findings
             stored = {event.event_id: event for event in so_far.events()}
             buried = reading.forgotten(self._scope, [e.fingerprint for e in events])
         before = [stored[each] for each in self._events if each in stored][-CONTEXT_EVENTS:]
@@ -162,16 +191,17 @@ class _Ingest:
         fingerprints += [event.fingerprint for event in self._events.values()]
         return reading.forgotten(self._scope, fingerprints)
 
-    def _store_events(self, writing: Writing, buried: set[str]) -> tuple[dict[str, Event], int]:
-        """All of the session's events by id, and how many of them are new."""
+    def _store_events(self, writing: Writing, buried: set[str]) -> tuple[dict[str, Event], list[Event]]:
+        """All of the session's events by id, and those that are new."""
         forgotten = [item.memory.text for item in self._items if item.memory.fingerprint in buried]
         so_far = writing.continuing(self._scope, self._session.session_id)
         if (session := so_far.session) is None:
             session = self._new_session(forgotten)
             writing.add_session(session)
         elif not writing.sessions_named(View((self._scope,)), session.session_id):
-            # One answer whatever was sent, so that nothing in the session can be guessed at.
-            raise ConflictError("that session id is taken in this scope; use another")
+            raise ConflictError(ID_IS_TAKEN)
+        elif self._owner and not session.is_private:
+            raise ConflictError("private: others may see that session already")
         stored = {event.event_id: event for event in so_far.events()}
         count = len(stored)
         for event_id, event in self._events.items():
@@ -184,7 +214,7 @@ class _Ingest:
                 raise ConflictError(
                     f"this session already has an event {event_id!r} with other content"
                 )
-        return stored, len(stored) - count
+        return stored, [*stored.values()][count:]
 
     def _new_session(self, forgotten: list[str]) -> Session:
         given, clean, repo = self._session, self._intake.clean, self._session.repo
@@ -197,6 +227,8 @@ class _Ingest:
             agent=given.agent,
             repo_name=clean(repo.name) if repo else None,
             repo_url=clean(repo.url) if repo and repo.url else None,
+            owner=self._owner,
+            is_private=self._owner is not None,
         )
 
     def _store_memories(self, writing: Writing, events: dict[str, Event], buried: set[str]) -> None:

@@ -82,8 +82,8 @@ class Layout:
         return f"{DATASET_PREFIX}{self._digest(self._namespace)[:12]}_"
 
     def _of_memory(self, memory: Memory) -> list[tuple[Shelf, Item]]:
-        """An injection would be read by Cognee's LLM, and a distilled rule only repeats."""
-        if memory.injections or memory.derived_from:
+        """An injection would be read by Cognee's LLM. A distilled rule or an excerpt repeats."""
+        if memory.injections or memory.derived_from or memory.speaker:
             return []
         holds = Holds.PERSONAL if memory.person else Holds.SHARED
         shelf = self._shelf(memory.scope, memory.agents, holds, memory.person)
@@ -94,6 +94,8 @@ class Layout:
         if (known := reading.table(MirrorLedger).session(key)) is None:
             return []
         scope, name = known
+        if any(each.is_private for each in reading.sessions_named(View((scope,)), name)):
+            return []
         is_open = bool(reading.sessions_named(View((scope,), _NOBODY), name))
         shelf = self._shelf(scope, () if is_open else (_NOBODY,), Holds.TRANSCRIPTS)
         events = reading.events(scope, name)

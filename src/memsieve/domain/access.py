@@ -1,6 +1,6 @@
 """Who is calling, and what that lets them see and do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -38,6 +38,11 @@ class View:
 
     scopes: tuple[str, ...] | None = None
     agent: str | None = None
+    holder: str | None = None
+    """The name of the key whose private conversations it covers. No key's name is empty."""
+
+    def only(self, *scopes: str) -> "View":
+        return replace(self, scopes=scopes)
 
     def covers(self, scope: str, agents: tuple[str, ...] = ()) -> bool:
         in_scope = self.scopes is None or scope in self.scopes
@@ -62,6 +67,8 @@ class Caller:
     """Its client may be at work on any project, so a write has to say which."""
     folder: Path | None = None
     """Where on this machine it works, which may be deep in the worktree."""
+    is_erasing: bool = False
+    """An erasure has to reach private conversations too."""
 
     def __post_init__(self) -> None:
         require_own_name(self.name, self.role)
@@ -82,7 +89,17 @@ class Caller:
     @property
     def view(self) -> View:
         """Everything that the caller may see."""
-        return View() if self.is_admin else View(self.grants or None, self.name)
+        if self.is_operator or (self.is_admin and self.is_erasing):
+            return View()
+        holder = self.key_name or ""
+        if self.is_admin:
+            return View(holder=holder)
+        return View(self.grants or None, self.name, holder)
+
+    @property
+    def key_name(self) -> str | None:
+        """None for a caller that has shown no key, whatever it is called."""
+        return None if self.local or self.anonymous else self.name
 
     def may_see_deeds_of(self, agent: str) -> bool:
         """Its notes, and what it was handed. A guest is nobody, even if a key has its name."""
@@ -91,11 +108,11 @@ class Caller:
     def reading(self, scope: str | None) -> View:
         """What a read covers when it names `scope`, or names none."""
         if scope is not None:
-            return View((self._granted(scope),), self.view.agent)
+            return self.view.only(self._granted(scope))
         if self.project is None:
             return self.view
         scopes = {self._granted(self.project), *filter(self.view.covers, [DEFAULT_SCOPE])}
-        return View(tuple(sorted(scopes)), self.view.agent)
+        return self.view.only(*sorted(scopes))
 
     def writing(self, scope: str | None) -> str:
         """The scope that a write goes to when it names `scope`, or names none."""

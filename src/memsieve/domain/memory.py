@@ -329,6 +329,10 @@ class Session:
     repo_url: str | None = None
     audience: tuple[str, ...] | None = None
     """Set when a reserved memory of it is forgotten, so that it stays as hidden as it was."""
+    owner: str | None = None
+    """The name of the key that it was captured with."""
+    is_private: bool = False
+    """No other key sees it, its events or its excerpts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -103,6 +103,13 @@ class IngestRequest(Request):
     session: SessionInput
     scope: Name | None = None
     records: bool = False
+    private: bool = False
+
+    @model_validator(mode="after")
+    def _keeps_its_word(self) -> Self:
+        if self.private and self.records:
+            raise ValueError("private: cannot go with `records`, which stores each event for all")
+        return self
 
 
 class AuditRequest(Request):
@@ -146,6 +153,10 @@ class MemoryRequest(Request):
 class TimelineRequest(Request):
     session_id: Name
     scope: Name | None = None
+
+
+class ShareRequest(TimelineRequest):
+    shared: bool = True
 
 
 class UpdateRequest(Request):

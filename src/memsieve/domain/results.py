@@ -291,6 +291,10 @@ class SessionInfo(Result):
     agent: str | None
     started_at: datetime
     repo: str | None
+    owner: str | None
+    """The name of the key that it was captured with."""
+    private: bool
+    """Whether it is hidden from every other key."""
 
 
 class SessionPage(Result):

@@ -31,6 +31,7 @@ class Served(Result):
     answered: int
     """The runs in which the hook said something."""
     memories: int
+    excerpts: int
     tokens: int
     """An estimate, as in a pack."""
 

@@ -13,12 +13,12 @@ from memsieve.firewall.read import answer, briefing, digest, handover, pack
 from memsieve.firewall.read.briefing import Listener
 from memsieve.firewall.read.fence import excerpt
 from memsieve.firewall.read.handover import QUOTED, READ
-from memsieve.firewall.read.reading import Reading, SessionSoFar
+from memsieve.firewall.read.reading import ID_IS_TAKEN, Reading, SessionSoFar
 from memsieve.firewall.read.recall import Recall
 from memsieve.firewall.write.backlog import catch_up
 from memsieve.worktree.scopes import Repository
 
-__all__ = ["QUOTED", "READ", "Gate", "Listener", "Reading", "SessionSoFar", "excerpt"]
+__all__ = ["ID_IS_TAKEN", "QUOTED", "READ", "Gate", "Listener", "Reading", "SessionSoFar", "excerpt"]
 
 
 class Gate:

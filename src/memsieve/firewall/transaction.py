@@ -74,7 +74,7 @@ class Transaction:
 
     def sessions_of(self, memory: Memory) -> list[Session]:
         """The sessions that stated it, of those that the caller may see."""
-        view = View((memory.scope,), self.caller.view.agent)
+        view = self.caller.view.only(memory.scope)
         names = memory.source_names(Origin.SESSION)
         return [session for name in names for session in self.tables.sessions.named(view, name)]
 

@@ -21,7 +21,7 @@ NAMES = {
     "feedback": ("agent",),
     "links": ("actor",),
     "decisions": ("actor",),
-    "sessions": ("scope", "session_id", "agent", "audience"),
+    "sessions": ("scope", "session_id", "agent", "audience", "owner"),
     "events": ("event_id", "kind"),
     "revisions": ("scope", "name", "path"),
     "tombstones": ("scope",),

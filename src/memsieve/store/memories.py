@@ -13,7 +13,7 @@ from memsieve.domain.memory import BASELESS, Check, Context, Feedback, Kind, Mem
 from memsieve.store.links import Links
 from memsieve.store.sources import SOURCE_COLUMNS
 from memsieve.store.sql import fields_of, from_micros, to_record
-from memsieve.store.table import NO_CURSOR, Noting, within
+from memsieve.store.table import NO_CURSOR, NO_EXCERPT, Noting, within
 
 _PLAIN_FIELDS = (
     *("scope", "kind", "text", "fingerprint", "author", "created_at", "arrival", "subject"),
@@ -214,11 +214,11 @@ class Memories(Noting):
         self._run("UPDATE memories SET judged = 1 WHERE namespace = :ns AND id = ?", memory_id)
 
     def count(self, view: View) -> tuple[int, int]:
-        """How many memories the view covers, and in how many scopes."""
+        """How many memories the view covers, without excerpts, and in how many scopes."""
         visible, parameters = within(view)
         ((memories, scopes),) = self._rows(
             f"SELECT count(*), count(DISTINCT scope) FROM memories m"
-            f" WHERE namespace = :ns AND {visible}",
+            f" WHERE namespace = :ns AND {visible} AND {NO_EXCERPT}",
             *parameters,
         )
         return memories, scopes

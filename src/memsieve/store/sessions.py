@@ -27,6 +27,10 @@ class Sessions(Noting):
         self._changed.add(key)
         self._update("sessions", {"key": key}, audience=agents)
 
+    def set_private(self, key: str, is_private: bool) -> None:
+        self._changed.add(key)
+        self._update("sessions", {"key": key}, is_private=is_private)
+
     def loose_evidence(self, view: View) -> list[tuple[str, str]]:
         """(key, content) of the evidence that was given with a memory, outside any session."""
         visible, parameters = within(view)
@@ -161,6 +165,9 @@ class Sessions(Noting):
         """A session tells what its memories tell, so it is hidden if any of them is."""
         covered, parameters = in_scopes("s.scope", view.scopes)
         condition = f"s.namespace = :ns AND {covered}"
+        if view.holder is not None:
+            condition += " AND (s.is_private = 0 OR s.owner = ?)"
+            parameters.append(view.holder)
         if view.agent is not None:
             visible, agent = within(View(agent=view.agent))
             condition += (
@@ -178,7 +185,7 @@ class Sessions(Noting):
         visible, parameters = self._within(view)
         rows = self._rows(
             "SELECT arrival, key, scope, session_id, task, started_at, agent, repo_name, repo_url,"
-            f" audience FROM sessions s WHERE {visible} AND {condition}",
+            f" audience, owner, is_private FROM sessions s WHERE {visible} AND {condition}",
             *parameters,
             *values,
         )

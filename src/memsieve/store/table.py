@@ -7,11 +7,18 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from memsieve.domain.access import View
+from memsieve.domain.memory import SAID, Kind
 from memsieve.store.sql import Connection, Record, to_record
 
 NO_CURSOR = 2**62
 TIES = 400
 """How many feed entries may share an arrival. A cursor is the arrival times this, plus a rank."""
+_SAID_IN = (
+    "x.namespace = m.namespace AND x.memory_id = m.id"
+    f" AND substr(x.local_id, 1, {len(SAID)}) = '{SAID}'"
+)
+NO_EXCERPT = f"(m.kind <> '{Kind.RECORD}' OR NOT EXISTS (SELECT 1 FROM sources x WHERE {_SAID_IN}))"
+"""A condition on `memories m`."""
 
 
 class Table:
@@ -107,6 +114,14 @@ def within(view: View) -> tuple[str, list[object]]:
             " r.namespace = m.namespace AND r.memory_id = m.id AND r.agent = ?))"
         )
         parameters.append(view.agent)
+    if view.holder is not None:
+        condition += (
+            f" AND (m.kind <> '{Kind.RECORD}' OR NOT EXISTS (SELECT 1 FROM sources x"
+            f" CROSS JOIN sessions y WHERE {_SAID_IN} AND y.namespace = x.namespace"
+            " AND y.session_id = x.name AND y.scope = x.scope"
+            " AND y.is_private = 1 AND y.owner <> ?))"
+        )
+        parameters.append(view.holder)
     return condition, parameters
 
 

@@ -87,6 +87,8 @@ def _entries(reading: Reading, request: PageRequest) -> Iterator[tuple[int, Acti
             is_listed = is_private and request.scope is None and (not ids or not caller.project)
             if not sees_all:
                 ids = in_view(reading, ids, view, with_forgotten=is_private)
+            elif ids and view.holder is not None:
+                ids -= reading.table(Browsing).others_private(ids, view)
             if ids or is_listed:
                 yield cursor, _entry(action, ids)
 

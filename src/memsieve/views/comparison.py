@@ -25,11 +25,12 @@ def compare(gate: Gate, request: CompareRequest, keys: Callable[[], list[KeyInfo
         if verdict.memory_id not in successors or excerpt(verdict, (0, 0)) in result.recall_answer
     ]
     blocked = [f"- {excerpt(verdict, (0, 0))}" for verdict in recalled if not verdict.passed]
+    said = [f"- {verdict.text}" for verdict in recalled if verdict.speaker]
     return Comparison(
         pack=result,
         recalled=recalled,
         served=[verdicts[memory_id] for memory_id in result.included],
-        recall_tokens=estimate_tokens(result.recall_answer),
+        recall_tokens=estimate_tokens("\n".join([result.recall_answer, *said])),
         saved_tokens=estimate_tokens("\n".join(blocked)) if blocked else 0,
     )
 

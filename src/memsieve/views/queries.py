@@ -6,13 +6,14 @@ memories that could have it, and the gate decides.
 
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
 from memsieve.domain.memory import SAID, Check, Kind, LinkKind, Origin, Outcome, Session
 from memsieve.store.sql import from_micros
-from memsieve.store.table import NO_CURSOR, TIES, Table, in_scopes, within
+from memsieve.store.table import NO_CURSOR, NO_EXCERPT, TIES, Table, in_scopes, within
 
 _RECENT_ACTIONS = 2_000
 
@@ -30,7 +31,6 @@ def _is_distrusted(memory: str) -> str:
 
 
 _IN_A_FILE = f"c.origin = '{Origin.FILE}'"
-_IS_EXCERPT = _has("sources", f"substr(c.local_id, 1, {len(SAID)}) = '{SAID}'")
 _DECIDED = (
     "(SELECT source FROM decisions WHERE namespace = :ns"
     " UNION SELECT target FROM decisions WHERE namespace = :ns)"
@@ -81,7 +81,7 @@ class Browsing(Table):
             visible += " AND m.kind = ?"
             parameters.append(kind)
         else:
-            visible += f" AND (m.kind <> '{Kind.RECORD}' OR NOT {_IS_EXCERPT})"
+            visible += f" AND {NO_EXCERPT}"
         could_be = _COULD_BE[status or Status.PASSED]
         return self._column(
             f"SELECT m.id FROM memories m WHERE m.namespace = :ns AND {visible} AND ({could_be})"
@@ -133,7 +133,7 @@ class Browsing(Table):
 
     def scopes_of(self, ids: Collection[str], view: View) -> dict[str, str]:
         """The scope of each of those memories that the view covers."""
-        visible, parameters = within(View(agent=view.agent))
+        visible, parameters = within(replace(view, scopes=None))
         rows = self._rows(
             f"SELECT m.id, m.scope FROM memories m WHERE m.namespace = :ns AND {visible}"
             " AND m.id IN ?",
@@ -141,6 +141,16 @@ class Browsing(Table):
             ids,
         )
         return {memory_id: scope for memory_id, scope in rows if view.covers(scope)}
+
+    def excerpts_among(self, ids: Collection[str]) -> set[str]:
+        select = "SELECT m.id FROM memories m WHERE m.namespace = :ns AND m.id IN ?"
+        return self._set(f"{select} AND NOT {NO_EXCERPT}", ids)
+
+    def others_private(self, ids: Collection[str], view: View) -> set[str]:
+        """Those that are excerpts of conversations which the view's holder may not see."""
+        visible, parameters = within(View(holder=view.holder))
+        select = "SELECT m.id FROM memories m WHERE m.namespace = :ns AND m.id IN ?"
+        return self._set(f"{select} AND NOT ({visible})", ids, *parameters)
 
     def buried_in(self, marks: Collection[str]) -> dict[str, str]:
         """The scope of each of those tombstones."""
@@ -193,7 +203,7 @@ class Browsing(Table):
         return self._rows(
             "SELECT v.event_key, m.id FROM evidence v JOIN memories m ON m.namespace = v.namespace"
             " AND m.id = v.memory_id WHERE v.namespace = :ns AND v.event_key IN ?"
-            f" AND NOT {_IS_EXCERPT}",
+            f" AND {NO_EXCERPT}",
             event_keys,
         )
 

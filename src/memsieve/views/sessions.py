@@ -17,7 +17,7 @@ _MOST_MEMORIES = 200
 def sessions(reading: Reading, request: PageRequest) -> SessionPage:
     view = reading.caller.reading(request.scope)
     found = reading.sessions(view, request.limit + 1, request.position)
-    shown = [_session_info(session) for _, session in found[: request.limit]]
+    shown = [session_info(session) for _, session in found[: request.limit]]
     next_cursor = str(found[-2][0]) if len(found) > request.limit else None
     return SessionPage(sessions=shown, next_cursor=next_cursor)
 
@@ -36,7 +36,7 @@ def timeline(reading: Reading, request: TimelineRequest) -> Timeline:
     session = find_session(reading, request)
     sources = reading.sources(session.scope, Origin.SESSION, session.session_id)
     return Timeline(
-        **dict(_session_info(session)),
+        **dict(session_info(session)),
         events=[event_info(event) for event in reading.events(session.scope, session.session_id)],
         memories=_in_order(
             reading, {each for each, s in sources if not s.local_id.startswith(SAID)}
@@ -57,7 +57,7 @@ def replay(reading: Reading, request: ReplayRequest) -> Replay:
     verdicts = _in_order(reading, ids[:_MOST_MEMORIES])
     backed = set(cited)
     return Replay(
-        **dict(_session_info(session)),
+        **dict(session_info(session)),
         steps=[
             Step(
                 event=event_info(event),
@@ -84,7 +84,7 @@ def _in_order(reading: Reading, ids: Collection[str]) -> list[Verdict]:
     return [verdict for _, verdict in sorted(reading.judged(ids), key=lambda each: each[0].arrival)]
 
 
-def _session_info(session: Session) -> SessionInfo:
+def session_info(session: Session) -> SessionInfo:
     return SessionInfo(
         session_id=session.session_id,
         scope=session.scope,
@@ -92,4 +92,6 @@ def _session_info(session: Session) -> SessionInfo:
         agent=session.agent,
         started_at=session.started_at,
         repo=session.repo_name,
+        owner=session.owner,
+        private=session.is_private,
     )

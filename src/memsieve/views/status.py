@@ -17,6 +17,7 @@ from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, Table, in_scopes, within
 from memsieve.views import review
 from memsieve.views.activity import in_view
+from memsieve.views.queries import Browsing
 
 _WEEK = timedelta(days=7)
 _CAPTURED = "e.namespace = :ns AND e.session_key IN ? AND e.is_captured = 1"
@@ -32,6 +33,7 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
         handed = {each for _, ids, _ in runs for each in ids}
         blocked = {each: check for _, _, found in runs for each, check in found}
         visible = in_view(reading, {*handed, *blocked}, caller.view, with_forgotten=True)
+        excerpts = reading.table(Browsing).excerpts_among(handed & visible)
         last_run, last_capture = week.last_run(view), week.last_capture(sessions)
         captured = week.captured(view, sessions, since)
     folder = caller.folder or Path.cwd()
@@ -45,7 +47,8 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
         served=Served(
             runs=len(runs),
             answered=sum(tokens > 0 for tokens, _, _ in runs),
-            memories=len(handed & visible),
+            memories=len(handed & visible) - len(excerpts),
+            excerpts=len(excerpts),
             tokens=sum(tokens for tokens, _, _ in runs),
         ),
         withheld=Counter(Check(check) for each, check in blocked.items() if each in visible),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memsieve.capture.distil import Finding
+from memsieve.capture.distil.excerpts import Excerpt
 from memsieve.domain.memory import Event, Memory
 from memsieve.firewall.intake import Intake, Writing
 from memsieve.text.quotations import FORGOTTEN, without
@@ -42,6 +43,15 @@ class ForgottenText:
         for text in [*self._texts, *sorted((passages[each] for each in buried), key=len)[::-1]]:
             content = without(content, text)
         return replace(event, content=content)
+
+    def admit_untouched(self, excerpts: Sequence[Excerpt], stored: Sequence[Event]) -> None:
+        """Those that still stand in their stored event, and hold nothing that was forgotten."""
+        by_id = {event.event_id: event for event in stored}
+        for each in excerpts:
+            event = by_id.get(each.event.event_id)
+            left = self.clear(event).content if event else ""
+            if event and (left == each.event.content or each.memory.text in left):
+                self._writing.admit(each.memory, [event])
 
     def clear_stored(self, events: Sequence[Event]) -> None:
         """For the earlier steps of something that turns out to have been forgotten."""

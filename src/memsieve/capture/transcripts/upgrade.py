@@ -50,14 +50,9 @@ def _upgrade(intake: Intake, scope: str, name: str, bookmark: str) -> None:
     with intake.writing() as writing:
         if writing.table(Bookmarks).get(scope, bookmark) is None:
             return  # Another process was quicker.
-        now = {event.key: event.content for event in writing.events(scope, name)}
         # Format 1 cleared forgotten words only from the sessions that had stated them.
         forgotten = ForgottenText(intake, writing, scope, [])
-        for each in excerpts:
-            left = forgotten.clear(each.event).content
-            is_whole = left == each.event.content or each.memory.text in left
-            if is_whole and now.get(each.event.key) == each.event.content:
-                writing.admit(each.memory, [each.event])
+        forgotten.admit_untouched(excerpts, writing.events(scope, name))
         for memory in stored:
             is_asked_for = any(canonical(each) in canonical(memory.text) for each in asked_for)
             if not (memory.speaker or is_asked_for):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from memsieve.domain.access import View
+from memsieve.domain.errors import ConflictError
 from memsieve.domain.memory import (
     FORGOTTEN_ID,
     Action,
@@ -24,6 +25,9 @@ from memsieve.firewall.verdicts.conflicts import ConflictState
 from memsieve.store.store import Tables
 from memsieve.store.table import OwnTable
 from memsieve.text.secrets import outbound
+
+ID_IS_TAKEN = "that session id is taken in this scope; use another"
+"""One answer whatever was sent, so that nothing in the session can be guessed at."""
 
 
 class Reading:
@@ -96,7 +100,11 @@ class Reading:
         return [_event(each) for each in events if each.session_key in keys]
 
     def continuing(self, scope: str, session_id: str) -> "SessionSoFar":
-        return SessionSoFar(self._tables, self.caller.writing(scope), session_id)
+        so_far = SessionSoFar(self._tables, self.caller.writing(scope), session_id)
+        owner = so_far.session and so_far.session.owner
+        if owner not in (None, self.caller.key_name) and not self.caller.is_operator:
+            raise ConflictError(ID_IS_TAKEN)
+        return so_far
 
     def actions(self, limit: int, before: int | None) -> list[tuple[int, Action]]:
         found = self._tables.activity.newest(limit, before)
@@ -151,7 +159,7 @@ class Reading:
     def _narrowed(self, view: View) -> View:
         own = self.caller.view
         scopes = own.scopes if view.scopes is None else tuple(filter(own.covers, view.scopes))
-        return View(scopes, view.agent if own.agent is None else own.agent)
+        return View(scopes, view.agent if own.agent is None else own.agent, own.holder)
 
 
 class SessionSoFar:

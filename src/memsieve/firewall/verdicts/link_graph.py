@@ -57,13 +57,13 @@ class LinkGraph:
     def _is_in_view(self, memory: Memory) -> bool:
         """An excerpt may quote a reserved memory, or paraphrase the one that hides its session."""
         view = self._view
-        if view.agent is None or not memory.speaker:
+        if view.agent is view.holder is None or not memory.speaker:
             return view.covers(memory.scope, memory.agents)
         key = (memory.scope, memory.sources[0].name)
         if key not in self._sessions:
-            self._sessions[key] = bool(
-                self._tables.sessions.named(View(key[:1], view.agent), key[1])
-            )
+            self._sessions[key] = bool(self._tables.sessions.named(view.only(key[0]), key[1]))
+        if view.agent is None:
+            return self._sessions[key] and view.covers(memory.scope)
         if (scope := memory.scope) not in self._reserved:
             words = self._tables.memories.words_kept_from(view.agent, scope)
             self._reserved[scope] = [each for each in words if len(each) >= SHORTEST_QUOTATION]

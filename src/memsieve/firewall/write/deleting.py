@@ -24,6 +24,8 @@ def delete_session(
         if not (found := sessions.named(view, session.session_id)):
             raise NotFoundError("there is no session with that id")
         plan = _Plan(txn, found + sessions.starting(view, session.session_id + SUBAGENT))
+        if found[0].owner not in (None, txn.caller.key_name):
+            txn.caller.require(Role.ADMIN, "delete a conversation that someone else has shared")
         if any(memory.is_protected for memory in plan.gone + plan.kept):
             txn.caller.require(Role.ADMIN, "delete what a person has verified or decided")
         preview = plan.preview()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from memsieve.domain.errors import ConflictError
 from memsieve.domain.memory import (
     GUESSED_TRUST,
+    SUBAGENT,
     TOOL_OUTPUT,
     Event,
     LinkKind,
@@ -93,6 +94,14 @@ class Writing(Reading):
         if self._txn.tables.is_deleted(session.scope, session.session_id):
             raise ConflictError("a session with that id was deleted, and stays out")
         self._txn.tables.sessions.add(session)
+
+    def set_private(self, session: Session, is_private: bool) -> None:
+        """With its subagents' sessions."""
+        sessions, view = self._txn.tables.sessions, self.caller.view.only(session.scope)
+        for each in [session, *sessions.starting(view, session.session_id + SUBAGENT)]:
+            if each.owner == session.owner:
+                sessions.set_private(each.key, is_private)
+        self._txn.refresh()
 
     def set_task(self, session: Session, task: str) -> None:
         self._txn.tables.sessions.set_task(session.key, task)

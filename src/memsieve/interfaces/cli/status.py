@@ -29,8 +29,8 @@ def status(cli: Invocation, scope: options.Scope = None) -> None:
         "Last ran": f"{_when(week.last_run)}; last captured: {_when(week.last_capture)}",
         "Captured": f"{count(captured.events, 'event')} of {count(captured.sessions, 'session')}, "
         f"which gave {count(captured.records, 'record')} and {_memories(captured.memories)}",
-        "Served": f"{_memories(served.memories)}; the hooks spoke in {served.answered} "
-        f"of {count(served.runs, 'run')}",
+        "Served": f"{_memories(served.memories)} and {count(served.excerpts, 'excerpt')}; "
+        f"the hooks spoke in {served.answered} of {count(served.runs, 'run')}",
         "Withheld": _memories(sum(week.withheld.values())) + (checks and f": {checks}"),
         "Tokens": f"about {served.tokens:,}" if served.tokens else "0",
         "Review": _waiting(week.review),

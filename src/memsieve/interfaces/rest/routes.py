@@ -173,6 +173,12 @@ def timeline(sieve: Caller, session_id: str, scope: str | None = None) -> result
     return sieve.timeline(session_id, scope=scope)
 
 
+@routes.post("/sessions/share")
+def share_session(sieve: Caller, body: requests.ShareRequest) -> results.SessionInfo:
+    """Lets other keys see one of your conversations. `shared: false` takes that back."""
+    return sieve.share_session(**dict(body))
+
+
 @routes.post("/sessions/delete")
 def delete_session(sieve: Caller, body: DeleteSessionRequest) -> results.SessionDeletion:
     """Deletes a session for good. `dry_run` shows what that takes, and gives a `plan`."""

@@ -64,6 +64,7 @@ def clear_as_in(later: Connection, restored: Connection) -> None:
         ("events", "content", f"content LIKE '{_CLEARED}'"),
         ("sessions", "task", f"task LIKE '{_CLEARED}'"),
         ("sessions", "audience", "audience IS NOT NULL"),
+        ("sessions", "is_private", "is_private = 1"),
     ):
         restored.run_many(
             f"UPDATE {table} SET {column} = ? WHERE namespace = ? AND key = ?",

@@ -67,6 +67,8 @@ class SessionLine(Line):
     repo_name: _Text | None = None
     repo_url: _Text | None = None
     audience: tuple[Name, ...] | None = None
+    owner: Name | None = None
+    is_private: bool = False
 
 
 class EventLine(Line):

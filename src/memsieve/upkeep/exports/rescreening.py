@@ -78,10 +78,11 @@ def rescreen(intake: Intake, line: Content, scope: str) -> Screened:
             require_plain_names(line.name, line.path)
             return Revision(scope, line.name, _past(line.at), line.path, line.uncommitted)
         case SessionLine():
-            require_plain_names(line.session_id, line.agent, *line.audience or ())
+            require_plain_names(line.session_id, line.agent, line.owner, *line.audience or ())
             name, url = (text and intake.clean(text) for text in (line.repo_name, line.repo_url))
             fields = line.model_dump(exclude={"type"})
             fields.update(scope=scope, task=intake.clean(line.task), repo_name=name, repo_url=url)
+            fields.update(is_private=line.is_private and line.owner is not None)
             return Session(key=new_id("ses"), **fields)
         case EventLine():
             event = intake.event(line.kind, line.content, line.event_id)

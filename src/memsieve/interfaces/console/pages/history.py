@@ -30,6 +30,7 @@ def activity(visit: Visit) -> Response:
         "activity",
         feed=feed,
         verdicts=sieve.verdicts(shown),
+        excerpts=sieve.excerpts_among({i for entry in feed.activity for i in entry.memory_ids}),
         most_shown=_MEMORIES_AN_ENTRY,
         blocks=sieve.blocks(request),
         period=request.period,

@@ -1,14 +1,16 @@
 """What the commands, hooks and servers of this package need beyond `Sieve`. It is not public."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memsieve import results
 from memsieve.access import callers, keys, sign_ins
-from memsieve.domain import console
-from memsieve.domain.access import DEMO_NAMESPACE, Caller, Role
+from memsieve.domain import console, hooks
+from memsieve.domain.access import ALL_SCOPES, DEMO_NAMESPACE, Caller, Role
+from memsieve.domain.errors import ForbiddenError
 from memsieve.domain.requests import PageRequest
 from memsieve.domain.settings import Settings
 from memsieve.firewall.gate import Listener
@@ -16,6 +18,11 @@ from memsieve.sieve import Sieve, logging_reads
 from memsieve.views import activity, comparison, graph, memories, sessions
 from memsieve.views.queries import Browsing
 from memsieve.worktree.instructions.loading import Loaded
+
+if TYPE_CHECKING:
+    from memsieve.capture.transcripts.sending import Batch, Received
+
+_CITED = re.compile(r" \[(mem_\w+); ")
 
 
 @logging_reads("compare")
@@ -64,9 +71,15 @@ class ServedSieve(Sieve):
         return is_read_only or sync(self._intake(), is_hurried=is_hurried)
 
     def nudge(self, conversation: str, transcript: Path) -> str:
-        from memsieve.capture.nudging import nudge
+        from memsieve.capture.nudging import last_turn, nudge_after
 
-        return nudge(self._intake(), conversation, transcript) if self.settings.hook_nudge else ""
+        text = nudge_after(last_turn(transcript)) if self.settings.hook_nudge else ""
+        return text if text and self.may_nudge(conversation) else ""
+
+    def may_nudge(self, conversation: str) -> bool:
+        from memsieve.capture.nudging import is_first_nudge
+
+        return self.settings.hook_nudge and is_first_nudge(self._intake(), conversation)
 
     @property
     def lacks_a_model(self) -> bool:
@@ -79,6 +92,40 @@ class ServedSieve(Sieve):
     def leave_cognee(self) -> results.Doctor:
         """This process mirrors nothing afterwards."""
         return self._cognee.leave(self._caller)
+
+    # Hooks on other machines
+
+    def for_hook(self, scope: str | None) -> Self:
+        if self._caller.key_name is None:
+            raise ForbiddenError("a hook needs an API key, whose holder owns its conversations")
+        return self.in_project(scope).briefed()
+
+    def brief(self, request: hooks.BriefRequest) -> hooks.Brief:
+        loaded = Loaded.described(request.client, request.loaded_files, request.loaded_words)
+        listener = Listener(
+            loaded, request.conversation, request.session, own_tokens=request.own_tokens
+        )
+        if request.prompt is None:
+            text = self._gate.brief_at_start(listener, is_subagent=request.is_subagent)
+        else:
+            self._catch_up_sessions(0.5)
+            text = self._gate.brief_at_prompt(listener, request.prompt)
+        with self._gate.reading() as reading:
+            cited = reading.verdicts(_CITED.findall(text))
+        # One that the text only warns of, or cuts short, is not handed over by this.
+        quoted = [v for v in cited if v.passed and _spaced(v.text) in _spaced(text)]
+        memories = [
+            hooks.Briefed(memory_id=v.memory_id, text=v.text, at=v.created_at) for v in quoted
+        ]
+        return hooks.Brief(text=text, memories=memories)
+
+    def receive_transcript(self, batch: "Batch") -> "Received":
+        from memsieve.capture.transcripts.sending import receive
+
+        received = receive(self._intake(), batch)
+        if batch.reached and batch.reached.is_end:
+            self.in_project(ALL_SCOPES).prune()
+        return received
 
     # The hooks' warm process
 
@@ -182,3 +229,7 @@ class ServedSieve(Sieve):
     def blocks(self, request: console.BlocksRequest) -> console.Blocks:
         with self._gate.reading() as reading:
             return activity.blocks(reading, request)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

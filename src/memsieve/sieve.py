@@ -374,7 +374,9 @@ class Sieve:
         """
         from memsieve.capture.ingest import ingest
 
-        request = requests.IngestRequest.of(session=session, scope=scope, records=records, private=private)
+        request = requests.IngestRequest.of(
+            session=session, scope=scope, records=records, private=private
+        )
         return ingest(self._intake(), request)
 
     def share_session(

@@ -226,7 +226,7 @@ def test_a_projects_link_to_a_file_outside_it_is_not_followed(user, tmp_path):
     [
         ("emacs", {}, "must be one of: claude-code"),
         ("cline", {"hooks": True}, "only for: claude-code, codex"),
-        ("codex", {"hooks": True, "remote": URL}, "cannot go with --remote"),
+        ("codex", {"hooks": True, "share": True}, "goes with --hooks and --remote"),
         ("codex", {"agent": "a", "remote": URL}, "by key"),
         ("codex", {"remote": "memory.example:8000"}, "http or https"),
         ("codex", {"remote": "https://me:hush@memory.example"}, "no credentials"),

@@ -178,15 +178,19 @@ def captured(sieve):
     return None
 
 
+@pytest.mark.parametrize("is_remote", [False, True])
 @pytest.mark.parametrize("client", ONE_TURN)
-def test_a_memory_reaches_the_model_and_the_conversation_is_captured(run, sieve, model, client):
+def test_a_memory_reaches_the_model_and_the_conversation_is_captured(
+    run, sieve, server, model, client, is_remote
+):
     sieve.remember(MEMORY)
-    connect(client, hooks=True)
-    run(client, *ONE_TURN[client])
+    connect(client, hooks=True, remote=server.url if is_remote else None)
+    run(client, *ONE_TURN[client], MEMSIEVE_API_KEY=server.key("ana"))
     asked = json.dumps(model.asked[-1], ensure_ascii=False)
     assert asked.count(MEMORY) == 1
     assert "get_trusted_context" in asked
     assert captured(sieve) == [("user", PROMPT), ("assistant", REPLY)]
+    assert [each.private for each in sieve.sessions().sessions] == [is_remote]
 
 
 def test_the_plugin_installs_from_this_repository_with_hooks_and_tools(run, sieve, model, home):

@@ -4,6 +4,7 @@ import pytest
 from support import PLANTED, commit
 
 from memsieve import ForbiddenError, Sieve
+from memsieve.domain.status import Served
 from memsieve.firewall.read.handover import record_handover
 
 EIGHT_DAYS = 8 * 86_400 * 10**6
@@ -42,7 +43,7 @@ def test_it_counts_this_weeks_work_of_the_hooks_that_the_caller_may_see(sieve, a
     hook(ann, "blog", 500)
     week = sieve.status(scope="shop")
     assert dict(week.captured) == {"sessions": 1, "events": 2, "records": 2, "memories": 1}
-    assert dict(week.served) == dict(runs=3, answered=2, memories=1, excerpts=0, tokens=70)
+    assert week.served == Served(runs=3, answered=2, memories=1, excerpts=0, tokens=70)
     assert (week.withheld, week.review.held) == ({"injection": 1}, 1)
     assert sieve.status().served.tokens == 570
 
@@ -51,7 +52,7 @@ def test_it_counts_this_weeks_work_of_the_hooks_that_the_caller_may_see(sieve, a
     week = ann.status(scope="shop")
     assert (week.served.runs, week.served.memories, week.captured.events) == (2, 0, 0)
     assert (week.withheld, week.review, week.hooks) == ({}, None, None)
-    assert dict(bob.status().served) == dict(runs=1, answered=0, memories=0, excerpts=0, tokens=0)
+    assert bob.status().served == Served(runs=1, answered=0, memories=0, excerpts=0, tokens=0)
     with pytest.raises(ForbiddenError):
         bob.status(scope="blog")
 

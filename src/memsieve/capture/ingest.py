@@ -191,7 +191,9 @@ class _Ingest:
         fingerprints += [event.fingerprint for event in self._events.values()]
         return reading.forgotten(self._scope, fingerprints)
 
-    def _store_events(self, writing: Writing, buried: set[str]) -> tuple[dict[str, Event], list[Event]]:
+    def _store_events(
+        self, writing: Writing, buried: set[str]
+    ) -> tuple[dict[str, Event], list[Event]]:
         """All of the session's events by id, and those that are new."""
         forgotten = [item.memory.text for item in self._items if item.memory.fingerprint in buried]
         so_far = writing.continuing(self._scope, self._session.session_id)

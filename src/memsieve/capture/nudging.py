@@ -26,16 +26,15 @@ _CORRECTION = re.compile(
 )
 
 
-def nudge(intake: Intake, conversation: str, transcript: Path) -> str:
-    """What to ask of the agent, at most once in a conversation."""
+def is_first_nudge(intake: Intake, conversation: str) -> bool:
+    """True once in a conversation."""
     scope, mark = intake.scope(None), f"nudged {intake.fingerprint(conversation)}"
     with intake.gate.reading() as reading:
         if reading.table(Bookmarks).get(scope, mark) is not None:
-            return ""
-    if text := nudge_after(_last_turn(transcript)):
-        with intake.writing() as writing:
-            writing.table(Bookmarks).set(scope, mark, "")
-    return text
+            return False
+    with intake.writing() as writing:
+        writing.table(Bookmarks).set(scope, mark, "")
+    return True
 
 
 def nudge_after(turn: list[Step]) -> str:
@@ -54,7 +53,7 @@ def nudge_after(turn: list[Step]) -> str:
     return ""
 
 
-def _last_turn(path: Path) -> list[Step]:
+def last_turn(path: Path) -> list[Step]:
     turn: list[Step] = []
     with suppress(InvalidInputError, OSError):
         if client := recognise_transcript(path):

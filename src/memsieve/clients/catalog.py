@@ -16,6 +16,7 @@ KEY_VARIABLE = "MEMSIEVE_API_KEY"
 
 _KEY_IN_BRACES = {"headers": {"Authorization": f"Bearer ${{{KEY_VARIABLE}}}"}}
 _KEY_FROM_ENV = {"headers": {"Authorization": f"Bearer ${{env:{KEY_VARIABLE}}}"}}
+_KEY_PASSED_ON = {"env": {KEY_VARIABLE: f"${{{KEY_VARIABLE}}}"}}
 _GEMINI_FILE = ".gemini/settings.json"
 _EVENTS = ("SessionStart", "UserPromptSubmit", "SubagentStart", "Stop")
 # Codex allows SessionEnd 3 at most.
@@ -65,6 +66,8 @@ class Client:
     local_fields: Mapping[str, Any] = field(default_factory=dict)
     remote_fields: Mapping[str, Any] | None = None
     """None if it cannot take a header from a variable: it then starts `memsieve mcp --remote`."""
+    key_fields: Mapping[str, Any] = field(default_factory=dict)
+    """What makes it pass the key on to `memsieve mcp --remote`."""
     about_hooks: str | None = None
     about_projects: str | None = None
 
@@ -118,6 +121,7 @@ CLIENTS = (
         syntax=toml,
         table="mcp_servers",
         remote_fields={"bearer_token_env_var": KEY_VARIABLE},
+        key_fields={"env_vars": [KEY_VARIABLE]},
         about_hooks="Codex runs the hooks only after you trust them: type /hooks in Codex.",
         about_projects="Codex reads a project's config only if you trust the project.",
     ),
@@ -134,6 +138,7 @@ CLIENTS = (
         ),
         local_fields={"type": "stdio"},
         remote_fields=_KEY_FROM_ENV,
+        key_fields={"env": {KEY_VARIABLE: f"${{env:{KEY_VARIABLE}}}"}},
         about_hooks="Cursor's conversations are not captured: its transcripts are not read.",
     ),
     Client(
@@ -164,6 +169,7 @@ CLIENTS = (
         aliases=("gemini",),
         url_field="httpUrl",
         remote_fields=_KEY_IN_BRACES,
+        key_fields=_KEY_PASSED_ON,
         about_projects="Gemini CLI reads a project's settings only if you trust the folder.",
     ),
     Client(
@@ -184,6 +190,7 @@ CLIENTS = (
         aliases=("copilot",),
         local_fields={"type": "stdio"},
         remote_fields={"type": "http", **_KEY_IN_BRACES},
+        key_fields=_KEY_PASSED_ON,
         about_projects="Copilot CLI reads a project's config only if you trust the folder.",
     ),
 )

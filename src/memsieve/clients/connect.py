@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from memsieve.clients import entries, files, launch
+from memsieve.clients import entries, files, hooked, launch
 from memsieve.clients.catalog import CLIENTS, KEY_VARIABLE, Client, Place, find_client
 from memsieve.clients.files import ConfigFile, Edit
 from memsieve.clients.syntax import ConfigError
@@ -31,6 +31,7 @@ class Request(fields.Request):
     project: Path | None = None
     """A folder of the project to connect. None connects the user, in all projects."""
     hooks: bool = False
+    share: bool = False
     remove: bool = False
     dry_run: bool = False
 
@@ -80,11 +81,13 @@ def connect(request: Request) -> Connection:
     # Clients drop most variables on the way to a server, and one started from the desktop has none.
     carried = home if any(map(os.environ.get, (HOME_VARIABLE, "XDG_DATA_HOME"))) else None
     agent = request.agent or client.name
-    command = launch.hook_command(client.hooks.dialect, agent, carried) if client.hooks else ""
-    entry = launch.local_entry(client, agent, carried)
+    entry, url, remote = launch.local_entry(client, agent, carried), None, []
     if request.remote is not None:
         url = launch.endpoint(request.remote, repository.scope if repository else None)
-        entry = launch.remote_entry(client, url)
+        entry = launch.remote_entry(client, url, with_hooks=request.hooks)
+        remote = ["--remote", url, *["--share"] * request.share]
+    hooking = client.hooks
+    command = launch.hook_command(hooking.dialect, agent, carried, remote) if hooking else ""
 
     add = partial(entries.with_server, client.syntax, table=client.table, entry=entry)
     take_out = partial(entries.without_server, client.syntax, table=client.table)
@@ -97,6 +100,8 @@ def connect(request: Request) -> Connection:
     backup_folder = home / "client-backups" if root else None
     edits = [_edit(part, backup_folder, remove=request.remove) for part in parts]
     backups = {} if request.dry_run else files.apply(edits)
+    if url and request.hooks and not (request.dry_run or request.remove):
+        hooked.note_server(home, url)
     return Connection(
         client=client.name,
         dry_run=request.dry_run,
@@ -114,10 +119,8 @@ def _require_possible(client: Client, request: Request) -> None:
     if request.hooks and client.hooks is None:
         able = ", ".join(each.name for each in CLIENTS if each.hooks)
         raise InvalidInputError(f"--hooks is not for {client.title}, only for: {able}")
-    if request.remote is not None and request.hooks:
-        raise InvalidInputError(
-            "--hooks cannot go with --remote: hooks read and write the store on this machine only"
-        )
+    if request.share and not (request.hooks and request.remote is not None):
+        raise InvalidInputError("--share goes with --hooks and --remote")
     if request.remote is not None and request.agent:
         raise InvalidInputError("--agent cannot go with --remote: a server names agents by key")
 
@@ -172,7 +175,11 @@ def _notes(client: Client, request: Request) -> Iterator[str]:
         url = urlsplit(request.remote.strip())
         if url.scheme == "http" and url.hostname not in _THIS_MACHINE:
             yield "Over http the key travels unencrypted. Prefer https."
-        if not request.project and "scope=" not in url.query:
+        if request.share:
+            yield "The team will see each new conversation. Connect without --share to end that."
+        elif request.hooks:
+            yield "Other keys see a conversation only after `memsieve sessions ID --share`."
+        if not (request.project or request.hooks) and "scope=" not in url.query:
             yield "This entry names no project. Use --project in each, to keep them apart."
     else:
         yield from _local_notes(request)

@@ -14,8 +14,10 @@ from memsieve.clients.launch import NAMESPACE_VARIABLE
 from memsieve.clients.syntax import ConfigError
 from memsieve.domain.access import DEFAULT_NAMESPACE
 from memsieve.domain.status import Hooked
-from memsieve.files import find_home
+from memsieve.files import find_home, write_atomically
 from memsieve.worktree.git import checkout_around
+
+_SERVERS = "servers.txt"
 
 
 def hooked_clients(folder: Path, home: Path, namespace: str) -> list[Hooked]:
@@ -32,6 +34,30 @@ def hooked_clients(folder: Path, home: Path, namespace: str) -> list[Hooked]:
                 is_ours = store == (home, namespace)
                 found.append(Hooked(client=client.name, store="this" if is_ours else "other"))
     return list(dict.fromkeys(found))
+
+
+def note_server(home: Path, url: str) -> None:
+    if url not in (noted := _noted_servers(home)):
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(home / _SERVERS, "".join(f"{each}\n" for each in [*noted, url]).encode())
+
+
+def server_of_hooks(folder: Path, home: Path) -> str | None:
+    """The one that this folder's hooks use, unless some use a store on this machine.
+
+    A cloned repository's config can name any server. Only one that `connect` noted gets the key.
+    """
+    if not (noted := _noted_servers(home)):
+        return None
+    commands = (words for client in CLIENTS for words in hooks_of(client.name, folder))
+    urls = [dict(pairwise(words)).get("--remote") for words in commands]
+    return urls[-1] if urls and all(url in noted for url in urls) else None
+
+
+def _noted_servers(home: Path) -> list[str]:
+    with suppress(OSError, ValueError):
+        return (home / _SERVERS).read_text(encoding="utf-8").splitlines()
+    return []
 
 
 def _has_plugin(client: Client, folder: Path) -> bool:

@@ -36,15 +36,19 @@ def local_entry(client: Client, agent: str, home: Path | None) -> dict[str, Any]
     return entry | ({"env": {HOME_VARIABLE: str(home)}} if home else {})
 
 
-def hook_command(dialect: str, agent: str, home: Path | None) -> str:
+def hook_command(dialect: str, agent: str, home: Path | None, remote: Sequence[str] = ()) -> str:
+    """`remote` are the flags for a server, whose key says who is calling."""
     where = ["--home", str(home)] if home else []
-    return _shell_line([*program(), "hook", "--client", dialect, *_identity(agent), *where])
+    who = remote or _identity(agent)
+    return _shell_line([*program(), "hook", "--client", dialect, *who, *where])
 
 
-def remote_entry(client: Client, url: str) -> dict[str, Any]:
+def remote_entry(client: Client, url: str, *, with_hooks: bool = False) -> dict[str, Any]:
     """It names the variable that holds the key, and never the key."""
-    if client.remote_fields is None:
-        return _stdio_entry(client, ["--remote", url])
+    # Hooks work in each repository's scope. Only a process started there can do the same.
+    follows_hooks = with_hooks and "scope" not in dict(parse_qsl(urlsplit(url).query))
+    if client.remote_fields is None or follows_hooks:
+        return {**_stdio_entry(client, ["--remote", url]), **client.key_fields}
     return {client.url_field: url, **client.remote_fields}
 
 

@@ -37,5 +37,9 @@ class ModelUnavailableError(MemsieveError):
     """A model cannot be downloaded, loaded or reached."""
 
 
+class ServerError(MemsieveError):
+    """A team's server cannot be reached, or cannot work just now."""
+
+
 class DataHubError(MemsieveError):
     """DataHub cannot be reached, or refused a call."""

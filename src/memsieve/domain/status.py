@@ -15,7 +15,7 @@ class Hooked(Result):
 
 
 class Captured(Result):
-    """What agents' conversations added. An admin's own imports are not counted."""
+    """What agents' conversations added. A key is told only of the conversations it owns."""
 
     sessions: int
     events: int
@@ -59,3 +59,5 @@ class HookStatus(Result):
     """The memories that a hook recalled and kept back, each under the check that last did so."""
     review: Waiting | None
     """None unless the caller is an admin."""
+    unsent: int = 0
+    """The conversations that this machine's hooks have yet to get through to their server."""

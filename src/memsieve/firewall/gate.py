@@ -18,7 +18,16 @@ from memsieve.firewall.read.recall import Recall
 from memsieve.firewall.write.backlog import catch_up
 from memsieve.worktree.scopes import Repository
 
-__all__ = ["ID_IS_TAKEN", "QUOTED", "READ", "Gate", "Listener", "Reading", "SessionSoFar", "excerpt"]
+__all__ = [
+    "ID_IS_TAKEN",
+    "QUOTED",
+    "READ",
+    "Gate",
+    "Listener",
+    "Reading",
+    "SessionSoFar",
+    "excerpt",
+]
 
 
 class Gate:

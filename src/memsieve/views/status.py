@@ -28,7 +28,8 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
     view = caller.reading(scope := named or caller.project)
     with gate.reading() as reading:
         week, since = reading.table(_Week), reading.now - _WEEK
-        sessions = [session.key for _, session in reading.sessions(view, NO_CURSOR, None)]
+        seen = reading.sessions(view, NO_CURSOR, None)
+        sessions = [each.key for _, each in seen if caller.key_name in (None, each.owner)]
         runs = week.runs(view, since)
         handed = {each for _, ids, _ in runs for each in ids}
         blocked = {each: check for _, _, found in runs for each, check in found}
@@ -107,8 +108,8 @@ class _Week(Table):
 
 
 def _hook_entries(view: View) -> tuple[str, list[object]]:
-    """Everyone's for an admin, and else the caller's own."""
+    """Everyone's for the local admin, and else the caller's own."""
     condition, parameters = in_scopes("scope", view.scopes)
-    if view.agent is not None:
-        condition, parameters = f"{condition} AND agent = ?", [*parameters, view.agent]
+    if name := view.agent or view.holder:
+        condition, parameters = f"{condition} AND agent = ?", [*parameters, name]
     return f"FROM activity WHERE namespace = :ns AND tokens IS NOT NULL AND {condition}", parameters

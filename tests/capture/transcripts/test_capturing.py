@@ -53,7 +53,7 @@ def load(sieve, path):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr("memsieve.capture.transcripts.importing._BATCH_EVENTS", 2)
+    monkeypatch.setattr("memsieve.capture.transcripts.unread._BATCH_RECORDS", 2)
 
 
 def state(sieve, scope="default"):

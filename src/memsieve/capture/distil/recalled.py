@@ -49,6 +49,10 @@ def without_recalled(text: str) -> str:
     return text
 
 
+def ids_in(record: str) -> list[str]:
+    return [*dict.fromkeys(_MEMORY_ID.findall(record))][-_MOST_REMEMBERED:]
+
+
 class Recalled:
     """The memories that one conversation was shown, so that its echoes of them are not kept."""
 

@@ -1,7 +1,9 @@
 """Turns a transcript's steps into events: redacted, cut to length, and named the same each time."""
 
 import hashlib
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from memsieve.capture.distil.recalled import Recalled, own_call, without_recalled
 from memsieve.capture.formats.transcripts.steps import Step, StepKind
@@ -11,6 +13,7 @@ from memsieve.firewall.intake import Intake
 _MESSAGE_CHARS = 32_000
 _TOOL_CHARS = 4_000
 _SHORTEST_UUID = 32
+_CUT_MARK = re.compile(r"\n\[… [\d,]{1,15} characters cut …\]\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +27,18 @@ class Draft:
     follows: str
 
 
-def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
+def trimmed(step: Step, clean: Callable[[str], str]) -> Step:
+    """As much of it as is stored. It is cleaned first, since a cut would leave half a secret."""
     kind, text = step.kind, without_recalled(step.text)
     if kind in (StepKind.TOOL_CALL, StepKind.COMMAND) and (name := own_call(text)):
         kind, text = StepKind.MEMORY_CALL, name
-    is_message = kind in (StepKind.USER, StepKind.ASSISTANT) or text.startswith("ExitPlanMode\n")
-    content = _cut(intake.clean(text), _MESSAGE_CHARS if is_message else _TOOL_CHARS)
+    limit = _MESSAGE_CHARS if _is_message(kind, text) else _TOOL_CHARS
+    return replace(step, kind=kind, text=_cut(clean(text), limit))
+
+
+def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
+    step = trimmed(step, intake.clean)
+    kind, content, is_message = step.kind, step.text, _is_message(step.kind, step.text)
     event_id, call_id = _ids(step, content)
     # Forgetting buries an event's fingerprint, which must not bury every later `npm test`.
     fingerprint = intake.fingerprint(content if is_message else _hash(event_id, content, digits=64))
@@ -40,6 +49,10 @@ def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
         content = recalled.without_echoes(content)
     event = Event(f"evt_{identity}", event_id, kind.value, content, fingerprint, step.at)
     return Draft(step.session_id, event, call_id, step.follows and _hash(step.follows))
+
+
+def _is_message(kind: StepKind, text: str) -> bool:
+    return kind in (StepKind.USER, StepKind.ASSISTANT) or text.startswith("ExitPlanMode\n")
 
 
 def _ids(step: Step, content: str) -> tuple[str, str]:
@@ -59,7 +72,8 @@ def _hash(*parts: str, digits: int = 12) -> str:
 
 
 def _cut(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
     half = limit // 2
+    earlier = _CUT_MARK.match(text, half)  # made before a hook sent it
+    if len(text) <= limit + (len(earlier[0]) if earlier else 0):
+        return text
     return f"{text[:half]}\n[… {len(text) - 2 * half:,} characters cut …]\n{text[-half:]}"

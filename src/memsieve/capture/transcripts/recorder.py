@@ -9,13 +9,13 @@ from pathlib import Path
 from memsieve.capture.distil import CONTEXT_EVENTS, Finding, distil, extract, task_of
 from memsieve.capture.distil.excerpts import Excerpt, excerpts_of, said_in
 from memsieve.capture.distil.recalled import LEFT_OUT
-from memsieve.capture.formats.transcripts import Transcript
-from memsieve.capture.formats.transcripts.steps import StepKind
+from memsieve.capture.formats.transcripts.steps import Header, StepKind
 from memsieve.capture.job import Job
 from memsieve.capture.tables import Bookmarks
 from memsieve.capture.transcripts.events import Draft
 from memsieve.capture.transcripts.forgotten import ForgottenText
 from memsieve.domain.erasure import ERASED
+from memsieve.domain.errors import ConflictError
 from memsieve.domain.memory import Event, Memory, Origin, Session, new_id
 from memsieve.domain.requests import Claim
 from memsieve.firewall.gate import Reading, SessionSoFar
@@ -38,9 +38,11 @@ class _Plan:
 
 
 class Recorder:
-    def __init__(self, job: Job, transcript: Transcript) -> None:
-        self._job, self._transcript, self._intake = job, transcript, job.intake
-        self._folder = _folder_in_project(job, transcript.header.folder)
+    def __init__(self, job: Job, client: str, header: Header, *, shares: bool = False) -> None:
+        """A new session of a caller with a key is private, unless that caller `shares`."""
+        self._job, self._client, self._header, self._intake = job, client, header, job.intake
+        self._is_private = job.gate.caller.key_name is not None and not shares
+        self._folder = _folder_in_project(job, header.folder)
         self._grown: set[str] = set()
         # A dry run stores nothing, so it keeps what later batches would look up.
         self._unsaved_tails: dict[str, list[Event]] = {}
@@ -87,15 +89,19 @@ class Recorder:
     def _plain(self, session_id: str) -> str:
         if _PLAIN_ID.fullmatch(session_id) and not is_known_token(session_id):
             return self._intake.name(session_id)
-        return f"{self._transcript.client}-{self._intake.fingerprint(session_id)[:16]}"
+        return f"{self._client}-{self._intake.fingerprint(session_id)[:16]}"
 
     def _plan(self, name: str, drafts: list[Draft]) -> _Plan:
         with self._job.gate.reading() as reading:
             so_far = reading.continuing(self._job.scope, name)
             before = self._unsaved_tails.get(name) or so_far.tail(CONTEXT_EVENTS)
             events = self._new_events(so_far, before, drafts)
+        if events and so_far.session and so_far.session.owner is None and self._is_private:
+            raise ConflictError("others may see a session of that id, so nothing is added to it")
         findings = distil(before, events)
-        if not self._job.request.dry_run:
+        # What an LLM proposes would be everyone's, though nobody asked to have it kept.
+        is_private = so_far.session.is_private if so_far.session else self._is_private
+        if not (self._job.request.dry_run or is_private):
             findings += extract(self._intake.models, before, events, findings)
         times = {event.event_id: event.at for event in before + events}
         found = []
@@ -152,7 +158,7 @@ class Recorder:
         self._count(name, events)
 
         # A fork repeats its parent's history, which is no second source.
-        parent = self._transcript.header.forked_from
+        parent = self._header.forked_from
         known = {s.fingerprint for _, s in writing.sources(scope, Origin.SESSION, parent)}
         by_id = {event.event_id: event for event in plan.before + events}
         for finding, memory in plan.found:
@@ -169,16 +175,18 @@ class Recorder:
                 writing.admit(each.memory, [event])
 
     def _new_session(self, name: str, first: Event) -> Session:
-        header, clean = self._transcript.header, self._intake.clean
+        header, clean = self._header, self._intake.clean
         return Session(
             key=new_id("ses"),
             scope=self._job.scope,
             session_id=name,
             task="",
             started_at=first.at or self._job.request.at or datetime.now(UTC),
-            agent=self._transcript.client,
+            agent=self._client,
             repo_name=clean(re.split(r"[/\\]", header.folder.rstrip("/\\"))[-1]) or None,
             repo_url=clean(header.repo_url) or None,
+            owner=self._job.gate.caller.key_name,
+            is_private=self._is_private,
         )
 
     def _pretend(self, name: str, plan: _Plan) -> None:

@@ -35,6 +35,8 @@ class Listener:
     session_id: str = ""
     """Its own words are in its context already."""
     scope: str | None = None
+    own_tokens: int = 0
+    """How much a hook on another machine says at the start, of what only it can see."""
 
 
 def at_prompt(firewall: Firewall, listener: Listener, prompt: str) -> str:
@@ -60,9 +62,10 @@ def at_prompt(firewall: Firewall, listener: Listener, prompt: str) -> str:
 def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> str:
     view = firewall.caller.reading(listener.scope)
     with firewall.reading() as txn:
-        told, fence = _told(firewall, txn, listener), Fence(_START_TOKENS, txn.now, is_brief=True)
         lines = () if is_subagent else _wrong_lines(txn, listener, view)
         wrong = [*{each.memory_id: each for each in lines}.values()]
+        told = _told(firewall, txn, listener)
+        fence = Fence(_START_TOKENS - listener.own_tokens, txn.now, is_brief=True)
         untold = [each for each in wrong if each.memory_id not in told]
         for verdict in untold[:_MOST_CORRECTIONS]:
             fence.warn(verdict, _correction(txn, verdict))
@@ -170,7 +173,7 @@ def _handed(
     ids = fence.included if fence else []
     text = fence.render() if fence and ids else ""
     key = listener.conversation and conversation_key(firewall, listener.conversation)
-    tokens = estimate_tokens(text)
+    tokens = estimate_tokens(text) + listener.own_tokens
     record_handover(
         firewall, action, ids, seen, conversation=key, tokens=tokens, scope=listener.scope
     )

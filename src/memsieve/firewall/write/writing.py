@@ -107,7 +107,7 @@ class Writing(Reading):
         self._txn.tables.sessions.set_task(session.key, task)
 
     def add_event(self, event: Event) -> None:
-        is_captured, ages = not self.caller.is_admin, event.kind in TOOL_OUTPUT
+        is_captured, ages = not self.caller.is_operator, event.kind in TOOL_OUTPUT
         self._txn.tables.sessions.add_event(event, is_captured=is_captured, ages=ages)
 
     def blank_events(self, keys: Collection[str]) -> None:

@@ -12,7 +12,7 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.cli import import_, options, output
 
 if TYPE_CHECKING:
-    from memsieve.clients import Connection
+    from memsieve.clients import Connection, Request
     from memsieve.domain.results import Imported
 
 _WOULD = {"created": "Would create", "updated": "Would update", "deleted": "Would delete"}
@@ -34,6 +34,9 @@ def connect(
     remote: Annotated[
         str | None, Option(metavar="URL", help="Use this server, with MEMSIEVE_API_KEY.")
     ] = None,
+    share: Annotated[
+        bool, Option("--share", help="With --remote: let the team see each new conversation.")
+    ] = False,
     agent: Annotated[
         str | None, Option(help="The name that it goes by. Default: the client's.")
     ] = None,
@@ -58,17 +61,18 @@ def connect(
         remote=remote,
         project=Path.cwd() if project else None,
         hooks=hooks,
+        share=share,
         remove=remove,
         dry_run=dry_run,
     )
-    is_local = remote is None and not remove
-    if import_history and not is_local:
-        raise InvalidInputError("--import cannot go with --remote or --remove")
+    may_import = not remove and (remote is None or hooks)
+    if import_history and not may_import:
+        raise InvalidInputError("--import cannot go with --remove, and with --remote needs --hooks")
     result = clients.connect(request)
     if not as_json:
         _show(result)
-    if is_local and (import_history or (import_history is None and not as_json)):
-        imported = _offer_history(result, is_wanted=bool(import_history))
+    if may_import and (import_history or (import_history is None and not as_json)):
+        imported = _offer_history(request, result, is_wanted=bool(import_history))
         result = result.model_copy(update={"imported": imported})
     if as_json:
         output.show_json(result)
@@ -89,7 +93,9 @@ def _show(result: "Connection") -> None:
     output.show(*result.notes)
 
 
-def _offer_history(connection: "Connection", *, is_wanted: bool) -> "Imported | None":
+def _offer_history(
+    request: "Request", connection: "Connection", *, is_wanted: bool
+) -> "Imported | None":
     from memsieve.capture.history import transcripts_of
     from memsieve.clients.launch import NAMESPACE_VARIABLE
 
@@ -102,10 +108,18 @@ def _offer_history(connection: "Connection", *, is_wanted: bool) -> "Imported | 
     if not is_wanted and not (sys.stdin.isatty() and sys.stderr.isatty()):
         output.aside(f"{found} Add --import to store what was said.")
         return None
-    if not is_wanted and not output.confirm([found], "Store what was said, to be recalled?"):
+    where = " on the server" * bool(request.remote) + " for the whole team" * request.share
+    if not is_wanted and not output.confirm(
+        [found], f"Store what was said{where}, to be recalled?"
+    ):
         return None
-    namespace = os.environ.get(NAMESPACE_VARIABLE) or "default"
-    with options.open_sieve(namespace) as sieve, import_.progress() as advance:
-        imported = sieve.import_paths(*paths, format=connection.client, progress=advance)
+    if request.remote:
+        from memsieve.interfaces.cli.remote import RemoteSieve
+
+        imported = RemoteSieve(request.remote).send_transcripts(paths, shared=request.share)
+    else:
+        namespace = os.environ.get(NAMESPACE_VARIABLE) or "default"
+        with options.open_sieve(namespace) as sieve, import_.progress() as advance:
+            imported = sieve.import_paths(*paths, format=connection.client, progress=advance)
     output.warn(*imported.problems)
     return imported

@@ -19,6 +19,11 @@ Scope = Annotated[
     str | None, Option(help="A project or topic. In a git repository: that repository.")
 ]
 Namespace = Annotated[str, Option(envvar="MEMSIEVE_NAMESPACE", help="The tenant.")]
+Remote = Annotated[
+    str | None,
+    Option(metavar="URL", help="Ask this server, with MEMSIEVE_API_KEY. Default: your hooks'."),
+]
+Local = Annotated[bool, Option("--local", help="Use this machine's store, whatever the hooks do.")]
 MemoryId = Annotated[str, Argument(metavar="ID", help="A memory's id.")]
 Limit = Annotated[int, Option(help="The most to show.")]
 Cursor = Annotated[str | None, Option(help="Where the previous page ended.")]

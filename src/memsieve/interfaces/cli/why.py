@@ -1,13 +1,13 @@
 """`memsieve why`."""
 
 from memsieve.interfaces.cli import options, output
-from memsieve.interfaces.cli.invocation import Invocation, in_project
+from memsieve.interfaces.cli.invocation import Invocation, where_hooks_are
 
 
-@in_project
+@where_hooks_are
 def why(cli: Invocation, memory_id: options.MemoryId) -> None:
     """Tell a memory's story: its checks, sources and evidence, and who was handed it."""
-    story = cli.sieve.memory(memory_id)
+    story = cli.sieve_or_server.memory(memory_id)
     sections: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Check", "", ""): [
             (c.check.value, "passed" if c.passed else "FAILED", c.reason) for c in story.checks

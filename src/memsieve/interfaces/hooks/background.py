@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from time import monotonic, sleep, time
 from typing import TYPE_CHECKING
@@ -66,20 +66,27 @@ def capture(options: Options, project: Path, transcript: Path) -> None:
         raise InvalidInputError(f"there is no transcript at {transcript}")
 
 
-@contextmanager
-def _in_turn(options: Options, project: Path) -> Iterator["ServedSieve"]:
+def _turn(options: Options) -> AbstractContextManager[object]:
+    """One at a time, so that a burst of turns loads the models once, not once for each."""
     from filelock import FileLock
 
     options.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # One at a time, so that a burst of turns loads the models once, not once for each.
-    with FileLock(options.home / "capture.lock", mode=0o600), options.open(project) as sieve:
-        yield sieve
+    return FileLock(options.home / "capture.lock", mode=0o600)
 
 
 def _import(options: Options, project: Path, transcript: Path) -> None:
-    with _in_turn(options, project) as sieve:
-        problems = _import_transcript(sieve, transcript)
-        sieve.in_project(ALL_SCOPES).prune()
+    if options.remote:
+        from memsieve.interfaces.hooks.server import Server
+        from memsieve.interfaces.hooks.uploads import Uploads
+
+        uploads = Uploads(server := Server(options.remote), options.home)
+        with _turn(options):
+            uploads.add(transcript, server.scope(project), shared=options.share)
+            problems = uploads.send().problems
+    else:
+        with _turn(options), options.open(project) as sieve:
+            problems = _import_transcript(sieve, transcript)
+            sieve.in_project(ALL_SCOPES).prune()
     for problem in problems[:_MOST_PROBLEMS]:
         log.warning("Capture passed over something: %s", problem)
 
@@ -124,7 +131,7 @@ def _main(job: str, *arguments: str) -> None:
         if job == "capture":
             capture(options, *paths)
         elif job == "sync":
-            with _in_turn(options, *paths) as sieve:
+            with _turn(options), options.open(*paths) as sieve:
                 sieve.sync_instructions(is_hurried=False)
         else:
             with options.open(None) as sieve:

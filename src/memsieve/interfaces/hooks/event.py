@@ -34,6 +34,7 @@ _MACHINE_MADE = re.compile(
 )
 # `gemini -p` puts what the start of the session added before the prompt.
 _ADDED_AT_START = re.compile(r"\A<hook_context>.*?</hook_context>\s*", re.DOTALL)
+_PROMPT_END_CHARS = 4_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +117,12 @@ class Event:
         if self.client == "cursor":
             return _line({"followup_message": text})
         return _line({"decision": "block", "reason": text})
+
+
+def ends_of(prompt: str, chars: int = _PROMPT_END_CHARS) -> str:
+    """In a long prompt, the request stands before or after what was pasted."""
+    prompt = prompt.strip()
+    return prompt if len(prompt) <= 2 * chars else f"{prompt[:chars]}\n{prompt[-chars:]}"
 
 
 def _line(reply: Mapping[str, object]) -> str:

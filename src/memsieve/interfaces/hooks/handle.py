@@ -65,6 +65,14 @@ def reply_to(
     return respond(event, options, open_sieve, environment).encode()
 
 
+def warm_seconds(options: Options, sieve: "ServedSieve | None") -> int:
+    if options.remote:
+        from memsieve.domain.settings import load_settings
+
+        return load_settings(options.home).warm_seconds
+    return sieve.warm_seconds if sieve else 0
+
+
 def _answer(raw: bytes, options: Options, arguments: list[str]) -> None:
     environment = dict(os.environ)
     opened: list[ServedSieve] = []
@@ -76,7 +84,8 @@ def _answer(raw: bytes, options: Options, arguments: list[str]) -> None:
     os.environ.update(SETTINGS_FOR_HASTE)
     with in_time():
         relay.write(reply_to(raw, options, open_sieve, environment))
-        if opened and opened[0].warm_seconds and relay.address(arguments, create=True):
+        stays = warm_seconds(options, next(iter(opened), None))
+        if stays and relay.address(arguments, create=True):
             background.start_warm(options, arguments, environment)
     busy = "The store is busy, so the last pack will be recorded later, and may be repeated."
     with deadline(_BOOKKEEPING_SECONDS, busy):

@@ -23,10 +23,12 @@ Options:
   --client NAME     claude-code, codex, gemini, copilot or cursor.  [default: told from the event]
   --home FOLDER     The data folder.  [default: MEMSIEVE_HOME]
   --namespace NAME  The tenant.  [default: MEMSIEVE_NAMESPACE, or default]
+  --remote URL      Use this server, with MEMSIEVE_API_KEY, in place of the store.
+  --share           With --remote: let the team see each new conversation.
   -h, --help        Show this message and exit.
 """
 
-_FLAGS = ("--agent", "--client", "--home", "--namespace")
+_FLAGS = ("--agent", "--client", "--home", "--namespace", "--remote", "--share")
 _CLIENTS = ("claude-code", "codex", "gemini", "copilot", "cursor")
 
 
@@ -38,6 +40,8 @@ class Options:
     fault: str | None = None
     """What is wrong with the flags. The rest still says where to log it."""
     client: str | None = None
+    remote: str | None = None
+    share: bool = False
 
     @classmethod
     def parse(cls, arguments: Sequence[str]) -> "Options":
@@ -46,6 +50,9 @@ class Options:
             flag, equals, value = word.partition("=")
             if flag not in _FLAGS:
                 fault = f"bad usage: the only flags are {', '.join(_FLAGS)}"
+            elif flag == "--share":
+                given[flag] = flag
+                fault = "bad usage: --share takes no value" if equals else fault
             elif value := value if equals else next(words, ""):
                 given[flag] = value
             else:
@@ -55,11 +62,13 @@ class Options:
         namespace = given.get("--namespace") or os.environ.get("MEMSIEVE_NAMESPACE") or "default"
         # Not from the settings: they may be what is broken, and the log needs a home then too.
         home = find_home(given.get("--home"))
-        return cls(given.get("--agent", "agent"), namespace, home, fault, client)
+        agent, remote = given.get("--agent", "agent"), given.get("--remote")
+        return cls(agent, namespace, home, fault, client, remote, "--share" in given)
 
     @property
     def arguments(self) -> list[str]:
-        return [f"--agent={self.agent}", f"--namespace={self.namespace}", f"--home={self.home}"]
+        flags = [f"--agent={self.agent}", f"--namespace={self.namespace}", f"--home={self.home}"]
+        return flags + [f"--remote={self.remote}"] * bool(self.remote) + ["--share"] * self.share
 
     def open(self, project: Path | None) -> "ServedSieve":
         from memsieve.served import ServedSieve

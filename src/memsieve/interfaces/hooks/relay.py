@@ -42,13 +42,14 @@ def address(arguments: list[str], *, create: bool = False) -> str | None:
         return None
     pairs = zip(["", *arguments], arguments, strict=False)
     home = [w.removeprefix("--home=") for b, w in pairs if b == "--home" or w.startswith("--home=")]
+    is_remote = any(word.startswith("--remote") for word in arguments)
     settings = sorted(
         each
         for each in os.environ.items()
         if each[0].startswith(_SETTING_STARTS) or each[0].endswith(_SETTING_ENDS)
     )
     program = os.uname().nodename, sys.prefix, sys.version, os.path.realpath(__file__)
-    name = hashlib.sha256(ascii((home, settings, program)).encode()).hexdigest()[:20]
+    name = hashlib.sha256(ascii((home, is_remote, settings, program)).encode()).hexdigest()[:20]
     for parent in (os.environ.get("XDG_RUNTIME_DIR", ""), os.path.expanduser("~/.cache"), "/tmp"):
         path = os.path.join(parent, f"memsieve-{os.geteuid()}", name)
         fits = path.startswith("/") and len(os.fsencode(path)) <= _LONGEST_ADDRESS

@@ -1,7 +1,8 @@
 """A process that keeps the store open and the embedder loaded, and answers for the hooks.
 
 It takes one event at a time, in the folder and with the client's variables of the hook that sent
-it. When in doubt it ends without a reply, and that hook does the work itself.
+it. When in doubt it ends without a reply, and that hook does the work itself. For hooks that
+use a server, it keeps only the secret scanner loaded.
 """
 
 import ast
@@ -16,14 +17,18 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import memsieve
 from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.hooks import relay
-from memsieve.interfaces.hooks.handle import SETTINGS_FOR_HASTE, in_time, reply_to
+from memsieve.interfaces.hooks.handle import SETTINGS_FOR_HASTE, in_time, reply_to, warm_seconds
 from memsieve.interfaces.hooks.log import logging_failure, start_logging
 from memsieve.interfaces.hooks.options import Options
 from memsieve.worktree.git import stamp
+
+if TYPE_CHECKING:
+    from memsieve.served import ServedSieve
 
 _LOOK_EVERY_SECONDS = 2
 _SENDING_SECONDS = 2
@@ -41,20 +46,24 @@ class _WarmProcess:
         watched = str(self._home / "config.toml"), *_program_files()
         self._stamps = {path: stamp(path) for path in watched}
         os.environ.update(SETTINGS_FOR_HASTE)
-        import_module("memsieve.served")
+        import_module("memsieve.interfaces.hooks.remote" if options.remote else "memsieve.served")
         # Opening would make the home again, if it was deleted during those imports.
         if not self._home.is_dir():
             raise SystemExit
-        self._sieve = options.open(None)
-        self._inodes, self._edition = self._current_inodes(), self._sieve.store_edition()
-        self._sieve.load_embedder()
+        self._sieve = None if options.remote else options.open(None)
+        self._idle_seconds = warm_seconds(options, self._sieve)
+        self._inodes, self._edition = self._current_inodes(), self._current_edition()
+        if self._sieve:
+            self._sieve.load_embedder()
+        else:
+            import_module("memsieve.interfaces.hooks.server").warm_up()
         os.chdir("/")
         gc.freeze()
 
     def serve(self, listener: socket.socket) -> None:
         self._stamps[listener.getsockname()] = stamp(listener.getsockname())
-        idle_seconds, used_at = self._sieve.warm_seconds, monotonic()
-        while (left := used_at + idle_seconds - monotonic()) > 0:
+        used_at = monotonic()
+        while (left := used_at + self._idle_seconds - monotonic()) > 0:
             connection = None
             listener.settimeout(min(left, _LOOK_EVERY_SECONDS))
             with suppress(TimeoutError):
@@ -66,16 +75,26 @@ class _WarmProcess:
                     with connection:
                         self._answer(connection)
                     used_at = monotonic()
-                self._sieve.finish_bookkeeping()
-        with in_time():
-            self._sieve.close()
+                if self._sieve:
+                    self._sieve.finish_bookkeeping()
+        if self._sieve:
+            with in_time():
+                self._sieve.close()
 
     def _is_outdated(self) -> bool:
         return (
             any(stamp(path) != noted for path, noted in self._stamps.items())
             or self._current_inodes() != self._inodes
-            or self._sieve.store_edition() != self._edition
+            or self._current_edition() != self._edition
         )
+
+    def _current_edition(self) -> tuple[int, int] | None:
+        return self._sieve.store_edition() if self._sieve else None
+
+    def _opened(self, options: Options, project: Path | None) -> "ServedSieve":
+        if self._sieve is None:
+            raise InvalidInputError("this process answers for a server")
+        return self._sieve.as_agent(options.agent, options.namespace, project)
 
     def _current_inodes(self) -> list[int | None]:
         paths = self._home, self._home / "memsieve.db"
@@ -97,7 +116,7 @@ class _WarmProcess:
             reply = reply_to(
                 raw,
                 options,
-                lambda project: self._sieve.as_agent(options.agent, options.namespace, project),
+                lambda project: self._opened(options, project),
                 self._environment | {os.fsdecode(k): os.fsdecode(v) for k, v in variables.items()},
             )
             with suppress(OSError):

@@ -19,7 +19,7 @@ from starlette.routing import Route
 from memsieve.domain.errors import InvalidInputError
 from memsieve.interfaces.console.access import ROOT as CONSOLE
 from memsieve.interfaces.console.app import Console
-from memsieve.interfaces.rest import metrics
+from memsieve.interfaces.rest import hook_routes, metrics
 from memsieve.interfaces.rest.guard import DOCS_ASSETS, Guard
 from memsieve.interfaces.rest.mcp_endpoint import McpEndpoint
 from memsieve.interfaces.rest.problems import MEDIA_TYPE, Problem, answer_with_problems, describe
@@ -65,7 +65,7 @@ def create_app(
         responses={"4XX": problem},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for router in (open_routes, routes, metrics.routes):
+    for router in (open_routes, routes, hook_routes.routes, metrics.routes):
         app.include_router(router)
     app.router.routes += [Route("/mcp", mcp), Route("/", RedirectResponse(CONSOLE))]
     app.router.routes += Console(describe).routes

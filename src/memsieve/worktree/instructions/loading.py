@@ -1,7 +1,7 @@
 """The instruction files and notes that an agent's client reads by itself."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -30,6 +30,16 @@ class Loaded:
     def __init__(self, client: str, root: Path | None) -> None:
         self._client, self._root = client, root
         self._files = Files(root) if root else None
+
+    @classmethod
+    def described(cls, client: str, names: list[str], words: str) -> "Loaded":
+        """For a client on another machine, from what `describe` gave there."""
+        loaded = cls(client, None)
+        loaded._names, loaded._text = names, words and f" {_plain(words)} "
+        return loaded
+
+    def describe(self, redact: Callable[[str], str]) -> tuple[list[str], str]:
+        return self._names, _plain(" ".join(map(redact, self._texts)))
 
     def loads(self, name: str) -> bool:
         """A file in a subfolder counts: clients read it when they work there."""
@@ -71,9 +81,13 @@ class Loaded:
         return [f"/{name}" for name in names]
 
     @cached_property
-    def _text(self) -> str:
+    def _texts(self) -> list[str]:
         texts = [self._files.text(name[1:]) for name in self._names] if self._files else []
-        plain = _plain(" ".join(filter(None, texts)))
+        return [*filter(None, texts)]
+
+    @cached_property
+    def _text(self) -> str:
+        plain = _plain(" ".join(self._texts))
         return plain and f" {plain} "
 
 

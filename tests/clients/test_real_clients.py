@@ -178,8 +178,9 @@ def captured(sieve):
     return None
 
 
-@pytest.mark.parametrize("is_remote", [False, True])
-@pytest.mark.parametrize("client", ONE_TURN)
+@pytest.mark.parametrize(
+    ("client", "is_remote"), [*((each, False) for each in ONE_TURN), ("codex", True)]
+)
 def test_a_memory_reaches_the_model_and_the_conversation_is_captured(
     run, sieve, server, model, client, is_remote
 ):

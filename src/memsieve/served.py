@@ -51,11 +51,7 @@ class ServedSieve(Sieve):
     def brief_at_prompt(
         self, client: str, conversation: str | None, session: str, prompt: str
     ) -> str:
-        from memsieve.capture.formats.transcripts.wrappers import typed_by_user
-
-        self._catch_up_sessions(0.5)
-        _, typed = typed_by_user([prompt])
-        return self._gate.brief_at_prompt(self._listener(client, conversation, session), typed)
+        return self._at_prompt(self._listener(client, conversation, session), prompt)
 
     def brief_at_start(
         self, client: str, conversation: str | None, session: str, *, is_subagent: bool = False
@@ -85,6 +81,13 @@ class ServedSieve(Sieve):
     def lacks_a_model(self) -> bool:
         return bool(self._models.problems)
 
+    def _at_prompt(self, listener: Listener, prompt: str) -> str:
+        from memsieve.capture.formats.transcripts.wrappers import typed_by_user
+
+        self._catch_up_sessions(0.5)
+        _, typed = typed_by_user([prompt])
+        return self._gate.brief_at_prompt(listener, typed)
+
     def _listener(self, client: str, conversation: str | None, session: str) -> Listener:
         loaded = Loaded(client, self._caller.worktree or self._caller.folder)
         return Listener(loaded, conversation, session)
@@ -108,8 +111,7 @@ class ServedSieve(Sieve):
         if request.prompt is None:
             text = self._gate.brief_at_start(listener, is_subagent=request.is_subagent)
         else:
-            self._catch_up_sessions(0.5)
-            text = self._gate.brief_at_prompt(listener, request.prompt)
+            text = self._at_prompt(listener, request.prompt)
         with self._gate.reading() as reading:
             cited = reading.verdicts(_CITED.findall(text))
         # One that the text only warns of, or cuts short, is not handed over by this.

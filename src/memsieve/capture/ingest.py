@@ -24,6 +24,12 @@ from memsieve.firewall.intake import Intake, Provenance, Writing
 from memsieve.text.quotations import FORGOTTEN, PRUNED, without
 from memsieve.text.secrets import require_plain_names
 
+_AS_IN_A_TRANSCRIPT = {
+    Part.USER: "user",
+    Part.ASSISTANT: "assistant",
+    Part.COMMAND: "command",
+    Part.CALL: "tool_call",
+}
 _Count = Callable[[Writing, int], None]
 """Is shown the finished write, and told how many memories the session offered."""
 
@@ -96,11 +102,10 @@ class _Ingest:
         """A sender that names its memories has chosen what is to be recalled."""
         if not self._is_conversation:
             return []
+        new = [event for event in self._events.values() if event.event_id not in earlier]
         said = [
-            replace(event, kind=turn.part.name.lower(), content=turn.text)
-            for event in self._events.values()
-            if event.event_id not in earlier
-            and (turn := Turn.of(event)).part in (Part.USER, Part.ASSISTANT)
+            replace(event, kind=_AS_IN_A_TRANSCRIPT.get(turn.part, ""), content=turn.text)
+            for event, turn in zip(new, map(Turn.of, new), strict=True)
         ]
         where = said_in(self._session.session_id, self._started_at)
         kept = [item.memory.text for item in self._items]

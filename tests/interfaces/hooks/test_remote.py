@@ -56,7 +56,8 @@ def laptop(server, loaded, tmp_path, monkeypatch):
             background._import(Options.parse(options.arguments), project, transcript)
 
     monkeypatch.setattr(calling, "_redactor", loaded.redactor)
-    monkeypatch.setattr(remote, "_PATIENCE_SECONDS", 60)
+    for limit in ("_PATIENCE_SECONDS", "_CHECKING_SECONDS", "_MARKING_SECONDS"):
+        monkeypatch.setattr(remote, limit, 60)
     monkeypatch.setattr(background, "start_capture", capture)
     return lambda name: Laptop(tmp_path / name, server.url, server.key(name), monkeypatch)
 

@@ -116,6 +116,7 @@ def _offer_history(
     if request.remote:
         from memsieve.interfaces.cli.remote import RemoteSieve
 
+        output.aside(f"Sending {output.count(len(paths), 'conversation')}…")
         imported = RemoteSieve(request.remote).send_transcripts(paths, shared=request.share)
     else:
         namespace = os.environ.get(NAMESPACE_VARIABLE) or "default"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from memsieve.domain.retention import SessionDeletion
 
 _QUOTED_CHARS = 200
+_UUID_CHARS = 36
 
 
 @where_hooks_are
@@ -43,6 +44,8 @@ def sessions(
         page = cli.sieve_or_server.sessions(scope=scope, limit=limit, cursor=cursor)
         rows = ((s.session_id, output.moment(s.started_at), _task(s)) for s in page.sessions)
         listing = output.table("Session", "Started (UTC)", "Task", rows=rows)
+        # An id is there to be copied.
+        listing.columns[0].no_wrap = all(len(s.session_id) <= _UUID_CHARS for s in page.sessions)
         return cli.report(page, listing)
     replay = cli.sieve_or_server.timeline(session_id, scope=scope)
     events = output.table("Event", "", rows=((e.kind, e.content) for e in replay.events))

@@ -5,16 +5,19 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from memsieve.domain.errors import MemsieveError
 
 MAX_BYTES = 256 * 1024
 _MAX_ENTRY_CHARS = 2_000
 _FRAMES = 4
+_Result = TypeVar("_Result")
 
 log = logging.getLogger("memsieve.hook")
 
@@ -70,6 +73,20 @@ def _origin(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-_FRAMES:]
     places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[::-1])
     return f"{type(error).__name__} at {places}"
+
+
+def within(seconds: float, work: Callable[[], _Result]) -> _Result:
+    """Raises TimeoutError when the time is up, and leaves the work to end by itself."""
+    outcome = Future[_Result]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:  # noqa: BLE001 - it is raised in the caller's thread
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result(seconds)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Answers an event from a team's server, and adds what only this machine's checkout can tell."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from time import time
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 from memsieve.domain.errors import MemsieveError, ServerError
 from memsieve.domain.limits import RECORD_CHARS
 from memsieve.interfaces.hooks.event import Event, ends_of
-from memsieve.interfaces.hooks.log import log, logging_failure
+from memsieve.interfaces.hooks.log import log, logging_failure, within
 from memsieve.interfaces.hooks.server import Server, clean, clean_again
 from memsieve.text.passages import estimate_tokens
 from memsieve.worktree import WorkingTree
@@ -20,10 +22,21 @@ from memsieve.worktree.mentions import find_mentions
 
 _PATIENCE_SECONDS = 2
 _REST_SECONDS = 60
+_CHECKING_SECONDS, _MARKING_SECONDS = 4, 1
 _REDACTED_END_CHARS = 20_000
 _MOST_CORRECTIONS = _MOST_NAMES = 5
 _LONGEST_CORRECTION = 240
 _WRONG_LINES = "Memsieve: these lines of the files that you have loaded are out of date or at odds."
+
+
+def _from_checkout(seconds: float, work: Callable[[], str]) -> str:
+    """Nothing, if a large repository would keep the user waiting."""
+    with logging_failure("Consulting the checkout"):
+        try:
+            return within(seconds, work)
+        except TimeoutError:
+            log.warning("Consulting the checkout took over %s s, and was left out.", seconds)
+    return ""
 
 
 class Remote:
@@ -41,9 +54,8 @@ class Remote:
         return prompt and self._brief(prompt=prompt, conversation=self._event.conversation)
 
     def at_start(self, *, is_restarted: bool) -> str:
-        corrections = ""
-        with logging_failure("Checking the instruction files"):
-            corrections = "" if self._event.source == "resume" else self._corrections()
+        is_told = self._event.source == "resume"
+        corrections = "" if is_told else _from_checkout(_CHECKING_SECONDS, self._corrections)
         if is_restarted:
             self.restart()
         tokens = estimate_tokens(corrections)
@@ -69,7 +81,9 @@ class Remote:
         loaded = {"loaded_files": files, "loaded_words": words[:RECORD_CHARS]}
         session, client = self._event.session, self._event.client
         reply = self._post("brief", client=client, session=session, **loaded, **request)
-        return self._marked(reply["text"], reply["memories"]) if reply else ""
+        text: str = reply["text"] if reply else ""
+        marking = partial(self._marked, text, reply["memories"] if reply else [])
+        return text and (_from_checkout(_MARKING_SECONDS, marking) or text)
 
     def _post(self, route: str, **body: object) -> Any:
         """None if that fails, which ends no warm process and holds back no correction."""

@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import threading
-from concurrent.futures import Future
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 import httpx2
 
 from memsieve.domain import errors
+from memsieve.interfaces.hooks.log import within
 from memsieve.text.normalise import normalise
 from memsieve.text.secrets import Redactor
 from memsieve.worktree.scopes import find_repository
@@ -77,21 +76,14 @@ class Server:
             raise errors.AuthenticationError(f"set {_KEY_VARIABLE} to your key for {self.url}")
         content["headers"] = {"Authorization": f"Bearer {key}"}
         content["timeout"] = httpx2.Timeout(self._seconds, connect=_CONNECTING_SECONDS)
-        reply = Future[httpx2.Response]()
-
-        def ask() -> None:
-            try:
-                reply.set_result(_http().request(method, self.url + path, **content))
-            except Exception as error:  # noqa: BLE001 - it is raised in the caller's thread
-                reply.set_exception(error)
-
-        threading.Thread(target=ask, daemon=True).start()
+        url = self.url + path
         try:
-            return self._content(reply.result(self._seconds))
+            reply = within(self._seconds, lambda: _http().request(method, url, **content))
         except (TimeoutError, httpx2.TimeoutException):
             raise errors.ServerError(f"{self.url} did not answer in time") from None
         except httpx2.HTTPError as error:
             raise errors.ServerError(f"{self.url} did not answer: {error}") from None
+        return self._content(reply)
 
     def _content(self, response: httpx2.Response) -> Any:
         kind, status = response.headers.get("content-type"), response.status_code

@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
 from statistics import mean, median
 
@@ -66,8 +67,9 @@ def measure(home, size):
             other.submit(write, home, text).result()
             after.append(milliseconds(sieve.pack, query))
         figures["`pack` just after another process wrote, ms"] = median(after)
-        writes = [milliseconds(sieve.remember, text) for text in statements(SAMPLES // 2, UNSEEN)]
-        figures["`remember`, ms"] = median(writes)
+        texts, cpu = statements(SAMPLES // 2, UNSEEN), time.process_time()
+        figures["`remember`, ms"] = median(milliseconds(sieve.remember, text) for text in texts)
+        figures["`remember`, mean CPU ms"] = (time.process_time() - cpu) * 1000 / len(texts)
         status = Path("/proc/self/status").read_text(encoding="ascii")
         figures["peak resident memory, MB"] = int(status.split("VmHWM:")[1].split()[0]) / 1000
         figures["of the exact top ten, %"] = 100 * share_of_exact(sieve, embed(asked[:100]))
@@ -86,6 +88,33 @@ def share_of_exact(sieve, vectors):
         np.mean(np.array(cosines) >= tenth - 1e-4)
         for cosines, tenth in zip(found, best.min(axis=0), strict=True)
     )
+
+
+def versions(home, count):
+    """What a write and a pack cost once one fact has had that many values."""
+    texts = (f"The relay listens on port {port}." for port in range(2_000, 60_000, 7))
+    rows = [json.dumps({"text": next(texts)}) for _ in range(count)]
+    (path := home.with_suffix(".jsonl")).write_text("\n".join(rows), encoding="utf-8")
+    with ServedSieve.open(home) as sieve:
+        sieve.warm_up()
+        seconds = milliseconds(sieve.import_paths, path) / 1000
+        packs = [milliseconds(sieve.pack, "Which port does the relay use?") for _ in range(31)]
+        writes = []
+        for text in islice(texts, 15):
+            writes.append(milliseconds(sieve.remember, text))
+            (latest,) = sieve.pack("relay port").included
+            assert sieve.memory(latest).text == text
+            sieve.forget(latest)
+    return median(writes), median(packs), seconds
+
+
+def show_versions(folder):
+    for count in (10, 1_000):
+        write, pack, seconds = versions(folder / f"versions-{count}", count)
+        print(
+            f"{count:,} versions of one fact: `remember` {write:.1f} ms, `pack` {pack:.1f} ms,",
+            f"imported in {seconds:.1f} s",
+        )
 
 
 def import_rate(folder):
@@ -151,6 +180,7 @@ def main():
                 figures = own.submit(measure, copy, size).result()
             shutil.rmtree(copy)
             print(f"{size:,} memories", *(f"  {k}: {v:.1f}" for k, v in figures.items()), sep="\n")
+        show_versions(folder)
         for rate, share in (import_rate(folder / attempt) for attempt in "abc"):
             print(f"importing records: {rate:.0f} a second, {share:.0%} of the embedder's own rate")
         print(f"stdio server to tool list: {median(list_tools(scratch) for _ in range(5)):.2f} s")

@@ -11,6 +11,7 @@ from faults.freeze import FORGOTTEN, FROZEN, TENANT, facts
 from faults.stock import NAME, assert_sound
 
 from memsieve import Sieve
+from memsieve.inference.judge.interface import Relation
 
 pytestmark = pytest.mark.embedded
 
@@ -100,3 +101,17 @@ def test_its_tool_output_is_pruned_only_on_request(sieve, frozen, tmp_path):
     with Sieve.open(tmp_path) as upgraded:
         assert upgraded.prune().events == upgraded.prune(days=0).events == 0
         assert upgraded.prune(include_kept=True).events == 1
+
+
+@pytest.mark.parametrize("relation", [Relation.CONFLICT, Relation.COEXIST])
+def test_its_links_are_judged_again_once(thawed, loaded, monkeypatch, relation):
+    asked = []
+    monkeypatch.setattr(loaded.judge, "judge", lambda p: asked.extend(p) or [relation] * len(p))
+    (old,) = (v for v in thawed.memories().memories if v.replaced_by)
+    thawed.pack("Kiln")
+    assert old.text in {pair.older for pair in asked}
+    assert thawed.memory(old.memory_id).passed is (relation is Relation.COEXIST)
+    thawed.doctor()
+    asked.clear()
+    thawed.pack("Kiln")
+    assert asked == []

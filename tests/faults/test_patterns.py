@@ -9,11 +9,12 @@ from memsieve.capture.formats.transcripts.wrappers import typed_by_user
 from memsieve.check import check_paths
 from memsieve.domain.memory import Event
 from memsieve.erasure.headings import heading
+from memsieve.text.claims import split_claims
 from memsieve.text.injection import find_injections
 from memsieve.text.normalise import canonical, normalise
 from memsieve.text.passages import passages
 from memsieve.text.people import BroadMatcher, Finder, Passage, Person, listed_spans
-from memsieve.text.quantities import find_quantities
+from memsieve.text.quantities import respell_quantities
 from memsieve.text.quotations import without
 from memsieve.text.secrets import redact_quickly
 from memsieve.text.terms import index_terms
@@ -61,7 +62,8 @@ READERS = {
     "secrets": lambda text, _: redact_quickly(text),
     "injection": lambda text, _: find_injections(text),
     "indexing": lambda text, _: (index_terms(normalise(text)), canonical(text), [*passages(text)]),
-    "quantities": lambda text, _: find_quantities(text),
+    "quantities": lambda text, _: respell_quantities(text, like=text),
+    "claims": lambda text, _: split_claims(text),
     "people": finding_a_person,
     "introductions": lambda text, _: heading(text, [], PERSON),
     "suppression": lambda text, _: listed_spans(

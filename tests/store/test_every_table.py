@@ -21,7 +21,7 @@ EXPORTED = {
     *("certificates", *KEEPING_OUT),
 }
 OF_ONE_STORE = {
-    *("meta", "namespaces", "bookmarks", "checkouts", "told", *OF_THE_LIVE_STORE),
+    *("meta", "namespaces", "bookmarks", "checkouts", "told", "shelved", *OF_THE_LIVE_STORE),
     *("mirrors", "outbox", "mirror_datasets", "mirror_items", "mirror_imports"),
 }
 

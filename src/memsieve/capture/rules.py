@@ -58,12 +58,13 @@ def improve(intake: Intake, scope: str | None, distil: Distil) -> Improved:
 
 
 def _lessons(reading: Reading, view: View) -> list[Memory]:
-    judged = reading.judged(reading.newest(view, _MOST_LESSONS, kinds=_LESSONS))
+    ids = reading.newest(view, _MOST_LESSONS, kinds=_LESSONS)
+    judged, states = reading.judged(ids), reading.states(ids)
     return [
         lesson
         for lesson, v in reversed(judged)
         if (v.passed or v.included_in)
-        and not v.disputed_with
+        and not (v.disputed_with or states[lesson.id].gone)
         and len(v.text) <= _LONGEST_LESSON_CHARS
     ]
 

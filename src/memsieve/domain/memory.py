@@ -14,6 +14,8 @@ FORGOTTEN_ID = "id:"
 """Leads the id of a forgotten memory in its tombstone."""
 FORGOTTEN_BY_A_PERSON = "forgotten"
 """Stands for the winner, when what overrules a memory is that a person forgot its words."""
+NO_JUDGE = "none"
+"""The `judge` of a link that follows from other links."""
 SAID = "said:"
 """Leads the speaker in the `local_id` of an excerpt of a conversation."""
 Speaker = Literal["user", "pasted", "agent", "plan"]
@@ -216,10 +218,10 @@ class Memory:
         made = (link for link in self.decisions if as_of is None or link.at <= as_of)
         return list({k.other(self.id): k for k in made if k.source != k.target}.values())
 
-    def overrulings(self, as_of: datetime | None = None) -> "list[Link]":
+    def overrulings(self, as_of: datetime | None = None, *, of_parts: bool = False) -> "list[Link]":
         """The corrections and rulings that went against it, whatever became of their winners."""
-        standing = self.standing_decisions(as_of)
-        return [link for link in standing if link.target == self.id and link.kind.replaces]
+        against = (k for k in self.standing_decisions(as_of) if k.target == self.id)
+        return [link for link in against if link.kind.replaces and (of_parts or not link.part)]
 
     def last_ruling(self, other_id: str | None = None) -> "Link | None":
         """The one that `undo` takes back. One that a correction has outdated is past undoing."""
@@ -242,7 +244,8 @@ class Memory:
         if not self.decisions or self.overrulings(as_of):
             return False
         lapses = [link.at for link in self.decisions if link.kind is LinkKind.OUTDATED]
-        chosen = (all(link.at > at for at in lapses) for link in self.standing_decisions(as_of))
+        won = (k for k in self.standing_decisions(as_of) if k.source == self.id or not k.part)
+        chosen = (all(link.at > at for at in lapses) for link in won)
         return any(chosen) or self.has_decision(LinkKind.APPROVED)
 
     @property
@@ -301,6 +304,10 @@ class Link:
     actor: str
     checks: tuple[Check, ...] = ()
     """Those that a release waived."""
+    part: str = ""
+    """If it is about only some claims of `target`: a digit for each claim, and 1 for those."""
+    judge: str = ""
+    """The version of the judge that made it."""
 
     def other(self, memory_id: str) -> str:
         return self.target if memory_id == self.source else self.source

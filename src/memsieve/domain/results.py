@@ -57,6 +57,8 @@ class Verdict(Result):
     """Names in it that have left the code, and that it is served in spite of."""
     included_in: str | None = None
     """A served memory that says all that it does, if that alone is why it is left out."""
+    partly_replaced_by: list[str] = []
+    """Memories that replaced some of its claims. `text` has "[…]" in their place."""
 
 
 class PossibleConflict(Result):
@@ -73,6 +75,8 @@ class Replaced(Result):
     text: str | None
     included: bool = False
     """It still holds, and the new one says all that it does."""
+    partly: bool = False
+    """Only `text` was replaced, and the rest of it is still served."""
 
 
 class Remembered(Result):
@@ -206,6 +210,8 @@ class Delivery(Result):
 class Story(Verdict):
     """A verdict with its history."""
 
+    stored_text: str | None = None
+    """The whole text, if part of it has been replaced."""
     sources: list[SourceInfo]
     evidence: list[EventInfo]
     citations: list[str]

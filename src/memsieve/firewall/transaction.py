@@ -7,12 +7,13 @@ from memsieve.domain.access import Caller, View
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
 from memsieve.domain.errors import NotFoundError
-from memsieve.domain.memory import Action, Link, LinkKind, Memory, Origin, Session, new_id
+from memsieve.domain.memory import NO_JUDGE, Action, Link, LinkKind, Memory, Origin, Session, new_id
 from memsieve.domain.results import Verdict
 from memsieve.firewall.checkout import Checkout
 from memsieve.firewall.verdicts.checks import Case, run_checks
 from memsieve.firewall.verdicts.conflicts import ConflictState, head_of
 from memsieve.firewall.verdicts.link_graph import LinkGraph
+from memsieve.firewall.verdicts.parts import claims_of
 from memsieve.firewall.verdicts.trust import trust
 from memsieve.store.store import Tables
 from memsieve.text.secrets import redact_quickly
@@ -78,8 +79,11 @@ class Transaction:
         names = memory.source_names(Origin.SESSION)
         return [session for name in names for session in self.tables.sessions.named(view, name)]
 
-    def link(self, source: str, target: str, kind: LinkKind, at: datetime | None = None) -> None:
-        self.tables.links.add(Link(source, target, kind, at or self.now, self.caller.name))
+    def link(
+        self, source: str, target: str, kind: LinkKind, at: datetime | None = None, part: str = ""
+    ) -> None:
+        link = Link(source, target, kind, at or self.now, self.caller.name, (), part, NO_JUDGE)
+        self.tables.links.add(link)
 
     def log(self, action: str, memory_ids: Sequence[str] = (), note: str | None = None) -> None:
         entry = Action(new_id("act"), self.now, self.caller.name, action, (*memory_ids,), (), note)
@@ -100,6 +104,9 @@ class Transaction:
         case = Case(memory, state, self.now, self.as_of, leaked, broken, failed_origin, lost)
         checks = run_checks(case)
         failed = next((check for check in checks if not check.passed), None)
+        cuts = [] if failed else [win.winner for win in state.cuts]
+        if state.gone and not failed:
+            text = redact_quickly(claims_of(memory).without(state.gone, [m.text for m in cuts]))
         return Verdict(
             memory_id=memory.id,
             text=text.text,
@@ -126,14 +133,17 @@ class Transaction:
             session_id=memory.sources[0].name if memory.speaker else None,
             packages=[] if "" in (packages := memory.cited("package")) else packages,
             outdated=[] if failed else list(dict.fromkeys(c.target for c in broken)),
+            partly_replaced_by=[winner.id for winner in cuts],
             included_in=head if state.defeats and not state.is_beaten else None,
         )
 
     def _failed_origin(self, memory: Memory) -> str | None:
         if not memory.derived_from:
             return None
-        origins = self.verdicts(self.visible(memory.derived_from))
-        passing = {each.memory_id for each in origins if each.passed or each.included_in}
+        origins = self.visible(memory.derived_from)
+        states = self._here.of(origins)
+        passing = {v.memory_id for v in self.verdicts(origins) if v.passed or v.included_in}
+        passing = {each for each in passing if not states[each].gone}
         return next((each for each in memory.derived_from if each not in passing), None)
 
 

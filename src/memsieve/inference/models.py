@@ -1,17 +1,19 @@
 """The models of one process. Each loads on first use, and its failure is reported, not fatal."""
 
+import hashlib
 import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.domain.settings import Settings
 from memsieve.inference.embedder import MINILM, Embedder, MiniLmEmbedder, Vectors
-from memsieve.inference.judge.interface import Pair, Relation
+from memsieve.inference.judge.interface import REVISION, Pair, Relation
 from memsieve.inference.judge.local import LocalJudge
+from memsieve.inference.judge.network import MANIFEST_FILE, PACKAGED_MODEL
 from memsieve.inference.llm import open_llm
 from memsieve.inference.llm.interface import Llm
 from memsieve.inference.llm.judge import second_opinions
@@ -101,6 +103,15 @@ class Models:
     def problems(self) -> list[str]:
         models = (self.embedder, self.judge, self.llm)
         return [model.problem for model in models if model and model.problem]
+
+    @cached_property
+    def judge_version(self) -> str:
+        """Known without loading the judge, since every request asks. Empty if it is missing."""
+        try:
+            manifest = (PACKAGED_MODEL / MANIFEST_FILE).read_text(encoding="utf-8")
+        except (OSError, UnicodeError):
+            return ""
+        return hashlib.sha256(f"{REVISION} {manifest}".encode()).hexdigest()[:12]
 
     def embed(self, texts: Sequence[str]) -> Vectors | None:
         return self.embedder.use(lambda embedder: embedder.embed(texts))

@@ -53,5 +53,5 @@ NAMES = {
 MINTED = {
     *("namespace", "id", "key", "memory_id", "origin_id", "event_key", "session_key", "source"),
     *("target", "erasure_id", "memory_ids", "blocked", "fingerprint", "digest", "conversation"),
-    *("spans", "model", "roots"),
+    *("spans", "model", "roots", "part", "judge"),
 }

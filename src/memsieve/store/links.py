@@ -3,18 +3,24 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from memsieve.domain.memory import Check, Link, LinkKind
+from memsieve.domain.memory import NO_JUDGE, Check, Link, LinkKind
+from memsieve.store.shelf import Shelf
 from memsieve.store.sql import fields_of, from_micros
 from memsieve.store.table import Table
 
 _COLUMNS = "source, target, kind, at, actor"
+_OF_A_CLASH = f"{_COLUMNS}, '', part, judge"
+_OF_A_DECISION = f"{_COLUMNS}, checks, part, ''"
+# As in the index `links_by_judge`.
+_IS_JUDGED = f"kind IN ('includes', 'doubt', 'conflict') AND judge <> '{NO_JUDGE}'"
 
 
 class Links(Table):
     def add(self, link: Link) -> None:
         """Does nothing if the link exists, or if an end was forgotten while it was judged."""
         fields = fields_of(link)
-        checks = "\n".join(fields.pop("checks"))
+        checks, judge = "\n".join(fields.pop("checks")), fields.pop("judge")
+        self._disturb(link)
         if link.kind.is_decision:
             self._insert("decisions", "DO NOTHING", checks=checks, **fields)
             return
@@ -23,17 +29,42 @@ class Links(Table):
             [link.source, link.target],
         )
         if ends == 2:
-            self._insert("links", "DO NOTHING", **fields)
+            self._insert("links", "DO NOTHING", judge=judge, **fields)
+
+    def remove(self, link: Link) -> None:
+        self._disturb(link)
+        where: dict[str, object] = {"source": link.source, "target": link.target, "kind": link.kind}
+        if link.kind.is_decision:
+            self._delete("decisions", at=link.at, **where)
+        else:
+            self._delete("links", **where)
+
+    def of_other_judges(self, judge: str, limit: int) -> list[Link]:
+        # Two ranges, in the index's own order, so that finding none costs two look-ups.
+        select = (
+            f"SELECT {_OF_A_CLASH} FROM links INDEXED BY links_by_judge"
+            f" WHERE namespace = :ns AND {_IS_JUDGED} AND judge"
+        )
+        found = (self._rows(f"{select} {side} ? LIMIT ?", judge, limit) for side in "<>")
+        return [_to_link(*row) for rows in found for row in rows][:limit]
+
+    def part_between(self, source: str, target: str) -> str:
+        """The claims of `target` that the judge set against `source`, if not all."""
+        select = "SELECT max(part) FROM links WHERE namespace = :ns AND source = ? AND target = ?"
+        return self._value(select, source, target) or ""
 
     def take_back(self, at: datetime) -> list[Link]:
         """Removes the ruling that was made at that moment, and returns all that it consisted of."""
         rows = self._rows(
             f"DELETE FROM decisions WHERE namespace = :ns AND at = ? AND kind IN ?"
-            f" RETURNING {_COLUMNS}, checks",
+            f" RETURNING {_OF_A_DECISION}",
             at,
             [kind for kind in LinkKind if kind.is_ruling],
         )
-        return [_to_link(*row) for row in rows]
+        links = [_to_link(*row) for row in rows]
+        for link in links:
+            self._disturb(link)
+        return links
 
     def drop_spent_decisions(self, deleted: Collection[str]) -> None:
         """Those of which no end is left."""
@@ -55,12 +86,15 @@ class Links(Table):
 
     def clashes(self, ids: Collection[str]) -> list[Link]:
         """The links that the judge and agents made."""
-        return self._at_either_end("links", _COLUMNS, ids)
+        return self._at_either_end("links", _OF_A_CLASH, ids)
 
     def decisions(self, ids: Collection[str]) -> list[Link]:
         """Oldest first."""
-        found = self._at_either_end("decisions", f"{_COLUMNS}, checks", ids)
+        found = self._at_either_end("decisions", _OF_A_DECISION, ids)
         return sorted(found, key=lambda link: (link.at, link.source, link.target))
+
+    def _disturb(self, link: Link) -> None:
+        Shelf(self._db, self._namespace).disturb(link.source, link.target)
 
     def _at_either_end(self, table: str, columns: str, ids: Collection[str]) -> list[Link]:
         if not ids:
@@ -75,6 +109,8 @@ class Links(Table):
         return [_to_link(*row) for row in dict.fromkeys(rows)]
 
 
-def _to_link(source: str, target: str, kind: str, at: int, actor: str, checks: str = "") -> Link:
+def _to_link(
+    source: str, target: str, kind: str, at: int, actor: str, checks: str, *rest: str
+) -> Link:
     released = tuple(map(Check, checks.splitlines()))
-    return Link(source, target, LinkKind(kind), from_micros(at), actor, released)
+    return Link(source, target, LinkKind(kind), from_micros(at), actor, released, *rest)

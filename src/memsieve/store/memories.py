@@ -11,6 +11,7 @@ from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
 from memsieve.domain.memory import BASELESS, Check, Context, Feedback, Kind, Memory, Source
 from memsieve.store.links import Links
+from memsieve.store.shelf import Shelf
 from memsieve.store.sources import SOURCE_COLUMNS
 from memsieve.store.sql import fields_of, from_micros, to_record
 from memsieve.store.table import NO_CURSOR, NO_EXCERPT, Noting, within
@@ -47,6 +48,7 @@ class Memories(Noting):
 
     def update(self, memory: Memory) -> None:
         self._changed.add(memory.id)
+        Shelf(self._db, self._namespace).disturb(memory.id)
         self._update("memories", {"id": memory.id}, **_changeable(memory))
         self._delete("reservations", memory_id=memory.id)
         self._reserve(memory)
@@ -213,6 +215,10 @@ class Memories(Noting):
     def mark_judged(self, memory_id: str) -> None:
         self._run("UPDATE memories SET judged = 1 WHERE namespace = :ns AND id = ?", memory_id)
 
+    def judge_again(self, ids: Collection[str]) -> None:
+        update = "UPDATE memories SET judged = 0 WHERE namespace = :ns AND id IN ? AND kind <> ?"
+        self._run(update, ids, Kind.RECORD)
+
     def count(self, view: View) -> tuple[int, int]:
         """How many memories the view covers, without excerpts, and in how many scopes."""
         visible, parameters = within(view)
@@ -224,6 +230,7 @@ class Memories(Noting):
         return memories, scopes
 
     def set_feedback(self, memory_id: str, feedback: Feedback) -> None:
+        Shelf(self._db, self._namespace).disturb(memory_id)
         self._upsert("feedback", "memory_id, agent", memory_id=memory_id, **fields_of(feedback))
 
     def _ids(self, condition: str, *parameters: object) -> list[str]:

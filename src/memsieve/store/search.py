@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
+from memsieve.store.shelf import NOT_SHELVED
 from memsieve.store.sql import Connection
 from memsieve.store.table import Table, in_scopes, within
 from memsieve.store.term_counts import Bm25, Scopes, TermCounts
@@ -42,6 +43,20 @@ class PassageRow(NamedTuple):
     session: str | None
     terms: str
     model: str = NOT_EMBEDDED
+
+
+class Among(NamedTuple):
+    """The passages that a search may find."""
+
+    scopes: Scopes
+    claims_only: bool
+    with_shelved: bool
+
+    def condition(self) -> tuple[str, list[object]]:
+        """On `passages p`, with its parameters."""
+        condition, parameters = in_scopes("p.scope", self.scopes)
+        condition = f"p.is_claim = 1 AND {condition}" if self.claims_only else condition
+        return condition if self.with_shelved else f"{condition} AND {NOT_SHELVED}", parameters
 
 
 class Search(Table, ABC):
@@ -132,7 +147,13 @@ class Search(Table, ABC):
         return self._counts.bm25(terms, view.scopes)
 
     def by_keywords(
-        self, bm25: Bm25, view: View, limit: int, *, claims_only: bool = False
+        self,
+        bm25: Bm25,
+        view: View,
+        limit: int,
+        *,
+        claims_only: bool = False,
+        with_shelved: bool = True,
     ) -> dict[Passage, float]:
         """The passages with the best BM25 scores, best first.
 
@@ -141,8 +162,9 @@ class Search(Table, ABC):
         if not bm25.weights:
             return {}
         rare = bm25.rarest(max(_FEWEST_POSTINGS, _POSTINGS_A_RESULT * limit))
+        among = Among(view.scopes, claims_only, with_shelved)
         nominated = self._visible(
-            lambda wanted: dict.fromkeys(self._matching(rare, view.scopes, wanted, claims_only)),
+            lambda wanted: dict.fromkeys(self._matching(rare, among, wanted)),
             view,
             limit + limit // 2,
         )
@@ -151,13 +173,19 @@ class Search(Table, ABC):
         return {passage: scores[passage] for passage in best}
 
     def by_meaning(
-        self, vector: Vector, model: str, view: View, limit: int, *, claims_only: bool = False
+        self,
+        vector: Vector,
+        model: str,
+        view: View,
+        limit: int,
+        *,
+        claims_only: bool = False,
+        with_shelved: bool = True,
     ) -> dict[Passage, float]:
         """The passages with the highest cosines, best first."""
+        among = Among(view.scopes, claims_only, with_shelved)
         return self._visible(
-            lambda wanted: self._nearest(vector, model, view.scopes, wanted, claims_only),
-            view,
-            limit,
+            lambda wanted: self._nearest(vector, model, among, wanted), view, limit
         )
 
     def by_id(self, ids: Collection[int], view: View) -> dict[int, Passage]:
@@ -213,19 +241,9 @@ class Search(Table, ABC):
     def _vectors(self, ids: list[int], model: str | None) -> dict[int, Vector]: ...
 
     @abstractmethod
-    def _matching(
-        self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
-    ) -> list[int]:
+    def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
         """Passages that hold any of these terms, roughly the best first."""
 
     @abstractmethod
-    def _nearest(
-        self, vector: Vector, model: str, scopes: Scopes, limit: int, claims_only: bool
-    ) -> dict[int, float]:
+    def _nearest(self, vector: Vector, model: str, among: Among, limit: int) -> dict[int, float]:
         """Cosines, the highest first. Fewer than `limit` only if there are no more."""
-
-
-def among(scopes: Scopes, claims_only: bool) -> tuple[str, list[object]]:
-    """A condition on `passages p`, with its parameters."""
-    condition, parameters = in_scopes("p.scope", scopes)
-    return f"p.is_claim = 1 AND {condition}" if claims_only else condition, parameters

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from memsieve.domain.memory import SAID, Origin, Revision, Source
 from memsieve.store.fingerprints import Inheriting
+from memsieve.store.shelf import Shelf
 from memsieve.store.sql import fields_of, to_record
 
 EVERY_SCOPE = ""
@@ -25,6 +26,7 @@ class Sources(Inheriting):
         )
 
     def remove(self, memory_id: str, source: Source) -> None:
+        Shelf(self._db, self._namespace).disturb(memory_id)
         self._delete(
             "sources",
             memory_id=memory_id,

@@ -20,6 +20,7 @@ from memsieve.store.memories import Memories
 from memsieve.store.migrations import MIGRATIONS, is_current, migrate, readable_format
 from memsieve.store.outbox import Outbox
 from memsieve.store.sessions import Sessions
+from memsieve.store.shelf import Shelf
 from memsieve.store.sources import Sources
 from memsieve.store.sql import BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
@@ -47,6 +48,7 @@ class Tables(Table):
         self.sessions = Sessions(db, namespace, self.changed)
         self.sources = Sources(db, namespace)
         self.links = Links(db, namespace)
+        self.shelf = Shelf(db, namespace)
         self.search = store.engine.search(db, namespace)
         self.activity = ActivityLog(db, namespace)
         self.erasures = Erasures(db, namespace)

@@ -1,10 +1,13 @@
 """Finds quantities in English text, so that "15 minutes" and "900 seconds" compare as equal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from functools import cache, partial
 from types import MappingProxyType
+from zoneinfo import ZoneInfo
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +104,27 @@ _QUANTITY = re.compile(
     )(?P<and_half>[ ]and[ ]a[ ]half)?(?![\w%]|[.:,-]\d)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
+_ZONE = re.compile(
+    r" ?(?P<bracket>\()?(?:"
+    r"(?:UTC|GMT) ?(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?"
+    r"|(?P<name>[A-Z][a-z]+(?:/[A-Z][A-Za-z_]+){1,2}|[A-Z]{1,4}))(?![\w/+])(?(bracket)\))"
+)
+_NAMES_A_DAY = re.compile(r"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d{4}-\d\d-\d\d")
+# Several zones share some abbreviations, such as CST and IST. These are the ones meant.
+_ABBREVIATED = (
+    *("UTC", "Europe/London", "Europe/Lisbon", "Europe/Berlin", "Europe/Athens", "Europe/Moscow"),
+    *("America/Halifax", "America/Anchorage", "Pacific/Honolulu", "Africa/Johannesburg"),
+    *("Africa/Lagos", "Africa/Nairobi", "Asia/Karachi", "Asia/Kolkata", "Asia/Hong_Kong"),
+    *("Asia/Seoul", "Asia/Tokyo", "Australia/Perth", "Australia/Sydney", "Pacific/Auckland"),
+)
+_ALL_YEAR = MappingProxyType(
+    {
+        "ET": "America/New_York",
+        "CT": "America/Chicago",
+        "MT": "America/Denver",
+        "PT": "America/Los_Angeles",
+    }
+)
 
 
 def find_quantities(text: str) -> list[Quantity]:
@@ -112,15 +136,52 @@ def find_quantities(text: str) -> list[Quantity]:
 
 def respell_quantities(text: str, *, like: str) -> str:
     """`text`, with each quantity that equals one in `like` written as it is there."""
+    zoned = partial(_zoned_times, is_daily=not _NAMES_A_DAY.search(f"{text} {like}"))
+    return _respell(_respell(text, like, zoned), like, find_quantities)
+
+
+def _zoned_times(text: str, *, is_daily: bool) -> list[Quantity]:
+    """On a named day, a time that is past midnight elsewhere is another time."""
+    found: list[Quantity] = []
+    for match in _QUANTITY.finditer(text):
+        minutes, zone = _minutes_past_midnight(match), _ZONE.match(text, match.end())
+        if minutes is not None and zone and (offset := _offset(zone)) is not None:
+            minutes -= offset // timedelta(minutes=1)
+            moment = Amount("UTC", Fraction(minutes % (24 * 60) if is_daily else minutes))
+            if not found or found[-1].end <= match.start():
+                found.append(Quantity(match.start(), zone.end(), frozenset([moment])))
+    return found
+
+
+def _offset(zone: re.Match[str]) -> timedelta | None:
+    """For a zone that is named by its place, today's."""
+    if zone["sign"]:
+        offset = timedelta(hours=int(zone["hours"]), minutes=int(zone["minutes"] or 0))
+        return offset if zone["sign"] == "+" else -offset
+    name = _ALL_YEAR.get(zone["name"], zone["name"])
+    try:
+        return datetime.now(ZoneInfo(name)).utcoffset() if "/" in name else _offsets().get(name)
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+@cache
+def _offsets() -> dict[str | None, timedelta | None]:
+    year, zones = datetime.now(UTC).year, map(ZoneInfo, (*_ABBREVIATED, *_ALL_YEAR.values()))
+    seasons = (datetime(year, month, 15, tzinfo=zone) for zone in zones for month in (1, 7))
+    return {each.tzname(): each.utcoffset() for each in seasons}
+
+
+def _respell(text: str, like: str, find: Callable[[str], list[Quantity]]) -> str:
     spellings: dict[Amount, str] = {}
     in_use = set()
-    for quantity in find_quantities(like):
+    for quantity in find(like):
         spelling = like[quantity.start : quantity.end]
         in_use.add(spelling)
         for reading in quantity.readings:
             spellings.setdefault(reading, spelling)
     parts, position = [], 0
-    for quantity in find_quantities(text) if spellings else ():
+    for quantity in find(text) if spellings else ():
         equal = [spellings[reading] for reading in quantity.readings if reading in spellings]
         if equal and text[quantity.start : quantity.end] not in in_use:
             parts += [text[position : quantity.start], min(equal)]

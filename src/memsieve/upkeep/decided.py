@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Self
 
 from memsieve.domain.impact import RunStatus
-from memsieve.domain.memory import Link, LinkKind
+from memsieve.domain.memory import LinkKind
 from memsieve.store.table import Table
 
 _AMENDING = ("update", "undo", *(kind for kind in LinkKind if kind.is_ruling))
@@ -33,17 +33,6 @@ class Decided(Table):
 
     def feed_starts(self) -> int:
         return self._number("SELECT min(at) FROM activity WHERE namespace = :ns")
-
-    def judge_again(self, ids: Collection[str]) -> None:
-        self._run(
-            "UPDATE memories SET judged = 0 WHERE namespace = :ns AND id IN ? AND kind <> 'record'",
-            ids,
-        )
-
-    def drop(self, link: Link) -> None:
-        self._delete(
-            "decisions", source=link.source, target=link.target, kind=link.kind, at=link.at
-        )
 
     def take(self, live: Self, ids: Collection[str], layout: dict[str, list[str]]) -> None:
         """Copies those memories with every row that is theirs, and the runs that were decided."""

@@ -37,8 +37,10 @@ def story(reading: Reading, memory_id: str) -> Story:
     history = [*_assertions(sources), *_reports(memory), *_contests(reading, memory)]
     history += _edits(reading, memory)
     history += _decisions(memory) if reading.caller.is_admin else ()
+    verdict = reading.verdict(memory.id)
     return Story(
-        **dict(reading.verdict(memory.id)),
+        **dict(verdict),
+        stored_text=None if verdict.text == memory.text else memory.text,
         sources=[SourceInfo.model_validate(s, from_attributes=True) for s in sources],
         evidence=[event_info(event) for event in reading.evidence(memory)],
         citations=[_citation(citation) for citation in memory.citations if not citation.is_place],
@@ -118,9 +120,13 @@ def _contests(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
             event, detail = _UNDECIDED.get(link.kind, _UNDECIDED[LinkKind.DOUBT])
             detail = detail.format(actor=link.actor, other=other)
         elif win.winner.id == memory.id:
-            event, detail = "replaced", f"It displaced {other}{ruling}."
+            event, detail = (
+                "replaced",
+                f"It displaced {'part of ' * bool(win.part)}{other}{ruling}.",
+            )
         else:
-            event, detail = "replaced_by", f"It was displaced by {other}{ruling}."
+            lost = "Part of it" if win.part else "It"
+            event, detail = "replaced_by", f"{lost} was displaced by {other}{ruling}."
         at = max(win.at, win.loser.sources[0].first_at) if win else link.at
         yield HistoryEntry(at=at, event=event, detail=detail, memory_id=other)
 

@@ -40,6 +40,11 @@ def test_a_shared_subject_alone_decides_nothing(sieve):
     assert served(sieve) == facts
 
 
+def test_one_time_in_two_zones_is_a_repeat(sieve):
+    sieve.remember("Stand-up is at 09:00 UTC.")
+    assert sieve.remember("Stand-up is at 10:00 CET.").merged
+
+
 def test_conflicts_stay_inside_a_scope_and_a_person(sieve):
     sieve.remember(OLD, scope="north")
     sieve.remember(NEW, scope="south")

@@ -5,6 +5,7 @@ from support import served
 
 from memsieve import Sieve
 from memsieve.inference.embedder import MiniLmEmbedder
+from memsieve.inference.judge.interface import Relation
 from memsieve.inference.judge.local import LocalJudge
 
 
@@ -51,3 +52,26 @@ def test_what_is_written_without_the_judge_is_judged_once_it_loads(sieve, tmp_pa
 
     assert "on 7410" not in sieve.pack("Kiln port").pack_markdown
     assert sieve.doctor().ok
+
+
+def test_another_judges_links_are_judged_again_a_few_at_a_time(sieve, agent, says, monkeypatch):
+    monkeypatch.setattr("memsieve.firewall.write.backlog._LINKS_A_STEP", 1)
+    bot, old, new = agent("bot"), "Kiln listens on 7410", "Kiln listens on 7411"
+    says[old, new] = Relation.CONFLICT
+    for scope in ("first", "second", "ruled", "superseded"):
+        older = bot.remember(old, scope=scope).memory_id
+        newer = bot.remember(new, scope=scope, supersedes=older if scope == "superseded" else None)
+        if scope == "ruled":
+            sieve.settle(newer.memory_id, "keep", other_id=older)
+
+    def freed():
+        return {v.scope for v in sieve.memories().memories if v.passed and v.text == old}
+
+    says.clear()
+    assert sieve.doctor().ok
+    assert freed() == set()
+    monkeypatch.setattr(sieve._firewall.models, "judge_version", "0" * 12)
+    sieve.pack("Kiln")
+    assert len(freed()) <= 1
+    assert sieve.doctor().ok
+    assert freed() == {"first", "second"}

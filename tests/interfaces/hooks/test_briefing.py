@@ -315,3 +315,12 @@ def test_the_start_gives_no_rule_of_another_package(here, home, shop):
     assert "tabs" in start(here)
     with ServedSieve.open(home, agent="claude-code", project=shop / "web") as web:
         assert start(web) == ""
+
+
+def test_a_loaded_line_with_one_replaced_claim_is_corrected_at_that_claim(here, shop):
+    commit(shop, {"CLAUDE.md": "- Kiln listens on port 7410; logs are kept for 30 days.\n"})
+    here.sync_instructions()
+    here.remember("Kiln listens on port 7411.")
+    said = start(here)
+    assert "out of date at the […] (“Kiln […]; logs are kept for 30 days.”)" in said
+    assert "by: Kiln listens on port 7411." in said

@@ -15,6 +15,7 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import conversation_key, own_package_first, served_hits
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
+from memsieve.text.claims import GAP
 from memsieve.text.passages import estimate_tokens
 from memsieve.text.terms import telling_terms
 from memsieve.worktree.instructions.loading import Loaded
@@ -123,6 +124,7 @@ def _wrong_lines(txn: Transaction, listener: Listener, view: View) -> Iterator[V
                 if (
                     verdict.block_check in (Check.STALENESS, Check.CONTRADICTION)
                     or verdict.outdated
+                    or verdict.partly_replaced_by
                 ):
                     yield verdict
 
@@ -136,9 +138,14 @@ def _correction(txn: Transaction, verdict: Verdict) -> str:
     words = words if words in " ".join(verdict.text.split()) else verdict.text
     quoted = words[:_LONGEST_QUOTATION] + "…" * (len(words) > _LONGEST_QUOTATION)
     why = verdict.block_reason or f"No longer in the code: {', '.join(verdict.outdated)}."
-    if verdict.replaced_by and (winner := txn.verdict(verdict.replaced_by)).passed:
+    successor = verdict.replaced_by
+    if verdict.partly_replaced_by:
+        why = f"Replaced by {(successor := verdict.partly_replaced_by[0])}."
+        successor = txn.verdict(successor).replaced_by or successor
+    if successor and (winner := txn.verdict(successor)).passed:
         why = f"Replaced on {winner.asserted_at.date()} by: {winner.text[:300]}"
-    return f"{verdict.location} is out of date (“{quoted}”). {why}"
+    where = f" at the {GAP}" * bool(verdict.partly_replaced_by)
+    return f"{verdict.location} is out of date{where} (“{quoted}”). {why}"
 
 
 def _last_words(txn: Transaction, listener: Listener, view: View) -> list[Verdict]:

@@ -113,6 +113,8 @@ class Fence:
             notes.append(_inert(f"for {', '.join(verdict.packages[:3])}"))
         if verdict.outdated:
             notes.append(_inert(f"not in the code now: {', '.join(verdict.outdated[:5])}"))
+        if verdict.partly_replaced_by:
+            notes.append(f"part replaced by {', '.join(verdict.partly_replaced_by[:3])}")
         if verdict.derived_from:
             notes.append(f"from {', '.join(verdict.derived_from[:3])}")
         if verdict.disputed_with:

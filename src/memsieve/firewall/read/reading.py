@@ -66,11 +66,11 @@ class Reading:
         """Of those memories, and of everything that beats them."""
         states = defaultdict[str, ConflictState](ConflictState)
         for each, state in self._txn.link_graph.of(self._txn.visible(ids)).items():
-            defeats = [
-                replace(win, winner=self._shown(win.winner), loser=self._shown(win.loser))
-                for win in state.defeats
-            ]
-            states[each] = replace(state, defeats=defeats)
+            defeats, cuts = (
+                [replace(w, winner=self._shown(w.winner), loser=self._shown(w.loser)) for w in wins]
+                for wins in (state.defeats, state.cuts)
+            )
+            states[each] = replace(state, defeats=defeats, cuts=cuts)
         return states
 
     def sessions(self, view: View, limit: int, before: int | None) -> list[tuple[int, Session]]:

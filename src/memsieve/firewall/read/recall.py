@@ -50,7 +50,8 @@ class _Match:
 
 
 class Recall:
-    def __init__(self, query: str, models: Models) -> None:
+    def __init__(self, query: str, models: Models, *, with_shelved: bool = True) -> None:
+        self._with_shelved = with_shelved
         self.nominees: dict[str, float] = {}
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
@@ -67,7 +68,7 @@ class Recall:
 
     @classmethod
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
-        recall = cls(query, firewall.models)
+        recall = cls(query, firewall.models, with_shelved=False)
         if firewall.mirror:
             recall.nominees = firewall.mirror.nominate(
                 firewall.caller, query, view, recall.warnings
@@ -120,10 +121,11 @@ class Recall:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
         bm25 = search.bm25(self.terms.terms, view)
-        keywords = search.by_keywords(bm25, view, pool, claims_only=claims_only)
+        among = {"claims_only": claims_only, "with_shelved": self._with_shelved or bool(txn.as_of)}
+        keywords = search.by_keywords(bm25, view, pool, **among)
         nearest: dict[Passage, float] = {}
         for vector in self._vectors:
-            found = search.by_meaning(vector, self._model, view, pool, claims_only=claims_only)
+            found = search.by_meaning(vector, self._model, view, pool, **among)
             nearest |= {p: max(cosine, nearest.get(p, -1)) for p, cosine in found.items()}
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
         cosines |= self._cosines(search, keywords.keys() - nearest.keys())

@@ -114,7 +114,8 @@ def staleness(case: Case) -> tuple[bool, str]:
         return False, f"The code has changed: {clauses}."
     if lost := case.lost_column:
         return False, f"The column {lost.column} is gone from {lost.asset} since {_day(lost.at)}."
-    return True, f"Served with a mark, since {clauses}." if clauses else "Nothing has replaced it."
+    remarks = [clauses and f"Served with a mark, since {clauses}.", _left_out(case.state)]
+    return True, " ".join(filter(None, remarks)) or "Nothing has replaced it."
 
 
 def contradiction(case: Case) -> tuple[bool, str]:
@@ -125,6 +126,11 @@ def contradiction(case: Case) -> tuple[bool, str]:
     if rivals := case.state.disputed_with:
         return True, f"Disputed by {', '.join(rivals)}, and served until a person rules."
     return True, "Nothing contradicts it."
+
+
+def _left_out(state: ConflictState) -> str:
+    winners = ", ".join(win.winner.id for win in state.cuts) or "an admin's decision"
+    return f"Part of it was replaced by {winners}, and is left out." if state.gone else ""
 
 
 def _day(moment: datetime) -> str:

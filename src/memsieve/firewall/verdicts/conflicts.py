@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum
 from graphlib import CycleError, TopologicalSorter
 
 from memsieve.domain.memory import Check, Kind, Link, LinkKind, Memory
+from memsieve.firewall.verdicts.parts import numbers_in, part_of
 from memsieve.firewall.verdicts.trust import NEUTRAL, is_founded, trust
 
 _STRENGTH = {kind: strength for strength, kind in enumerate(LinkKind)}
@@ -44,6 +45,8 @@ class Win:
     loser: Memory
     rule: Rule
     at: datetime
+    part: str = ""
+    """The loser's claims that it is about, if not all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,8 @@ class Doubt:
     first: Memory
     second: Memory
     is_unjudged: bool = False
+    part: str = ""
+    """Of `second`."""
 
 
 @dataclass(slots=True)
@@ -61,6 +66,10 @@ class ConflictState:
     awaits_judge: bool = False
     overruling: Link | None = None
     """A person's decision against it, whose winner is gone or out of sight."""
+    cuts: list[Win] = field(default_factory=list)
+    """The wins over only some of its claims."""
+    gone: set[int] = field(default_factory=set)
+    """Those claims, and any that a person decided against, by their numbers."""
 
     @property
     def is_beaten(self) -> bool:
@@ -86,6 +95,16 @@ def decide(
     link: Link, source: Memory, target: Memory, as_of: datetime | None
 ) -> Win | Doubt | None:
     """The outcome between two linked memories, taken on their own."""
+    outcome = _decide_whole(link, source, target, as_of)
+    # What challenges a person's word is held whole, so that review shows all of it.
+    if isinstance(outcome, Win) and (outcome.loser is source or outcome.rule.awaits_ruling):
+        return outcome
+    return replace(outcome, part=part_of(link, target)) if outcome and link.part else outcome
+
+
+def _decide_whole(
+    link: Link, source: Memory, target: Memory, as_of: datetime | None
+) -> Win | Doubt | None:
     if link.kind is LinkKind.KEEP_BOTH:
         return None
     if link.kind is LinkKind.UNJUDGED:
@@ -116,20 +135,17 @@ def settle(
     """Each memory's state. Every chain of defeats ends at a memory that is not defeated."""
     states: dict[str, ConflictState] = defaultdict(ConflictState)
     losses, order = _without_cycles(sorted(wins, key=_precedence))
-    for memory_id in order:
-        standing = [w for w in losses.get(memory_id, ()) if stands(w, states[w.winner.id])]
-        states[memory_id].defeats = [w for w in standing if w.rule is not Rule.INCLUDED] or standing
     lapsed = set(expired)
     for link in overrulings:
-        states[link.target].overruling = link
-        lapsed.add(link.target)
+        states[link.target].gone |= numbers_in([link.part])
+        if not link.part or len(states[link.target].gone) == len(link.part):
+            states[link.target].overruling = link
+            lapsed.add(link.target)
+    for memory_id in order:
+        standing = [w for w in losses.get(memory_id, ()) if stands(w, states[w.winner.id])]
+        _enter(states[memory_id], standing)
     for doubt in doubts:
-        pair = (doubt.first.id, doubt.second.id)
-        if doubt.is_unjudged:
-            states[pair[0]].awaits_judge = True
-        elif lapsed.isdisjoint(pair) and not any(states[each].defeats for each in pair):
-            states[pair[0]].disputed_with.append(pair[1])
-            states[pair[1]].disputed_with.append(pair[0])
+        _enter_doubt(states, doubt, lapsed)
     for memory_id in order:
         defeats = states[memory_id].defeats
         if memory_id in lapsed or any(win.rule.check is Check.STALENESS for win in defeats):
@@ -145,6 +161,24 @@ def head_of(memory_id: str, states: Mapping[str, ConflictState]) -> str:
     while defeats := states[memory_id].defeats:
         memory_id = defeats[0].winner.id
     return memory_id
+
+
+def _enter(state: ConflictState, losses: list[Win]) -> None:
+    state.cuts = [win for win in losses if win.part]
+    state.gone |= numbers_in(win.part for win in state.cuts)
+    whole = [win for win in losses if len(state.gone) >= len(win.part)]
+    state.defeats = [win for win in whole if win.rule is not Rule.INCLUDED] or whole
+
+
+def _enter_doubt(states: Mapping[str, ConflictState], doubt: Doubt, lapsed: set[str]) -> None:
+    ids = (doubt.first.id, doubt.second.id)
+    first, second = (states[each] for each in ids)
+    is_past = doubt.part and numbers_in([doubt.part]) <= second.gone
+    if doubt.is_unjudged:
+        first.awaits_judge = True
+    elif lapsed.isdisjoint(ids) and not (first.defeats or second.defeats or is_past):
+        first.disputed_with.append(ids[1])
+        second.disputed_with.append(ids[0])
 
 
 def _strength(link: Link) -> tuple[int, datetime, str]:

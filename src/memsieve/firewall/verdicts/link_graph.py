@@ -18,6 +18,7 @@ from memsieve.firewall.verdicts.conflicts import (
     settle,
     strongest_links,
 )
+from memsieve.firewall.verdicts.parts import part_of
 from memsieve.store.store import Tables
 from memsieve.text.quotations import SHORTEST_QUOTATION, quotations
 from memsieve.text.secrets import redact_quickly
@@ -81,13 +82,22 @@ class LinkGraph:
             expanded |= pending
             found = self._outcomes(pending)
             outcomes |= found
-            pending = {each for o in found.values() for each in _needed(o, asked)} - expanded
+            cuts = {p: o.winner.id for p, o in found.items() if isinstance(o, Win) and o.part}
+            # A shelved winner is merely stale, so its cut stands, whatever came after it.
+            shelved = self._tables.shelf.among(set(cuts.values()))
+            unsure = (o for pair, o in found.items() if cuts.get(pair) not in shelved)
+            pending = {each for o in unsure for each in _needed(o, asked)} - expanded
         moment, settled = self._as_of or self._now, self.load(expanded)
         return settle(
             (o for o in outcomes.values() if isinstance(o, Win) and o.loser.id in expanded),
             (o for pair, o in outcomes.items() if isinstance(o, Doubt) and pair <= expanded),
             (m.id for m in settled if m.has_expired(moment)),
-            (k for m in settled for k in m.overrulings(self._as_of) if not self.load([k.source])),
+            (
+                replace(link, part=part_of(link, memory))
+                for memory in settled
+                for link in memory.overrulings(self._as_of, of_parts=True)
+                if not self.load([link.source])
+            ),
         )
 
     def _outcomes(self, ids: Collection[str]) -> dict[frozenset[str], Win | Doubt]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memsieve.domain.access import DEFAULT_NAMESPACE
-from memsieve.domain.memory import INSTANT, Check, Event, Kind, Link, LinkKind, Memory, Origin
+from memsieve.domain.memory import INSTANT, Check, Event, Kind, LinkKind, Memory, Origin
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.anchoring import Anchoring, is_named, with_citations
+from memsieve.firewall.write.comparing import Comparer, Comparison
 from memsieve.firewall.write.indexing import Entry, entries_for, index
 from memsieve.firewall.write.merging import find_original, is_same_claim, merge
-from memsieve.firewall.write.neighbours import Comparison, Neighbours, Nominees, in_order
+from memsieve.firewall.write.neighbours import Nominees, nominate
 from memsieve.firewall.write.precedents import (
     copies_of,
     find_precedents,
@@ -27,7 +28,6 @@ from memsieve.text.injection import find_injections
 
 _FEW_CLAIMS = 8
 _EMBEDDED_AT_ONCE = 128
-_LINK_KINDS = {Relation(kind): kind for kind in LinkKind if kind.is_judged}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,9 @@ class Admitter:
 
     def __init__(self, firewall: Firewall) -> None:
         self._firewall = firewall
-        self._neighbours = Neighbours(firewall.models)
+        self._comparer = Comparer(firewall.models)
+        self._rehearsed: tuple[str, int, Nominees] | None = None
+        """A lone memory's id, the count of writes that it would make, and its nominees."""
         self._entries: dict[str, list[Entry]] = {}
         self.anchoring = Anchoring(firewall)
         self.changes = Changes()
@@ -64,8 +66,9 @@ class Admitter:
             with self._firewall.reading() as txn:
                 if find_original(txn, memory, _twins(txn, memory)):
                     continue
-                nominees = self._nominees(txn, memory)
-            self._neighbours.compare(memory, nominees, ask_llm=True)
+                writes, nominees = txn.tables.writes(), self._nominees(txn, memory)
+            self._rehearsed = (memory.id, writes + 1, nominees) if len(batch) == 1 else None
+            self._comparer.compare(memory, nominees, ask_llm=True)
             if memory.sources[0].origin is not Origin.FILE:
                 claims.append(memory)
         if len(claims) > _FEW_CLAIMS:
@@ -164,17 +167,19 @@ class Admitter:
         entries = self._entries[memory.id] = self._entries_of(line)
         txn.tables.search.remove([memory.id])
         index(txn.tables, memory, entries, self._firewall.models.embedder.name)
-        _link(txn, memory, self._compare(txn, memory))
+        nominees = self._nominees(txn, memory)
+        self._link(txn, memory, self._comparer.compare(memory, nominees, ask_llm=False))
 
     def judge_late(self, memory: Memory) -> bool:
         """For a memory that was stored while a model was missing. False if one still is."""
         self.embed([memory])
         with self._firewall.reading() as txn:
             nominees = self._nominees(txn, memory)
-        comparison = self._neighbours.compare(memory, nominees, ask_llm=True)
+        comparison = self._comparer.compare(memory, nominees, ask_llm=True)
         if comparison.complete:
             with self._firewall.writing() as txn:
-                _link(txn, memory, comparison)
+                self._link(txn, memory, comparison)
+                _shelve(txn, self._nominees(txn, memory))
                 txn.tables.links.remove_unjudged(memory.id)
                 txn.tables.memories.mark_judged(memory.id)
         return comparison.complete
@@ -185,17 +190,19 @@ class Admitter:
         twins = _twins(txn, memory)
         if original := find_original(txn, memory, twins, supersedes):
             return merge(txn, original, memory)
-        comparison = self._compare(txn, memory)
-        restated = [m.id for m, relation in comparison.relations if relation is Relation.SAME]
-        is_news = supersedes or any(r is Relation.CONFLICT for _, r in comparison.relations)
+        nominees = self._still_nominated(txn, memory) or self._nominees(txn, memory)
+        comparison = self._comparer.compare(memory, nominees, ask_llm=False)
+        restated = comparison.having(Relation.SAME)
+        is_news = supersedes or comparison.having(Relation.CONFLICT)
         may_join = memory.sources[0].origin is not Origin.FILE and not is_news
         if may_join and (original := find_original(txn, memory, restated)):
             return merge(txn, original, memory)
+        _shelve(txn, nominees)
         self._store(txn, memory, comparison, twins)
         inherit(txn, memory, precedents)
         # Withholding a successor would leave neither it nor what it replaces.
         if self._firewall.models.judge.problem and supersedes is None:
-            for other in self._nominees(txn, memory).current[:_FEW_CLAIMS]:
+            for other in nominees.current[:_FEW_CLAIMS]:
                 txn.link(memory.id, other.id, LinkKind.UNJUDGED)
         return memory.id
 
@@ -204,17 +211,26 @@ class Admitter:
         with closing(Store(None)) as scratch, scratch.write(DEFAULT_NAMESPACE) as tables:
             txn = Transaction(tables, self._firewall.caller)
             for memory in claims:
-                self._store(txn, memory, self._compare(txn, memory, ask_llm=True), [])
+                _shelve(txn, nominees := self._nominees(txn, memory))
+                self._store(txn, memory, self._comparer.compare(memory, nominees, ask_llm=True), [])
 
     def _entries_of(self, memory: Memory) -> list[Entry]:
         self.embed([memory])
         return self._entries[memory.id]
 
     def _nominees(self, txn: Transaction, memory: Memory) -> Nominees:
-        return self._neighbours.nominate(txn, memory, self._entries_of(memory))
+        return nominate(txn, memory, self._entries_of(memory), self._firewall.models.embedder.name)
 
-    def _compare(self, txn: Transaction, memory: Memory, *, ask_llm: bool = False) -> Comparison:
-        return self._neighbours.compare(memory, self._nominees(txn, memory), ask_llm=ask_llm)
+    def _still_nominated(self, txn: Transaction, memory: Memory) -> Nominees | None:
+        """Those of the rehearsal, if nothing has been written since."""
+        if self._rehearsed is None or self.changes.ids or txn.tables.changed:
+            return None
+        memory_id, writes, nominees = self._rehearsed
+        return nominees if (memory_id, writes) == (memory.id, txn.tables.writes()) else None
+
+    def _link(self, txn: Transaction, memory: Memory, comparison: Comparison) -> None:
+        for finding in comparison.findings.values():
+            self._comparer.record(txn.tables, finding, txn.now, memory.author)
 
     def _insert(self, txn: Transaction, memory: Memory, *, is_judged: bool) -> None:
         txn.tables.memories.add(memory, judged=is_judged or memory.kind is Kind.RECORD)
@@ -226,20 +242,21 @@ class Admitter:
         self, txn: Transaction, memory: Memory, comparison: Comparison, twins: list[str]
     ) -> None:
         self._insert(txn, memory, is_judged=comparison.complete)
-        _link(txn, memory, comparison)
         # A value that comes back clashes with whatever replaced it, even if no judge can see that.
         for link in txn.tables.links.touching(twins):
             if link.target in twins and link.source not in twins and link.kind.replaces:
                 txn.link(memory.id, link.source, LinkKind.CONFLICT)
+        self._link(txn, memory, comparison)
 
 
-def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime) -> None:
+def correct(txn: Transaction, memory_id: str, old: Memory, at: datetime, part: str = "") -> None:
     """Records that an admin replaced `old`, after all that was said of it, or decided."""
     (new,) = txn.tables.memories.load([memory_id])
     for each in [old, *(copy for copy in copies_of(txn, old) if copy.own_words != new.own_words)]:
         earlier = [source.last_at for source in each.sources]
         earlier += [link.at for link in each.decisions if link.other(each.id) == memory_id]
-        txn.link(memory_id, each.id, LinkKind.ADMIN_SUPERSEDES, max(at, max(earlier) + INSTANT))
+        after = max(at, max(earlier) + INSTANT)
+        txn.link(memory_id, each.id, LinkKind.ADMIN_SUPERSEDES, after, part)
 
 
 def _stood_in_for(txn: Transaction, memory: Memory) -> set[str]:
@@ -263,12 +280,13 @@ def _twins(txn: Transaction, memory: Memory) -> list[str]:
     """The stored claims that say the same of the same thing, to the same agents."""
     if memory.kind is Kind.RECORD or memory.derived_from:
         return []
-    same_words = txn.visible(txn.tables.memories.with_words(memory))
+    ids = txn.tables.memories.with_words(memory)
+    if shelved := txn.tables.shelf.among(ids):
+        shelved.difference_update(txn.tables.memories.with_words(memory, decided=True))
+    same_words = txn.visible([each for each in ids if each not in shelved])
     return [twin.id for twin in same_words if is_same_claim(twin, memory)]
 
 
-def _link(txn: Transaction, memory: Memory, comparison: Comparison) -> None:
-    for other, relation in comparison.relations:
-        if kind := _LINK_KINDS.get(relation):
-            older, newer = in_order(memory, other)
-            txn.tables.links.add(Link(newer.id, older.id, kind, txn.now, memory.author))
+def _shelve(txn: Transaction, nominees: Nominees) -> None:
+    for win in nominees.long_replaced():
+        txn.tables.shelf.put(win.loser.id, win.winner.id)

@@ -1,21 +1,28 @@
-"""Embeds and judges what was stored while a model was missing, or by another embedder."""
+"""Embeds and judges what was stored while a model was missing, or under another model."""
 
 import logging
 
 from memsieve.domain.errors import StoreError
+from memsieve.domain.memory import Link, LinkKind
 from memsieve.firewall.core import Firewall
+from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
+from memsieve.firewall.write.comparing import Comparer
+from memsieve.inference.judge.interface import Relation
 
 log = logging.getLogger(__name__)
 
 _PASSAGES_A_STEP = 256
 _MEMORIES_A_STEP = 32
+_LINKS_A_STEP = 16
 
 
 def catch_up(firewall: Firewall) -> bool:
     """One bounded step, so that any request can afford it. Returns whether it did something."""
     try:
-        return _step(firewall)
+        with firewall.reading() as txn:
+            has_memories, links = _has_memories(firewall, txn), _old_links(firewall, txn)
+        return (has_memories and _step(firewall)) or _judge_again(firewall, links)
     except StoreError as error:
         log.warning("The backlog has to wait: %s", error)
         return False
@@ -23,12 +30,46 @@ def catch_up(firewall: Firewall) -> bool:
 
 def has_backlog(firewall: Firewall) -> bool:
     with firewall.reading() as txn:
-        unembedded = txn.tables.search.unembedded(firewall.models.embedder.name, 1)
-        return bool(unembedded or txn.tables.memories.unjudged(1))
+        return _has_memories(firewall, txn) or bool(_old_links(firewall, txn))
+
+
+def _has_memories(firewall: Firewall, txn: Transaction) -> bool:
+    unembedded = txn.tables.search.unembedded(firewall.models.embedder.name, 1)
+    return bool(unembedded or txn.tables.memories.unjudged(1))
+
+
+def _old_links(firewall: Firewall, txn: Transaction) -> list[Link]:
+    if firewall.is_dry_run or firewall.store.engine.is_read_only:
+        return []
+    return txn.tables.links.of_other_judges(firewall.models.judge_version, _LINKS_A_STEP)
+
+
+def _judge_again(firewall: Firewall, links: list[Link]) -> bool:
+    """Only what a judge said is replaced. Decisions and `supersedes` lie apart, and outrank it."""
+    if not links or not firewall.models.judge.load():
+        return False
+    with firewall.reading() as txn:
+        ends = txn.tables.memories.load({end for k in links for end in (k.source, k.target)})
+    by_id, comparer = {memory.id: memory for memory in ends}, Comparer(firewall.models)
+    links = [link for link in links if link.source in by_id and link.target in by_id]
+    findings = comparer.judge([(by_id[k.source], by_id[k.target]) for k in links], ask_llm=True)
+    if not findings or firewall.models.judge.problem:
+        return False
+    # Casual, so that no read waits for an import because of this.
+    with firewall.store.write(firewall.caller.namespace, casual=True) as tables:
+        for link, found in zip(links, findings, strict=True):
+            tables.links.remove(link)
+            comparer.record(tables, found, link.at, link.actor)
+            if link.kind is LinkKind.CONFLICT and (
+                found.part or found.relation != Relation.CONFLICT
+            ):
+                # While it was displaced, later memories were not compared with it.
+                tables.memories.judge_again([found.older.id])
+    return True
 
 
 def _step(firewall: Firewall) -> bool:
-    if not has_backlog(firewall) or not firewall.models.embedder.load():
+    if not firewall.models.embedder.load():
         return False
     embedded = _embed(firewall)
     with firewall.reading() as txn:

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 from memsieve.domain.access import Role, View
-from memsieve.domain.memory import FORGOTTEN_ID, Kind, Link, LinkKind, Memory, Origin
+from memsieve.domain.memory import FORGOTTEN_ID, NO_JUDGE, Kind, Link, LinkKind, Memory, Origin
 from memsieve.domain.requests import ForgetRequest
 from memsieve.domain.results import Forgotten
 from memsieve.firewall.core import Firewall
@@ -97,13 +98,14 @@ def bridge_chain(txn: Transaction, memory: Memory) -> None:
     )
     states = everything.of([memory, *linked])
     for other in linked:
-        for earlier in states[other.id].defeats:
+        for earlier in [*states[other.id].defeats, *states[other.id].cuts]:
             if earlier.winner.id != memory.id:
                 continue
             for later in states[memory.id].defeats:
                 winner = later.winner
                 kind = LinkKind.INCLUDES if earlier.rule is Rule.INCLUDED else LinkKind.SUPERSEDES
-                txn.tables.links.add(Link(winner.id, other.id, kind, later.at, winner.author))
+                link = Link(winner.id, other.id, kind, later.at, winner.author, (), earlier.part)
+                txn.tables.links.add(replace(link, judge=NO_JUDGE))
 
 
 def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:

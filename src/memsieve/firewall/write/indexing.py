@@ -1,10 +1,11 @@
 """What of a memory is searched."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 from memsieve.domain.memory import Kind, Memory
+from memsieve.firewall.verdicts.parts import part_of
 from memsieve.inference.models import Models
 from memsieve.store.store import Tables
 from memsieve.store.vectors import Vector
@@ -61,3 +62,8 @@ def reindex(tables: Tables, ids: Collection[str], models: Models) -> None:
     entries = entries_for(memories, models)
     for memory in memories:
         index(tables, memory, entries[memory.id], models.embedder.name)
+    changed = {memory.id: memory for memory in memories}
+    for link in tables.links.clashes(ids):
+        if link.target in changed and link.part != part_of(link, changed[link.target]):
+            tables.links.remove(link)
+            tables.links.add(replace(link, judge=""))  # the backlog finds its claims anew

@@ -102,7 +102,10 @@ def _is_open(txn: Transaction, original: Memory, state: ConflictState, repeat: M
         was_decided = original.decisions or original.verified or original.released
         return bool(was_decided and repeat.files() and not state.defeats)
     if not state.is_beaten:
-        return True
+        # As a whole it would lose to what a person put in the place of one of its claims.
+        is_outranked = any(win.winner.is_protected for win in state.cuts)
+        is_overruled = original.overrulings(of_parts=True) and is_admins_word(txn, repeat)
+        return not (is_outranked or is_overruled)
     is_refused = all(win.rule.awaits_ruling for win in state.defeats)
     return is_refused and not repeat.verified
 

@@ -1,27 +1,27 @@
-"""Chooses which stored memories a new one is judged against, and has them judged."""
+"""Chooses which stored memories a new one is judged against."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from memsieve.domain.access import View
-from memsieve.domain.memory import Kind, LinkKind, Memory, Origin
+from memsieve.domain.memory import Check, Kind, LinkKind, Memory, Origin
 from memsieve.firewall.transaction import Transaction
-from memsieve.firewall.verdicts.conflicts import can_displace, head_of
+from memsieve.firewall.verdicts.conflicts import ConflictState, Win, can_displace, head_of
 from memsieve.firewall.write.indexing import Entry
-from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
-from memsieve.inference.models import Models
 from memsieve.store.search import Passage
 from memsieve.store.store import Tables
 from memsieve.text.terms import index_terms, query_terms
 
-_POOL = 32
-_LARGEST_POOL = 2_048
+_POOLS = (16, 64, 256, 1_024, 2_048)
 _KEYWORD_POOL = 8
 _SUBJECT_POOL = 16
-_PAIRS_A_ROUND = 3
-_MOST_ROUNDS = 6
+_ENOUGH_CURRENT = 3
+_SHARE_OF_BEST = 0.5
+"""A look-alike often stands nearer than the true rival, so a higher share loses conflicts."""
+_VERSIONS_AT_HAND = 10
 _KEYWORD_WEIGHT = 0.3
 _SUBJECT_BONUS = 0.3
 _SHARED_TERMS_WITHOUT_VECTORS = 0.3
@@ -36,108 +36,109 @@ class Nominees:
     has_vectors: bool
     current: list[Memory] = field(default_factory=list)
     displaced: list[Memory] = field(default_factory=list)
-    heads: dict[str, str] = field(default_factory=dict)
-    """For each, the memory that now stands in its place."""
-    included: dict[str, list[Memory]] = field(default_factory=dict)
-    """By memory, those that it includes. They are served again if it is replaced."""
+    states: dict[str, ConflictState] = field(default_factory=lambda: defaultdict(ConflictState))
+    ranks: dict[str, int] = field(default_factory=dict)
+    """For each of the displaced, how many current ones are likelier."""
+    kin: dict[str, list[Memory]] = field(default_factory=dict)
+    """For each of the current, those that it includes or is included in."""
+
+    def worth_judging_besides(
+        self, memory: Memory, rivals: Collection[str], judged: int
+    ) -> list[Memory]:
+        """Its rivals' kin, and its neighbours in their history or else the likeliest displaced.
+
+        Linking to those keeps `as_of` right, and keeps the chain whole if its head is forgotten.
+        """
+        heads, when = {head_of(each, self.states) for each in rivals}, date_of(memory)
+        chain = [other for other in self.displaced if head_of(other.id, self.states) in heads]
+        before = max((m for m in chain if date_of(m) <= when), key=_age, default=None)
+        after = min((m for m in chain if date_of(m) > when), key=_age, default=None)
+        likeliest = [other for other in self.displaced[:1] if self.ranks[other.id] < judged]
+        kin = [each for rival in rivals for each in self.kin.get(rival, ())]
+        return kin + ([other for other in (before, after) if other] or likeliest)
+
+    def long_replaced(self) -> Iterator[Win]:
+        """For each version that many have followed, a defeat that holds for every caller."""
+        chains = defaultdict(list)
+        for other in self.displaced if len(self.displaced) > _VERSIONS_AT_HAND else ():
+            chains[head_of(other.id, self.states)].append(other)
+        for chain in chains.values():
+            for old in sorted(chain, key=_age)[:-_VERSIONS_AT_HAND]:
+                defeats = self.states[old.id].defeats
+                if all(win.rule.check is Check.STALENESS for win in defeats):
+                    yield from [win for win in defeats if _holds_everywhere(win)][:1]
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    relations: list[tuple[Memory, Relation]]
-    complete: bool
-    """False if a model was missing, so that the memory has to be judged again later."""
+def nominate(txn: Transaction, memory: Memory, entries: list[Entry], model: str) -> Nominees:
+    """Looks at the whole scope, also at what the writer may not see."""
+    has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
+    if memory.kind is Kind.RECORD or memory.derived_from or _is_past(memory):
+        return Nominees(has_vectors)
+    nominees = _nominees(txn, memory, entries, model, with_shelved=False)
+    later = sum(date_of(memory) < date_of(other) for other in nominees.displaced)
+    if later >= _VERSIONS_AT_HAND:  # its place in history is among the shelved
+        return _nominees(txn, memory, entries, model, with_shelved=True)
+    return nominees
 
 
-class Neighbours:
-    """Remembers its judgements, so that they can be made before the write lock is taken."""
+def date_of(memory: Memory) -> datetime:
+    return memory.asserted_at() or memory.created_at
 
-    def __init__(self, models: Models) -> None:
-        self._models = models
-        self._known: dict[Pair, Relation] = {}
 
-    def nominate(self, txn: Transaction, memory: Memory, entries: list[Entry]) -> Nominees:
-        """Looks at the whole scope, also at what the writer may not see."""
-        has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
-        if memory.kind is Kind.RECORD or memory.derived_from or _is_past(memory):
-            return Nominees(has_vectors)
-        everything, pool = txn.graph_of(View()), _POOL
-        while True:
-            scores, has_more = self._scores(txn.tables, memory, entries, pool)
-            ranked = everything.load(sorted(scores, key=lambda each: -scores[each]))
-            nominees = _sort_out(txn, [m for m in ranked if _may_clash(memory, m)], has_vectors)
-            # Former values of one fact can fill the pool and crowd out the current one.
-            if len(nominees.current) >= _PAIRS_A_ROUND or not has_more or pool >= _LARGEST_POOL:
-                return nominees
-            pool *= 4
+def files_of(memory: Memory) -> set[str]:
+    return set(memory.source_names(Origin.FILE))
 
-    def compare(self, memory: Memory, nominees: Nominees, *, ask_llm: bool) -> Comparison:
-        relations: list[tuple[Memory, Relation]] = []
 
-        def judge(others: Sequence[Memory]) -> bool:
-            """Whether any of them has something to do with the memory."""
-            found = self._judge(memory, others, ask_llm)
-            relations.extend(found)
-            return any(relation not in (Relation.COEXIST, Relation.DOUBT) for _, relation in found)
+def _nominees(
+    txn: Transaction, memory: Memory, entries: list[Entry], model: str, *, with_shelved: bool
+) -> Nominees:
+    everything = txn.graph_of(View())
+    for scores, has_more in _widening(txn.tables, memory, entries, model, with_shelved):
+        ranked = [m for m in everything.load(scores) if _may_clash(memory, m)]
+        nominees = _sort_out(txn, ranked, scores, entries[0].vector is not None)
+        # Former values of one fact can fill the pool and crowd out the current one.
+        is_whole = len(nominees.current) + len(nominees.displaced) == len(ranked)
+        if len(nominees.current) >= _ENOUGH_CURRENT or not (has_more and is_whole):
+            break
+    current = {other.id for other in nominees.current}
+    for link in txn.tables.links.clashes(current):
+        for end in current & {link.source, link.target} if link.kind is LinkKind.INCLUDES else ():
+            kin = everything.load([link.other(end), head_of(end, nominees.states)])
+            nominees.kin.setdefault(end, []).extend(m for m in kin if _may_clash(memory, m))
+    return nominees
 
-        for start in range(0, _MOST_ROUNDS * _PAIRS_A_ROUND, _PAIRS_A_ROUND):
-            if not judge(nominees.current[start : start + _PAIRS_A_ROUND]):
-                break
-        rivals = {other.id for other, relation in relations if relation is Relation.CONFLICT}
-        judge(_worth_judging(memory, nominees, rivals))
-        freed = (each for rival in rivals for each in nominees.included.get(rival, ()))
-        judged = {other.id for other, _ in relations}
-        judge([each for each in freed if each.id not in judged and _may_clash(memory, each)])
-        return Comparison(relations, nominees.has_vectors and self._models.judge.problem is None)
 
-    def _judge(
-        self, memory: Memory, others: Sequence[Memory], ask_llm: bool
-    ) -> list[tuple[Memory, Relation]]:
-        pairs = [_pair(memory, other) for other in others]
-        if new := [pair for pair in pairs if pair not in self._known]:
-            self._known |= zip(new, self._models.compare(new, ask_llm=ask_llm) or (), strict=False)
-        known = zip(others, map(self._known.get, pairs), strict=True)
-        return [(other, relation) for other, relation in known if relation]
-
-    def _scores(
-        self, tables: Tables, memory: Memory, entries: list[Entry], pool: int
-    ) -> tuple[dict[str, float], bool]:
-        view, model = View((memory.scope,)), self._models.embedder.name
-        terms = query_terms(memory.text).terms
-        bm25 = tables.search.bm25(terms, view)
-        keywords = tables.search.by_keywords(bm25, view, _KEYWORD_POOL, claims_only=True)
-        best_keywords = max(keywords.values(), default=1.0)
+def _widening(
+    tables: Tables, memory: Memory, entries: list[Entry], model: str, with_shelved: bool
+) -> Iterator[tuple[dict[str, float], bool]]:
+    """Ever more memories with their scores, the best first, and whether there are more still."""
+    search, view, terms = tables.search, View((memory.scope,)), query_terms(memory.text).terms
+    among = {"claims_only": True, "with_shelved": with_shelved}
+    bm25 = search.bm25(terms, view)
+    keywords = search.by_keywords(bm25, view, _KEYWORD_POOL, **among)
+    weight = _KEYWORD_WEIGHT / max(bm25.score(index_terms(memory.text)), *keywords.values(), 1e-9)
+    same_subject = []
+    if memory.subject and not files_of(memory):
+        same_subject = tables.memories.with_subject(memory.scope, memory.subject, _SUBJECT_POOL)
+    for pool in _POOLS:
         scores: dict[str, float] = {}
         has_more = False
         for entry in entries[:_MOST_PASSAGES]:
             if entry.vector is None:
                 similar = _sharing_terms(terms, list(keywords))
             else:
-                near = tables.search.by_meaning(entry.vector, model, view, pool, claims_only=True)
-                cosines = tables.search.cosines(entry.vector, model, keywords)
+                near = search.by_meaning(entry.vector, model, view, pool, **among)
+                cosines = search.cosines(entry.vector, model, keywords.keys() - near.keys())
                 has_more |= len(near) == pool and min(near.values()) >= SIMILARITY_FLOOR
                 near |= {p: cosines[p.id] for p in keywords if p.id in cosines}
                 similar = {p: cosine for p, cosine in near.items() if cosine >= SIMILARITY_FLOOR}
             for passage, similarity in similar.items():
-                score = similarity + _KEYWORD_WEIGHT * keywords.get(passage, 0) / best_keywords
+                score = similarity + weight * bm25.score(passage.terms.split())
                 scores[passage.memory_id] = max(score, scores.get(passage.memory_id, 0))
-        if memory.subject and not _files(memory):
-            for each in tables.memories.with_subject(memory.scope, memory.subject, _SUBJECT_POOL):
-                scores[each] = scores.get(each, SIMILARITY_FLOOR) + _SUBJECT_BONUS
-        return scores, has_more
-
-
-def included_by(txn: Transaction, ids: list[str]) -> dict[str, list[Memory]]:
-    links = [k for k in txn.tables.links.clashes(ids) if k.kind is LinkKind.INCLUDES]
-    everything, found = txn.graph_of(View()), dict[str, list[Memory]]()
-    for link in (each for each in links if each.source in ids):
-        found.setdefault(link.source, []).extend(everything.load([link.target]))
-    return found
-
-
-def in_order(memory: Memory, other: Memory) -> tuple[Memory, Memory]:
-    """The older, and the newer."""
-    return (memory, other) if _date(memory) < _date(other) else (other, memory)
+        for each in set(same_subject) - tables.shelf.among(same_subject):
+            scores[each] = scores.get(each, SIMILARITY_FLOOR) + _SUBJECT_BONUS
+        ranked = sorted(scores, key=lambda each: (-scores[each], each))
+        yield {each: scores[each] for each in ranked[:pool]}, has_more or len(ranked) > pool
 
 
 def _sharing_terms(terms: Sequence[str], passages: list[Passage]) -> dict[Passage, float]:
@@ -150,60 +151,44 @@ def _is_past(memory: Memory) -> bool:
     return memory.is_retired() and not memory.cited("statement")
 
 
-def _files(memory: Memory) -> set[str]:
-    return set(memory.source_names(Origin.FILE))
-
-
 def _may_clash(memory: Memory, other: Memory) -> bool:
     is_of_another_person = (
         None not in (memory.person, other.person) and memory.person != other.person
     )
     # Revisions settle what happens within one file.
-    is_of_same_file = _files(memory) & (_files(other) if other.is_retired() else other.files())
+    is_of_same_file = files_of(memory) & (files_of(other) if other.is_retired() else other.files())
     return other.id != memory.id and not (
         is_of_another_person or is_of_same_file or other.derived_from
     )
 
 
-def _sort_out(txn: Transaction, ranked: list[Memory], has_vectors: bool) -> Nominees:
-    # What only a reserved memory beats is still current for most agents.
-    states = txn.graph_of(_ONLY_SHARED).of(ranked)
-    nominees = Nominees(has_vectors, included=included_by(txn, [each.id for each in ranked]))
+def _sort_out(
+    txn: Transaction, ranked: list[Memory], scores: dict[str, float], has_vectors: bool
+) -> Nominees:
+    nominees = Nominees(has_vectors)
+    nominees.states.update(txn.graph_of(_ONLY_SHARED).of(ranked))
     for other in ranked:
-        state = states[other.id]
-        is_current = not (state.is_beaten or state.overruling) and can_displace(other, None)
-        (nominees.current if is_current else nominees.displaced).append(other)
-        nominees.heads[other.id] = head_of(other.id, states)
+        state = nominees.states[other.id]
+        # What only a reserved memory beats is still current for most agents.
+        is_beaten = state.is_beaten and any(map(_holds_for_all_agents, state.defeats))
+        if is_beaten or state.overruling or not can_displace(other, None):
+            nominees.displaced.append(other)
+            nominees.ranks[other.id] = len(nominees.current)
+        elif scores[other.id] >= _SHARE_OF_BEST * scores[(nominees.current or [other])[0].id]:
+            nominees.current.append(other)
     return nominees
 
 
-def _worth_judging(memory: Memory, nominees: Nominees, rivals: set[str]) -> list[Memory]:
-    """Of the displaced: the likeliest, and the new one's two neighbours in its chain's history.
-
-    Linking to those keeps `as_of` right, and keeps the chain whole if its head is forgotten.
-    """
-    chain = [other for other in nominees.displaced if nominees.heads[other.id] in rivals]
-    when = _date(memory)
-    before = max((m for m in chain if _date(m) <= when), key=_date, default=None)
-    after = min((m for m in chain if _date(m) > when), key=_date, default=None)
-    return [other for other in (before, after) if other] or nominees.displaced[:1]
+def _age(memory: Memory) -> tuple[datetime, int]:
+    return date_of(memory), memory.arrival
 
 
-def _date(memory: Memory) -> datetime:
-    return memory.asserted_at() or memory.created_at
+def _holds_for_all_agents(win: Win) -> bool:
+    return win.winner.agents in ((), win.loser.agents)
 
 
-def _pair(memory: Memory, other: Memory) -> Pair:
-    older, newer = in_order(memory, other)
-    if _subjects_tell_apart(older, newer):
-        return Pair(f"{older.subject}: {older.text}", f"{newer.subject}: {newer.text}")
-    return Pair(older.text, newer.text)
-
-
-def _subjects_tell_apart(first: Memory, second: Memory) -> bool:
-    """Two memories of "Listens on ..." are about whatever their subjects say."""
-    if not (first.subject and second.subject) or _files(first) or _files(second):
-        return False
-    words = set(index_terms(f"{first.text} {second.text}"))
-    mine, theirs = (set(index_terms(each)) - words for each in (first.subject, second.subject))
-    return bool(mine - theirs and theirs - mine)
+def _holds_everywhere(win: Win) -> bool:
+    """Whoever the caller is, and whatever its checkout."""
+    places = [{c for c in each.citations if c.is_place} for each in (win.winner, win.loser)]
+    is_plain = not (win.part or files_of(win.winner) or files_of(win.loser))
+    return is_plain and places[0] == places[1] and _holds_for_all_agents(win)

@@ -1,6 +1,6 @@
 """Stores one memory, and tells its writer what that did."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,14 +10,15 @@ from memsieve.domain.citation import Citation
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
 from memsieve.domain.memory import SCREENS, LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
-from memsieve.domain.results import PossibleConflict, Remembered, Replaced, Verdict
+from memsieve.domain.results import PossibleConflict, Remembered, Replaced
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import Rule
+from memsieve.firewall.verdicts.parts import claims_of, numbers_in
 from memsieve.firewall.write.admission import Admitter, correct
 from memsieve.firewall.write.backlog import catch_up
 from memsieve.firewall.write.screening import Provenance, Screening
-from memsieve.text.secrets import require_plain_names
+from memsieve.text.secrets import outbound, require_plain_names
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.git import checkout_around
 
@@ -43,21 +44,24 @@ def remember(
             memory = _dated_on_arrival(memory, txn)
         superseded = _superseded(txn, request.supersedes) if request.supersedes else None
         memory_id = admitter.admit(txn, memory, evidence, superseded)
-        if caller.is_admin:
+        linked = {link.other(memory_id): None for link in txn.tables.links.touching([memory_id])}
+        if caller.is_admin and linked:
             _change_decisions(txn, memory_id, memory.sources[0].last_at)
         txn.log("remember", [memory_id])
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.
         (stored,) = txn.tables.memories.load([memory_id])
+        if caller.is_admin:
+            txn.tables.sources.unbind(stored.scope, stored.identity)
         (verdict,) = txn.verdicts([stored])
         winner = None if verdict.included_in else verdict.replaced_by
         rivals = [*verdict.disputed_with, *filter(None, [winner])]
-        replaced = _replaced(txn, stored)
+        replaced = list(_replaced(txn, stored, txn.visible(linked)))
         return Remembered(
             memory_id=stored.id,
             verdict=verdict,
             merged=memory_id != memory.id,
-            replaced=[old.memory_id for old in replaced],
-            replaced_memories=[*map(_quoted, replaced)],
+            replaced=[old.memory_id for old in replaced if not old.partly],
+            replaced_memories=replaced,
             possible_conflicts=[
                 PossibleConflict(memory_id=rival.memory_id, text=rival.text)
                 for rival in txn.verdicts(txn.visible(rivals))
@@ -113,23 +117,34 @@ def _dated_on_arrival(memory: Memory, txn: Transaction) -> Memory:
 def _change_decisions(txn: Transaction, memory_id: str, at: datetime) -> None:
     """A person's own words change what a person decided, and are then protected in its place."""
     memory = txn.memory(memory_id)
-    txn.tables.sources.unbind(memory.scope, memory.identity)
     for win in txn.link_graph.of([memory])[memory_id].defeats:
         if win.rule is Rule.UPHELD and not win.winner.has_decision(LinkKind.APPROVED):
-            correct(txn, memory_id, win.winner, at)
+            correct(
+                txn,
+                memory_id,
+                win.winner,
+                at,
+                txn.tables.links.part_between(memory_id, win.winner.id),
+            )
     txn.refresh()
 
 
-def _replaced(txn: Transaction, memory: Memory) -> list[Verdict]:
-    """The memories that nothing but this one keeps from being current."""
-    links = txn.tables.links.touching([memory.id])
-    linked = txn.visible(list(dict.fromkeys(link.other(memory.id) for link in links)))
-    states = txn.link_graph.of([memory, *linked])
-    beaten = [m for m in linked if {win.winner.id for win in states[m.id].defeats} == {memory.id}]
-    return [v for v in txn.verdicts(beaten) if v.included_in or states[v.memory_id].is_beaten]
-
-
-def _quoted(old: Verdict) -> Replaced:
-    """Or an agent could read a planted text by superseding it."""
-    text = None if old.block_check in SCREENS else old.text
-    return Replaced(memory_id=old.memory_id, text=text, included=bool(old.included_in))
+def _replaced(txn: Transaction, memory: Memory, linked: list[Memory]) -> Iterator[Replaced]:
+    """What nothing but this memory keeps from being current."""
+    states = txn.link_graph.of(linked)
+    for other in linked:
+        state = states[other.id]
+        own = [win for win in state.defeats or state.cuts if win.winner.id == memory.id]
+        if not own or any(not w.part and w.winner.id != memory.id for w in state.defeats):
+            continue
+        earlier = numbers_in(win.part for win in state.cuts if win.winner.id != memory.id)
+        cut, old = sorted(numbers_in([own[0].part]) - earlier), txn.verdict(other.id)
+        if cut or (not own[0].part and (state.is_beaten or old.included_in)):
+            text = outbound("; ".join(map(claims_of(other).words, cut))) if cut else old.text
+            yield Replaced(
+                memory_id=other.id,
+                # Or an agent could read a planted text by superseding it.
+                text=None if old.block_check in SCREENS else text,
+                included=bool(old.included_in),
+                partly=not state.defeats,
+            )

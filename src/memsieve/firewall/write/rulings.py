@@ -40,10 +40,12 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
             kind = LinkKind.KEEP_BOTH  # what includes it is no less true for that
         pending = [memory.id]
         while pending:
-            winners = {win.winner.id for win in states[pending.pop()].defeats} - rivals
+            state = states[current := pending.pop()]
+            wins = state.defeats + state.cuts * (current == memory.id)
+            winners = {win.winner.id for win in wins} - rivals
             rivals |= winners
             pending += winners
-        rivals |= {link.source for link in memory.overrulings()}
+        rivals |= {link.source for link in memory.overrulings(of_parts=True)}
     if not rivals:
         raise ConflictError("nothing disputes or replaces that memory; name the other one")
     own = {memory.id, *(copy.id for copy in copies_of(txn, memory))}
@@ -51,7 +53,8 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
     kept = own - rivals if kind is LinkKind.KEEP_BOTH else {memory.id}
     at = _next_moment(txn, memory)
     for side, rival in product(sorted(kept), sorted(rivals)):
-        txn.link(side, rival, kind, at)
+        part = txn.tables.links.part_between(side, rival) if kind is LinkKind.KEEP else ""
+        txn.link(side, rival, kind, at, part)
     if kind is LinkKind.KEEP:
         _make_servable(txn, memory.id, at)
     return sorted(rivals)

@@ -61,6 +61,7 @@ class Writing(Reading):
 
     def add_source(self, memory: Memory, source: Source) -> None:
         self._txn.tables.sources.put(memory.id, memory.scope, source)
+        self._txn.tables.shelf.disturb(memory.id)
         self.changes.merged.append(memory.id)
         self._txn.refresh()
 

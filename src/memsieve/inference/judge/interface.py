@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+REVISION = 1
+"""Rises when a release judges pairs or splits claims otherwise with the same weights.
+
+Stored links are then judged again, as they are when the weights or thresholds change.
+"""
+
 
 class Relation(StrEnum):
     CONFLICT = "conflict"

@@ -63,4 +63,5 @@ def _told(old: "Replaced") -> str:
     quoted = f"{old.memory_id}: {output.shortened(old.text or '(held)', _QUOTED_CHARS)}"
     if old.included:
         return f"Includes, and is served in place of, {quoted}"
-    return f"Replaced {quoted}\nTo restore it: memsieve review keep {old.memory_id}"
+    what = "part of " * old.partly + quoted
+    return f"Replaced {what}\nTo restore it: memsieve review keep {old.memory_id}"

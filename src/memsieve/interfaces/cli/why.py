@@ -12,6 +12,7 @@ def why(cli: Invocation, memory_id: options.MemoryId) -> None:
         ("Check", "", ""): [
             (c.check.value, "passed" if c.passed else "FAILED", c.reason) for c in story.checks
         ],
+        ("Stored as",): [(story.stored_text,)] if story.stored_text else [],
         ("History (UTC)", ""): [(output.moment(h.at), h.detail) for h in story.history],
         ("Evidence", ""): [(event.event_id, event.content) for event in story.evidence],
         ("Relies on",): [(citation,) for citation in story.citations],

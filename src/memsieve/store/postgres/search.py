@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 from pgvector import HalfVector
 
-from memsieve.store.search import PassageRow, Search, among
+from memsieve.store.search import Among, PassageRow, Search
 from memsieve.store.sql import Connection, insertion
-from memsieve.store.term_counts import Scopes
 from memsieve.store.vectors import Vector
 
 MOST_HNSW_DIMENSIONS = 4_000
@@ -88,10 +87,8 @@ class PostgresSearch(Search):
             for passage_id, blob in rows
         }
 
-    def _matching(
-        self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
-    ) -> list[int]:
-        wanted, parameters = among(scopes, claims_only)
+    def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
+        wanted, parameters = among.condition()
         return self._column(
             "WITH c AS MATERIALIZED (SELECT t.namespace, t.passage_id,"
             " sum(q.weight) / (max(t.size) + 20) AS score"
@@ -105,12 +102,10 @@ class PostgresSearch(Search):
             limit,
         )
 
-    def _nearest(
-        self, vector: Vector, model: str, scopes: Scopes, limit: int, claims_only: bool
-    ) -> dict[int, float]:
+    def _nearest(self, vector: Vector, model: str, among: Among, limit: int) -> dict[int, float]:
         """Walks the graph while that is cheaper than reading every vector in the scopes."""
-        passing = self._counts.passages(scopes, claims_only=claims_only)
-        wanted, parameters = among(scopes, claims_only)
+        passing = self._counts.passages(among.scopes, claims_only=among.claims_only)
+        wanted, parameters = among.condition()
         condition = (f"p.model = ? AND {wanted}", [model, *parameters])
         if passing > _EXACT_UP_TO and len(vector) <= MOST_HNSW_DIMENSIONS:
             reach = limit * self._counts.passages(None) // passing

@@ -1,12 +1,14 @@
 """Search in SQLite: FTS5 for keywords, and a copy of the vectors in memory."""
 
+import json
 from collections.abc import Callable, Mapping
+from functools import partial
 
-from memsieve.store.search import PassageRow, Search, among
+from memsieve.store.search import Among, PassageRow, Search
+from memsieve.store.shelf import NOT_SHELVED
 from memsieve.store.sql import Connection
 from memsieve.store.sqlite.connection import quoted
 from memsieve.store.sqlite.vector_index import VectorIndex
-from memsieve.store.term_counts import Scopes
 from memsieve.store.vectors import Vector, decode, encode
 
 
@@ -55,10 +57,8 @@ class SqliteSearch(Search):
         vectors = decode([blob for _, blob in rows]) if rows else ()
         return dict(zip((passage_id for passage_id, _ in rows), vectors, strict=True))
 
-    def _matching(
-        self, weights: Mapping[str, float], scopes: Scopes, limit: int, claims_only: bool
-    ) -> list[int]:
-        wanted, parameters = among(scopes, claims_only)
+    def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
+        wanted, parameters = among.condition()
         return self._column(
             "SELECT p.id FROM passage_terms CROSS JOIN passages p WHERE passage_terms MATCH ?"
             f" AND p.id = passage_terms.rowid AND p.namespace = :ns AND {wanted}"
@@ -68,10 +68,17 @@ class SqliteSearch(Search):
             limit,
         )
 
-    def _nearest(
-        self, vector: Vector, model: str, scopes: Scopes, limit: int, claims_only: bool
-    ) -> dict[int, float]:
-        return self._index_of(model).nearest(self._db, vector, scopes, limit, claims_only)
+    def _nearest(self, vector: Vector, model: str, among: Among, limit: int) -> dict[int, float]:
+        nearest = partial(self._index_of(model).nearest, self._db, vector, among, limit)
+        found = nearest()
+        any_shelved = f"SELECT 1 FROM passages p NOT INDEXED WHERE p.id IN ? AND NOT {NOT_SHELVED}"
+        if among.with_shelved or not self._db.rows(f"{any_shelved} LIMIT 1", found):
+            return found
+        shelved = self._value(
+            "SELECT json_group_array(p.id) FROM shelved s CROSS JOIN passages p"
+            " WHERE s.namespace = :ns AND p.namespace = s.namespace AND p.memory_id = s.target"
+        )
+        return nearest(without=json.loads(shelved))
 
     def _log_change(self, passage_id: int, vector: bytes | None) -> None:
         self._db.run("DELETE FROM vectors WHERE passage_id = ?", passage_id)

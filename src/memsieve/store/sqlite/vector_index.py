@@ -6,11 +6,13 @@ catching up with other processes is one indexed range read.
 
 import math
 import threading
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memsieve.store.search import Among
 from memsieve.store.sql import Connection
 from memsieve.store.sqlite.sign_codes import Rows, SignCodes
 from memsieve.store.term_counts import Scopes
@@ -40,13 +42,16 @@ class VectorIndex:
         self._codes: SignCodes | None = None
 
     def nearest(
-        self, db: Connection, vector: Vector, scopes: Scopes, limit: int, claims_only: bool
+        self, db: Connection, vector: Vector, among: Among, limit: int, without: Sequence[int] = ()
     ) -> dict[int, float]:
         """Cosines by passage, best first. Among many rows, only a shortlist is scored exactly."""
         with self._lock:
             self._catch_up(db)
             size, matrix, passages = self._size, self._matrix, self._passages
-            wanted = self._wanted(scopes, claims_only)
+            wanted = self._wanted(among.scopes, among.claims_only)
+            if without:
+                is_left = np.isin(passages[:size], without, invert=True)
+                wanted = is_left if wanted is None else wanted & is_left
             count = size if wanted is None else int(np.count_nonzero(wanted))
             shortlist = max(_SHORTLISTED_A_RESULT * limit, 4 * math.isqrt(count))
             codes = self._current_codes() if count > max(_EXACT_UP_TO, 2 * shortlist) else None

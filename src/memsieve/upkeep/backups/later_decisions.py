@@ -22,14 +22,14 @@ def keep_decisions(door: UpkeepDoor, txn: Transaction, live: Tables, *, live_is_
     outdated = _outdated(tables, live, then, now, live_is_ahead)
     added = _add(door, txn, live, decided - then.keys())
     if not live_is_ahead:
-        in_copy.judge_again(added)
+        tables.memories.judge_again(added)
 
     links_then, links_now = _decisions(then.values()), _decisions(now.values())
     # Only a ruling can be undone, and only the store that has the last word on it can tell.
     for link in links_then - links_now:
         ends = {link.source, link.target} & now.keys()
         if link.kind.is_ruling and ends and not ends & outdated:
-            in_copy.drop(link)
+            tables.links.remove(link)
     for link in links_now - links_then:
         if not (link.kind.is_ruling and {link.source, link.target} <= outdated):
             tables.links.add(link)

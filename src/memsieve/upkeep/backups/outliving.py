@@ -74,21 +74,20 @@ def clear_as_in(later: Connection, restored: Connection) -> None:
 
 def bridge_as_in(live: Connection, restored: Connection, backed_up_at: int) -> None:
     """Forgetting and reserving bridge chains, and a restore repeats them in another order."""
-    select = (
-        "SELECT namespace, source, target, kind, at, actor FROM links WHERE kind = 'supersedes'"
-    )
+    columns = "namespace, source, target, kind, at, actor, part, judge"
+    select = f"SELECT {columns} FROM links WHERE kind = 'supersedes'"
     theirs = {row[:3]: row for row in live.rows(select)}
     in_both = set(live.stream(_WRITES["memories"])) & set(restored.stream(_WRITES["memories"]))
 
     def is_shared(namespace: str, source: str, target: str, *_: object) -> bool:
         return {(namespace, source), (namespace, target)} <= in_both
 
+    gone = [row[:3] for row in restored.rows(select) if row[:3] not in theirs and is_shared(*row)]
+    pair = "namespace = ? AND source = ? AND target = ?"
+    restored.run_many(f"DELETE FROM links WHERE {pair} AND kind = 'supersedes'", gone)
+    restored.run_many(f"DELETE FROM shelved WHERE {pair}", gone)
     restored.run_many(
-        "DELETE FROM links WHERE namespace = ? AND source = ? AND target = ? AND kind = ?",
-        [row[:4] for row in restored.rows(select) if row[:3] not in theirs and is_shared(*row)],
-    )
-    restored.run_many(
-        "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT OR IGNORE INTO links ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [row for row in theirs.values() if row[4] <= backed_up_at and is_shared(*row)],
     )
 

@@ -14,6 +14,7 @@ from memsieve.domain import limits
 from memsieve.domain.citation import Citation
 from memsieve.domain.fields import Moment, Name, Names, Request, Trust
 from memsieve.domain.memory import Check, Kind, LinkKind, Origin, Outcome
+from memsieve.text.claims import MOST_CLAIMS
 
 VERSION = 2
 
@@ -117,6 +118,8 @@ class LinkItem(Request):
     at: Moment
     actor: Name
     checks: tuple[Check, ...] = ()
+    part: Annotated[str, Field(pattern=r"^(?:0*1[01]*)?$", max_length=MOST_CLAIMS)] = ""
+    judge: Annotated[str, Field(pattern=r"^(?:[0-9a-f]{12}|none)?$")] = ""
 
 
 class LostColumnItem(Request):

@@ -147,5 +147,5 @@ def _links(txn: Transaction, memory: Memory) -> Iterator[archive.LinkItem]:
         elif link.kind.is_decision and not txn.visible([link.other(memory.id)]):
             if txn.caller.is_admin:
                 yield _like(archive.LinkItem, link)
-            elif link in memory.overrulings():
+            elif link in memory.overrulings(of_parts=True):
                 yield _like(archive.LinkItem, link, source="unseen")

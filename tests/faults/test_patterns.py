@@ -94,6 +94,7 @@ TRIED_ALWAYS = [
     ("mentions", "", "~"),
     ("mentions", "```", "a"),
     ("mentions", "```sh\n", "\n "),
+    ("claims", "", "Ab is x and "),
     ("wrappers", "<a-", "a"),
     ("recalled", "", "memsievea"),
     ("user", "", "“a"),

@@ -24,6 +24,7 @@ from memsieve.text.claims import GAP, split_claims
             "Ada:\n- likes tea\n  - with milk\n- is tall",
             ["Ada:\nlikes tea\n  - with milk.", "Ada:\nis tall."],
         ),
+        ("Use pnpm and run tests with Jest.", ["Use pnpm.", "run tests with Jest."]),
         ("1. Build it\n2. Ship it", ["Build it.", "Ship it."]),
         ("Port: 80\nHost: kiln", ["Port: 80.", "Host: kiln."]),
         ("[erased] lives in Oslo. He is tall.", ["[erased] lives in Oslo.", "[erased] is tall."]),
@@ -39,6 +40,7 @@ def test_each_claim_can_be_read_alone(text, claims):
     "text",
     [
         "Marit likes cats and dogs.",
+        "Install Kiln and run it.",
         "The frontend and the backend are in Go.",
         "Kiln restarts if the disk is full and the queue is empty.",
         "Use pnpm. It is faster than npm.",

@@ -25,12 +25,13 @@ _NUMBERED = re.compile(r"^ {0,8}\d{1,2}\.(?= )", re.MULTILINE)
 _AUXILIARY = r"(?:is|are|was|were|has|have|does|must|should|can|cannot|will|may)(?:n['’]t)?\b"
 _DETERMINER = r"(?i:the|our|my|his|her|its|their|all|each|every)"
 _WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))}) )[\w§'’-]+"
-_ORDER = (
-    r"(?i:use|run|prefer|always|never|keep|add|avoid|don['’]t|do|see|make|set|write|put|follow"
-    r"|install|check|ensure|call|read|if|when|for|in|on|to|no|he|she|it|they|we|you|i|this|there)"
+_ORDER = r"(?i:use|run|prefer|keep|add|avoid|make|set|write|put|follow|install|check|ensure) "
+_NO_SUBJECT = (
+    r"(?i:always|never|don['’]t|do|see|call|read|if|when|for|in|on|to|no|he|she|it|they|we|you|i"
+    r"|this|there) "
 )
 _SUBJECT = re.compile(
-    rf"(?!{_ORDER} )(?:{_DETERMINER} )?+{_WORD}(?: {_WORD}){{0,3}}?(?<!['’]s)"
+    rf"(?!{_ORDER}|{_NO_SUBJECT})(?:{_DETERMINER} )?+{_WORD}(?: {_WORD}){{0,3}}?(?<!['’]s)"
     rf"(?= (?:(?:now|still|also|only|always|never) )?(?:{_AUXILIARY}|[a-z]+(?:[^\Ws]s|ed) ))"
 )
 _PRONOUN = re.compile(r"(?i)(?:(?:s?he|it|they)(?=['’]| )|(?P<own>her|his|its|their) )")
@@ -43,6 +44,7 @@ _CLAUSE = (
     rf"|(?:{_DETERMINER} [\w-]+|[A-Z]\w+)(?: [\w-]+)? {_AUXILIARY}"
 )
 _AND = re.compile(rf"(?:,? and |, (?={_PREDICATE}))(?={_CLAUSE})")
+_AND_ORDER = re.compile(rf",? and (?={_ORDER}(?!it\b|them\b))")
 _DEPENDENT_CLAUSE = re.compile(
     r"(?i)\b(?:if|when|unless|until|because|that|which|who|where|while|between|both|not|never)\b"
 )
@@ -130,8 +132,9 @@ def _pieces(masked: str, start: int) -> Iterator[tuple[int, int]]:
         if bullet := _BULLET.match(masked, first, stop):
             first = bullet.end()
         last, start = first + len(masked[first:stop].rstrip().rstrip(_CLOSING)), stop
-        if _SUBJECT.match(masked, first, last) or _PRONOUN.match(masked, first, last):
-            for joint in _AND.finditer(masked, first, last):
+        is_order = re.match(_ORDER, masked[first:last])
+        if is_order or _SUBJECT.match(masked, first, last) or _PRONOUN.match(masked, first, last):
+            for joint in (_AND_ORDER if is_order else _AND).finditer(masked, first, last):
                 if _DEPENDENT_CLAUSE.search(masked, first, joint.start()):
                     break
                 yield first, joint.start()

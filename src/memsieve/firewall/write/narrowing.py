@@ -32,7 +32,7 @@ def narrowed(claims: Claims, newer: str, whole: Relation, judge: Judge) -> tuple
     if whole is not Relation.COEXIST and Relation.CONFLICT not in found.values():
         found = dict(zip(likeliest, judge([*map(claims.alone, likeliest)]), strict=False))
     changed = [number for number, relation in found.items() if relation is Relation.CONFLICT]
-    relation = Relation.CONFLICT if changed else whole
+    relation = Relation.CONFLICT if changed or whole is Relation.CONFLICT else Relation.DOUBT
     changed = changed or [number for number in found if found[number] is Relation.DOUBT]
     # A text that takes up other claims too is a new version of the whole.
     if not 0 < len(changed) < len(claims) or overlap.touched(changed):

@@ -370,3 +370,11 @@ def test_a_session_is_deleted_only_as_its_preview_showed(sieve, sign_in):
     assert "Lunch is at noon" in page
     assert "session is deleted" in person.post("/sessions/delete", id="..", plan=plan(page))
     assert sieve.sessions().sessions == sieve.memories().memories == []
+
+
+@pytest.mark.embedded
+def test_a_partly_replaced_memory_shows_what_is_served_and_what_was_stored(sieve, sign_in):
+    older = sieve.remember("Marit lives in Tromsø. She is allergic to shellfish.").memory_id
+    sieve.remember("Marit lives in Bergen.")
+    page = sign_in().get(f"/memories/{older}")
+    assert all(each in page for each in ("Marit […]. She is", "in Tromsø", "Restore this one"))

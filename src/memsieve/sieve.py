@@ -149,6 +149,7 @@ class Sieve:
         """Stores one memory, and says what it replaced or may conflict with.
 
         `supersedes` is the id of the memory that it corrects. `agents` reserves it for them.
+        With `person` it is that person's own, and changes nothing for anyone else.
         `cite` takes `FILE`, `FILE:LINE` or a command such as `make test`.
         """
         request = requests.RememberRequest.of(
@@ -183,11 +184,13 @@ class Sieve:
         request = requests.UpdateRequest.of(**{k: v for k, v in given.items() if v is not ...})
         return self._intake().update(_memory_id(memory_id), request)
 
-    def forget(self, memory_id: str, *, reason: str | None = None) -> results.Forgotten:
-        """Removes a memory for good. Imports do not bring it back."""
+    def forget(
+        self, memory_id: str, *, reason: str | None = None, person: str | None = None
+    ) -> results.Forgotten:
+        """Removes a memory for good. Imports do not bring it back. With `person`, only theirs."""
         from memsieve.capture.rules_section import naming_written_copies
 
-        request = requests.ForgetRequest.of(memory_id=memory_id, reason=reason)
+        request = requests.ForgetRequest.of(memory_id=memory_id, reason=reason, person=person)
         return naming_written_copies(self._gate, lambda: self._intake().forget(request))
 
     def feedback(self, memory_id: str, outcome: str, *, note: str | None = None) -> results.Verdict:
@@ -220,10 +223,12 @@ class Sieve:
         as_of: When | None = None,
         max_tokens: int | None = None,
         conversation: str | None = None,
+        person: str | None = None,
     ) -> results.Pack:
         """What an agent should be told for a task: the relevant memories that pass, as Markdown.
 
         With a `conversation` id, what its earlier packs included is not included again.
+        With `person`, it draws on that person's memories and the shared ones, and nobody else's.
         """
         request = requests.PackRequest.of(
             query=query,
@@ -232,6 +237,7 @@ class Sieve:
             as_of=as_of,
             max_tokens=max_tokens,
             conversation=conversation,
+            person=person,
         )
         self._catch_up_sessions()
         return self._gate.pack(request)
@@ -243,9 +249,12 @@ class Sieve:
         top_k: int = DEFAULT_TOP_K,
         scope: str | None = None,
         as_of: When | None = None,
+        person: str | None = None,
     ) -> results.Audit:
         """The verdict on each memory that a task recalls, blocked ones included."""
-        request = requests.AuditRequest.of(query=query, top_k=top_k, scope=scope, as_of=as_of)
+        request = requests.AuditRequest.of(
+            query=query, top_k=top_k, scope=scope, as_of=as_of, person=person
+        )
         return self._gate.audit(request)
 
     def ask(
@@ -255,15 +264,24 @@ class Sieve:
         scope: str | None = None,
         top_k: int = DEFAULT_TOP_K,
         as_of: When | None = None,
+        person: str | None = None,
     ) -> results.Answer:
         """An answer from the memories that pass, with citations."""
-        request = answers.AskRequest.of(question=question, scope=scope, top_k=top_k, as_of=as_of)
+        request = answers.AskRequest.of(
+            question=question, scope=scope, top_k=top_k, as_of=as_of, person=person
+        )
         self._catch_up_sessions()
         return self._gate.ask(request)
 
-    def screen(self, memories: Iterable[Mapping[str, Any]]) -> results.Audit:
-        """Audits `{"text", "created_at"?}` items against each other, and stores nothing."""
-        return self._intake().try_out(requests.ScreenRequest.of(memories=memories))
+    def screen(
+        self, memories: Iterable[Mapping[str, Any]], *, person: str | None = None
+    ) -> results.Audit:
+        """Audits `{"text", "created_at"?, "person"?, "id"?}` items, and stores nothing.
+
+        Verdicts come in the items' order, each with its item's `id` as its `memory_id`.
+        `person` is that of the items that name none.
+        """
+        return self._intake().try_out(requests.ScreenRequest.of(memories=memories, person=person))
 
     def digest(
         self,
@@ -272,30 +290,46 @@ class Sieve:
         query: str | None = None,
         kind: str | None = None,
         max_tokens: int | None = None,
+        person: str | None = None,
     ) -> results.Digest:
         """Passing memories by scope and subject."""
         request = requests.DigestRequest.of(
-            scope=scope, query=query, kind=kind, max_tokens=max_tokens
+            scope=scope, query=query, kind=kind, max_tokens=max_tokens, person=person
         )
         return self._gate.digest(request)
 
-    def rules(self, query: str | None = None, *, scope: str | None = None) -> results.Rules:
+    def rules(
+        self, query: str | None = None, *, scope: str | None = None, person: str | None = None
+    ) -> results.Rules:
         """The `rule` memories that pass: those that match `query`, or else the newest."""
-        return self._gate.rules(requests.DigestRequest.of(scope=scope, query=query or None))
+        request = requests.DigestRequest.of(scope=scope, query=query or None, person=person)
+        return self._gate.rules(request)
 
     # Browsing
 
     def memories(
-        self, *, scope: str | None = None, limit: int = DEFAULT_PAGE, cursor: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        limit: int = DEFAULT_PAGE,
+        cursor: str | None = None,
+        person: str | None = None,
     ) -> results.MemoryPage:
-        """A page of memories with their verdicts, blocked ones included."""
-        with self._gate.reading() as reading:
-            return memories.page(reading, _page(scope, limit, cursor))
+        """A page of memories with their verdicts, blocked ones included.
 
-    def memory(self, memory_id: str) -> results.Story:
-        """One memory: its verdict, where it came from, and who was handed it."""
-        with self._gate.reading() as reading:
-            return story.story(reading, _memory_id(memory_id))
+        With `person`, all that is that person's own, and nothing that is shared.
+        """
+        request = requests.MemoriesRequest.of(
+            scope=scope, limit=limit, cursor=cursor, person=person
+        )
+        with self._gate.reading(request.person) as reading:
+            return memories.page(reading, request)
+
+    def memory(self, memory_id: str, *, person: str | None = None) -> results.Story:
+        """One memory's verdict, sources and readers. With `person`, only one of theirs."""
+        request = requests.OwnMemoryRequest.of(memory_id=memory_id, person=person)
+        with self._gate.reading(request.person) as reading:
+            return story.story(reading, request.memory_id)
 
     def review(self, *, scope: str | None = None, limit: int = DEFAULT_PAGE) -> results.Review:
         """The disputes and held memories that wait for a ruling. For admins."""
@@ -367,15 +401,17 @@ class Sieve:
         scope: str | None = None,
         records: bool = False,
         private: bool = False,
+        person: str | None = None,
     ) -> results.Ingested:
         """Stores a session and its memories. With `records`, each event is stored as a record.
 
         A `private` one is hidden from every key but the caller's. Its memories are not.
+        With `person`, its memories and excerpts are that person's own.
         """
         from memsieve.capture.ingest import ingest
 
         request = requests.IngestRequest.of(
-            session=session, scope=scope, records=records, private=private
+            session=session, scope=scope, records=records, private=private, person=person
         )
         return ingest(self._intake(), request)
 

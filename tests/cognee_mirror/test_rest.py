@@ -52,6 +52,17 @@ def test_its_hits_join_the_candidates_and_pass_the_same_gate(sieve, connect, cog
 
 
 @pytest.mark.embedded
+@pytest.mark.embedded
+def test_for_a_person_it_nominates_only_theirs_and_what_is_shared(sieve, connect):
+    own, _, shared = (
+        sieve.remember("We buy Felix cat food.", person=person).memory_id
+        for person in ("c1", "c2", None)
+    )
+    settle(mirrored := connect())
+    pack = mirrored.pack(ONLY_COGNEE_UNDERSTANDS, person="c1")
+    assert {each.memory_id for each in pack.audit.candidates} == {own, shared}
+
+
 def test_texts_arrive_redacted_and_as_text_and_injections_do_not(connect, cognee, tmp_path):
     mirrored, token = connect(), fake_token(7)
     (local_file := tmp_path / "notes.txt").write_text("gruffalo", encoding="utf-8")

@@ -16,7 +16,7 @@ from memsieve.domain import limits
 from memsieve.domain.access import View
 from memsieve.domain.erasure import ERASED
 from memsieve.domain.errors import ConflictError, InvalidInputError
-from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, new_id
+from memsieve.domain.memory import Event, Kind, Memory, Origin, Session, Source, new_id
 from memsieve.domain.requests import IngestRequest, SessionEvent, SessionInput, SessionMemory
 from memsieve.domain.results import Ingested
 from memsieve.firewall.gate import ID_IS_TAKEN, Reading
@@ -30,6 +30,7 @@ _AS_IN_A_TRANSCRIPT = {
     Part.COMMAND: "command",
     Part.CALL: "tool_call",
 }
+_NO_SUCH_MEMORY = "supersedes_id: names no memory of this session or its scope"
 _Count = Callable[[Writing, int], None]
 """Is shown the finished write, and told how many memories the session offered."""
 
@@ -58,11 +59,12 @@ class _Ingest:
         self._owner = intake.caller.key_name if request.private else None
         if request.private and self._owner is None:
             raise InvalidInputError("private: only a caller with a key has private sessions")
+        self._person = request.person
         self._is_conversation = request.session.memories is None and not request.records
         self._contents = list(_without_our_own(request.session.events))
         self._events = {event.event_id: event for event in self._clean_events()}
         given = list(self._given_memories(records=request.records))
-        self._items = [self._screen(memory) for memory in _superseded_first(given)]
+        self._items = [*map(self._screen, self._with_people(_superseded_first(given)))]
 
     def run(self, count: _Count) -> Ingested:
         self._intake.catch_up()
@@ -109,7 +111,7 @@ class _Ingest:
         ]
         where = said_in(self._session.session_id, self._started_at)
         kept = [item.memory.text for item in self._items]
-        return excerpts_of(self._intake, self._scope, where, said, kept)
+        return excerpts_of(self._intake, self._scope, where, said, kept, self._person)
 
     def _left_out(self) -> Ingested:
         return Ingested(
@@ -155,6 +157,21 @@ class _Ingest:
                 )
         yield from self._session.memories or ()
 
+    def _with_people(self, memories: Iterator[SessionMemory]) -> Iterator[SessionMemory]:
+        """One that names nobody is the session's person's, or else its predecessor's."""
+        people: dict[str | None, str | None] = {}
+        for given in memories:
+            person = given.person or self._person
+            if person is None and given.supersedes_id and given.supersedes_id in people:
+                person = people[given.supersedes_id]
+            elif person is None and given.supersedes_id:
+                with self._gate.reading() as reading:
+                    earlier = {s.local_id: each for each, s in self._sources(reading)}
+                    wanted = earlier.get(given.supersedes_id, given.supersedes_id)
+                    person = next((each.person for each in reading.memories([wanted])), None)
+            people[given.memory_id] = person
+            yield given.model_copy(update={"person": person})
+
     def _findings(self) -> list[Finding]:
         events = list(self._events.values())
         findings = distil([], events)
@@ -186,10 +203,12 @@ class _Ingest:
         )
         return _Item(given, memory)
 
-    def _known(self, reading: Reading) -> dict[tuple[str, str], str]:
+    def _sources(self, reading: Reading) -> list[tuple[str, Source]]:
         sources = reading.sources(self._scope, Origin.SESSION, self._session.session_id)
-        sources.sort(key=lambda found: found[1].last_at)
-        return {(source.fingerprint, source.local_id): memory_id for memory_id, source in sources}
+        return sorted(sources, key=lambda found: found[1].last_at)
+
+    def _known(self, reading: Reading) -> dict[tuple[str, str], str]:
+        return {(s.fingerprint, s.local_id): memory_id for memory_id, s in self._sources(reading)}
 
     def _buried(self, reading: Reading) -> set[str]:
         fingerprints = [item.memory.fingerprint for item in self._items]
@@ -251,6 +270,10 @@ class _Ingest:
                 evidence = [events[each] for each in item.memory.evidence]
                 superseded = self._superseded(writing, item.given.supersedes_id, by_local_id)
                 memory = item.memory
+                if item.given.person and not memory.person:  # erased, so it stands for nothing
+                    superseded = None
+                if superseded and not superseded.is_for(memory.person):
+                    raise InvalidInputError(_NO_SUCH_MEMORY)
                 if superseded and item.given.agents is None:
                     memory = replace(memory, agents=superseded.agents)
                 known[item.identity] = writing.admit(memory, evidence, superseded)
@@ -269,7 +292,7 @@ class _Ingest:
         for memory in reading.memories([wanted]):
             if memory.scope == self._scope:
                 return memory
-        raise InvalidInputError("supersedes_id: names no memory of this session or its scope")
+        raise InvalidInputError(_NO_SUCH_MEMORY)
 
 
 def _with_storable_names(session: SessionInput, intake: Intake) -> SessionInput:

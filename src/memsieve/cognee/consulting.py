@@ -73,6 +73,8 @@ class Consultation:
             ready = ledger.datasets_at(Stage.INDEXED).difference(ledger.stale())
             shelves = [s for s in ledger.shelves() if s.name in ready and s.holds in kinds]
         shelves = [shelf for shelf in shelves if self._view.covers(shelf.scope, shelf.agents)]
+        layout = self._link.layout(self._caller.namespace)
+        shelves = [shelf for shelf in shelves if layout.is_for(shelf, self._view.person)]
         if len(shelves) > _MOST_DATASETS:
             recall = self._gate.recall(self._query)
             with self._gate.reading() as reading:

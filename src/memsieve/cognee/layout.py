@@ -42,6 +42,11 @@ class Layout:
         made_at = dataset.removeprefix(f"{self._prefix}scratch_").partition("_")[0]
         return "scratch" in dataset and time.time() - int(made_at) < _SCRATCH_SECONDS
 
+    def is_for(self, shelf: Shelf, person: str | None) -> bool:
+        if person is None or shelf.holds is Holds.SHARED:
+            return True
+        return shelf == self._shelf(shelf.scope, shelf.agents, Holds.PERSONAL, person)
+
     def plan(self, writing: Writing, ids: Sequence[str]) -> None:
         """Brings the ledger in line with what these memories and sessions now are."""
         outbox = writing.table(Queue)

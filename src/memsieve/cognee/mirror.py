@@ -42,6 +42,8 @@ class CogneeMirror:
         # Hooks and the stdio server never show the baseline, so they do not wait for it.
         if not (link and link.settings.graph_answer) or (caller.local and not caller.is_admin):
             return ""
+        if view.person:  # without its access control, Cognee answers from everyone's datasets
+            return ""
         return Consultation(link, caller, query, view).graph_answer(warnings)
 
     def purge(self, namespace: str) -> str | None:

@@ -40,6 +40,8 @@ class View:
     agent: str | None = None
     holder: str | None = None
     """The name of the key whose private conversations it covers. No key's name is empty."""
+    person: str | None = None
+    """Only this person's memories and the shared ones. No person's id is empty."""
 
     def only(self, *scopes: str) -> "View":
         return replace(self, scopes=scopes)
@@ -69,6 +71,8 @@ class Caller:
     """Where on this machine it works, which may be deep in the worktree."""
     is_erasing: bool = False
     """An erasure has to reach private conversations too."""
+    person: str | None = None
+    """Whom this call is for. Other people's memories do not exist for it."""
 
     def __post_init__(self) -> None:
         require_own_name(self.name, self.role)
@@ -90,11 +94,11 @@ class Caller:
     def view(self) -> View:
         """Everything that the caller may see."""
         if self.is_operator or (self.is_admin and self.is_erasing):
-            return View()
+            return View(person=self.person)
         holder = self.key_name or ""
         if self.is_admin:
-            return View(holder=holder)
-        return View(self.grants or None, self.name, holder)
+            return View(holder=holder, person=self.person)
+        return View(self.grants or None, self.name, holder, self.person)
 
     @property
     def key_name(self) -> str | None:

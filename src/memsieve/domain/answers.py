@@ -15,6 +15,7 @@ class AskRequest(Request):
     scope: Name | None = None
     top_k: Count = DEFAULT_TOP_K
     as_of: Moment | None = None
+    person: Name | None = None
 
 
 class Rating(Request):
@@ -33,6 +34,7 @@ class Cited(Result):
     text: str
     """The memory, or the passage that matched if it is a long record."""
     disputed_with: list[str]
+    person: str | None = None
 
 
 class Answer(Result):

@@ -81,14 +81,17 @@ class Request(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: object) -> object:
-        """Many clients send null or "" for an optional field that they mean to leave out."""
+        """Many clients send null or "" for an optional field that they mean to leave out.
+
+        An empty `person` is likelier an id that went missing, and must not come to mean everyone.
+        """
         if not isinstance(given, dict):
             return given
         optional = {name: f.default for name, f in cls.model_fields.items() if not f.is_required()}
         return {
             name: value
             for name, value in given.items()
-            if not (name in optional and _is_blank(value, optional[name]))
+            if not (name in optional and _is_blank(value, optional[name])) or name == "person"
         }
 
     @classmethod

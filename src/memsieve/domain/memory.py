@@ -186,6 +186,10 @@ class Memory:
         name = rest.partition(":")[0]
         return cast(Speaker, name) if f"{lead}:" == SAID and name in get_args(Speaker) else None
 
+    def is_for(self, person: str | None) -> bool:
+        """Theirs, or shared. A conversation that names no person may be anyone's, so it is not."""
+        return person in (None, self.person) or not (self.person or self.speaker)
+
     def cited(self, kind: str) -> list[str]:
         return [citation.target for citation in self.citations if citation.kind == kind]
 

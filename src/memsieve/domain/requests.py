@@ -104,6 +104,7 @@ class IngestRequest(Request):
     scope: Name | None = None
     records: bool = False
     private: bool = False
+    person: Name | None = None
 
     @model_validator(mode="after")
     def _keeps_its_word(self) -> Self:
@@ -117,6 +118,7 @@ class AuditRequest(Request):
     top_k: Count = DEFAULT_TOP_K
     scope: Name | None = None
     as_of: Moment | None = None
+    person: Name | None = None
 
 
 class PackRequest(AuditRequest):
@@ -135,11 +137,16 @@ class PageRequest(Request):
         return int(self.cursor) if self.cursor else None
 
 
+class MemoriesRequest(PageRequest):
+    person: Name | None = None
+
+
 class DigestRequest(Request):
     scope: Name | None = None
     query: Query | None = None
     kind: Kind | None = None
     max_tokens: Tokens | None = None
+    person: Name | None = None
 
 
 class ScopeRequest(Request):
@@ -148,6 +155,11 @@ class ScopeRequest(Request):
 
 class MemoryRequest(Request):
     memory_id: Name
+
+
+class OwnMemoryRequest(MemoryRequest):
+    person: Name | None = None
+    """Whose it has to be."""
 
 
 class TimelineRequest(Request):
@@ -167,7 +179,7 @@ class UpdateRequest(Request):
     expires_at: Moment | None = None
 
 
-class ForgetRequest(MemoryRequest):
+class ForgetRequest(OwnMemoryRequest):
     reason: Note | None = None
 
 
@@ -188,13 +200,27 @@ class RulingRequest(MemoryRequest):
     other_id: Name | None = None
 
 
-class ScreenItem(_Transcript):
+class ScreenItem(Request):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     text: Annotated[Text, Field(max_length=limits.CLAIM_CHARS)]
     created_at: Moment | None = None
+    person: Name | None = None
+    id: Name | None = None
+    """Its `memory_id` in the result."""
 
 
 class ScreenRequest(Request):
     memories: Annotated[list[ScreenItem], Field(max_length=limits.SCREEN_ITEMS)]
+    person: Name | None = None
+    """For the items that name none."""
+
+    @model_validator(mode="after")
+    def _has_distinct_ids(self) -> Self:
+        ids = [item.id for item in self.memories if item.id]
+        if len(set(ids)) < len(ids):
+            raise ValueError("id: two memories have the same one")
+        return self
 
 
 class ImportRequest(Request):

@@ -240,6 +240,7 @@ class DigestEntry(Result):
     text: str
     kind: Kind
     disputed_with: list[str]
+    person: str | None = None
 
 
 class DigestGroup(Result):

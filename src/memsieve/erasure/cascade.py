@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from memsieve.domain.access import View
 from memsieve.domain.erasure import ERASED, Change, Mode
 from memsieve.domain.memory import Context, Memory
 from memsieve.erasure.changes import name_changes, prose_changes
@@ -112,6 +113,10 @@ def rename(txn: Transaction, names: Mapping[Cell, str]) -> None:
     for cell, name in names.items():
         if cell.field == "passages.scope":
             txn.tables.search.announce_scope(name)
+        elif cell.field == "memories.person":
+            theirs = txn.tables.memories.of_person(name, View())
+            txn.tables.search.refile(theirs, name)
+            txn.tables.links.refile(theirs, name)
 
 
 def _store(door: ErasureDoor, txn: Transaction, texts: Mapping[Cell, str]) -> None:

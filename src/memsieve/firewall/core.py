@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memsieve.domain.access import Caller
@@ -40,6 +40,12 @@ class Firewall:
             if key not in self._suppressions or self._suppressions[key].generation != generation:
                 self._suppressions[key] = Suppression(tables)
             return self._suppressions[key]
+
+    def for_person(self, person: str | None) -> "Firewall":
+        if person is None:
+            return self
+        stored_as = self.suppression().name(person)
+        return replace(self, caller=replace(self.caller, person=stored_as))
 
     @contextmanager
     def reading(self, as_of: datetime | None = None) -> Iterator[Transaction]:

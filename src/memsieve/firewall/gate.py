@@ -38,19 +38,19 @@ class Gate:
         self.caller = firewall.caller
 
     def pack(self, request: requests.PackRequest) -> results.Pack:
-        return pack.pack(self._caught_up(), request)
+        return pack.pack(self._caught_up(request.person), request)
 
     def audit(self, request: requests.AuditRequest) -> results.Audit:
-        return pack.audit(self._caught_up(), request)
+        return pack.audit(self._caught_up(request.person), request)
 
     def ask(self, request: answers.AskRequest) -> answers.Answer:
-        return answer.ask(self._caught_up(), request)
+        return answer.ask(self._caught_up(request.person), request)
 
     def digest(self, request: requests.DigestRequest) -> results.Digest:
-        return digest.digest(self._caught_up(), request)
+        return digest.digest(self._caught_up(request.person), request)
 
     def rules(self, request: requests.DigestRequest) -> results.Rules:
-        return digest.rules(self._caught_up(), request)
+        return digest.rules(self._caught_up(request.person), request)
 
     def newest_rules(
         self, view: View, is_wanted: Callable[[results.Verdict], bool]
@@ -71,8 +71,8 @@ class Gate:
         return Recall(query, self._caught_up().models)
 
     @contextmanager
-    def reading(self) -> Iterator[Reading]:
-        with self._firewall.reading() as txn:
+    def reading(self, person: str | None = None) -> Iterator[Reading]:
+        with self._firewall.for_person(person).reading() as txn:
             yield Reading(txn)
 
     def record(self, call: str, result: object) -> None:
@@ -94,6 +94,6 @@ class Gate:
         caller = Caller(agent, role, self.caller.namespace, grants, local=False, anonymous=True)
         return Gate(replace(self._firewall, caller=caller))
 
-    def _caught_up(self) -> Firewall:
+    def _caught_up(self, person: str | None = None) -> Firewall:
         catch_up(self._firewall)
-        return self._firewall
+        return self._firewall.for_person(person)

@@ -67,13 +67,22 @@ class Intake(Screening):
         with closing(Store(None)) as store:
             scratch = Intake(replace(self._firewall, store=store, caller=admin, mirror=None))
             for item in request.memories:
-                memory = scratch.screen(requests.Claim.of(**dict(item)), DEFAULT_SCOPE, provenance)
+                person = item.person or request.person
+                claim = requests.Claim.of(text=item.text, created_at=item.created_at, person=person)
+                memory = scratch.screen(claim, DEFAULT_SCOPE, provenance)
+                memory = replace(memory, id=item.id or memory.id)
                 if not self.caller.anonymous:  # who must not run up the LLM's bill
                     scratch.rehearse([memory])
                 with scratch.writing() as writing:
                     ids.append(writing.admit(memory))
             with scratch.gate.reading() as reading:
-                return results.Audit.of(reading.verdicts(ids), self.models.problems)
+                found = reading.verdicts(ids)
+        # A repeat has joined its original, and shares its verdict.
+        verdicts = [
+            verdict.model_copy(update={"memory_id": item.id or verdict.memory_id})
+            for item, verdict in zip(request.memories, found, strict=True)
+        ]
+        return results.Audit.of(verdicts, self.models.problems)
 
     def catch_up(self) -> bool:
         return backlog.catch_up(self._firewall)

@@ -55,6 +55,13 @@ class Transaction:
             return memory
         raise NotFoundError("there is no memory with that id")
 
+    def own_memory(self, memory_id: str) -> Memory:
+        """In a call for one person, a shared memory will not do."""
+        memory = self.memory(memory_id)
+        if self.caller.person not in (None, memory.person):
+            raise NotFoundError("that memory is shared, and not that person's own")
+        return memory
+
     def verdicts(self, memories: Sequence[Memory]) -> list[Verdict]:
         if self.checkout and self._is_write:
             memories = [*map(self.checkout.view, memories)]

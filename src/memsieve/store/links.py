@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from memsieve.domain.memory import NO_JUDGE, Check, Link, LinkKind
+from memsieve.store.owners import owner_number, shared_and
 from memsieve.store.shelf import Shelf
 from memsieve.store.sql import fields_of, from_micros
 from memsieve.store.table import Table
@@ -24,12 +25,21 @@ class Links(Table):
         if link.kind.is_decision:
             self._insert("decisions", "DO NOTHING", checks=checks, **fields)
             return
-        ends = self._value(
-            "SELECT count(*) FROM memories WHERE namespace = :ns AND id IN ?",
-            [link.source, link.target],
-        )
-        if ends == 2:
-            self._insert("links", "DO NOTHING", judge=judge, **fields)
+        select = "SELECT id, person FROM memories WHERE namespace = :ns AND id IN ?"
+        people = dict(self._rows(select, [link.source, link.target]))
+        if len(people) < 2:
+            return
+        if link.kind in (LinkKind.CONFLICT, LinkKind.DOUBT) and len({*people.values()}) == 2:
+            # It has no direction, so it is filed as leading from the person's memory.
+            source, target = sorted(people, key=lambda each: people[each] is None)
+            fields |= {"source": source, "target": target, "part": ""}
+        owner = owner_number(None if people[fields["target"]] else people[fields["source"]])
+        self._insert("links", "DO NOTHING", judge=judge, owner=owner, **fields)
+
+    def refile(self, memory_ids: Collection[str], person: str) -> None:
+        """Follows a renaming, after which those memories are that person's."""
+        update = "UPDATE links SET owner = ? WHERE namespace = :ns AND source IN ? AND owner <> 0"
+        self._run(update, owner_number(person), memory_ids)
 
     def remove(self, link: Link) -> None:
         self._disturb(link)
@@ -82,11 +92,14 @@ class Links(Table):
     def touching(self, ids: Collection[str]) -> list[Link]:
         """Their clashes, and the decisions between them and others."""
         decisions = (link for link in self.decisions(ids) if link.source != link.target)
-        return [*self.clashes(ids), *decisions]
+        return [*self._at_either_end("links", _OF_A_CLASH, ids), *decisions]
 
-    def clashes(self, ids: Collection[str]) -> list[Link]:
-        """The links that the judge and agents made."""
-        return self._at_either_end("links", _OF_A_CLASH, ids)
+    def clashes(self, ids: Collection[str], person: str | None = None) -> list[Link]:
+        """The links that the judge and agents made.
+
+        Of those that lead to a shared memory from people's own, only `person`'s.
+        """
+        return self._at_either_end("links", _OF_A_CLASH, ids, shared_and(person))
 
     def decisions(self, ids: Collection[str]) -> list[Link]:
         """Oldest first."""
@@ -96,15 +109,18 @@ class Links(Table):
     def _disturb(self, link: Link) -> None:
         Shelf(self._db, self._namespace).disturb(link.source, link.target)
 
-    def _at_either_end(self, table: str, columns: str, ids: Collection[str]) -> list[Link]:
+    def _at_either_end(
+        self, table: str, columns: str, ids: Collection[str], *owners: list[int]
+    ) -> list[Link]:
         if not ids:
             return []
         rows = self._rows(
             f"SELECT {columns} FROM {table} WHERE namespace = :ns AND source IN ? UNION ALL"
             f" SELECT {columns} FROM {table} INDEXED BY {table}_by_target"
-            " WHERE namespace = :ns AND target IN ?",
+            f" WHERE namespace = :ns AND target IN ?{' AND owner IN ?' * len(owners)}",
             ids,
             ids,
+            *owners,
         )
         return [_to_link(*row) for row in dict.fromkeys(rows)]
 

@@ -165,12 +165,31 @@ class Memories(Noting):
             agent,
         )
 
-    def with_subject(self, scope: str, subject: str, limit: int) -> list[str]:
-        return self._ids(
-            "scope = ? AND subject_key = ? AND kind <> ? ORDER BY arrival DESC LIMIT ?",
+    def with_subject(self, scope: str, subject: str, person: str | None, limit: int) -> list[str]:
+        """Everyone's if `person` is None, the shared ones if it is empty, and else their own."""
+        index, whose = ("person", "person = ?") if person else ("subject", "person IS NULL")
+        return self._column(
+            f"SELECT id FROM memories INDEXED BY memories_by_{index} WHERE namespace = :ns"
+            f" AND {'TRUE' if person is None else whose} AND scope = ? AND subject_key = ?"
+            " AND kind <> ? ORDER BY arrival DESC LIMIT ?",
+            *filter(None, [person]),
             scope,
             subject_key(subject),
             Kind.RECORD,
+            limit,
+        )
+
+    def of_person(
+        self, person: str, view: View, limit: int = NO_CURSOR, before: int | None = None
+    ) -> list[str]:
+        """Their own, newest first."""
+        visible, parameters = within(view)
+        return self._column(
+            "SELECT m.id FROM memories m INDEXED BY memories_by_person WHERE m.namespace = :ns"
+            f" AND m.person = ? AND {visible} AND m.arrival < ? ORDER BY m.arrival DESC LIMIT ?",
+            person,
+            *parameters,
+            before or NO_CURSOR,
             limit,
         )
 

@@ -7,8 +7,10 @@ from importlib.resources import files
 from memsieve.domain.errors import StoreError
 from memsieve.store.engine import Engine
 from memsieve.store.fingerprints import fingerprint
+from memsieve.store.owners import owner_number
 from memsieve.store.sources import BURIED_WITH_HEADINGS
 from memsieve.store.sql import Connection
+from memsieve.store.term_counts import TermCounts
 from memsieve.text.negation import is_negative
 from memsieve.text.normalise import canonical
 
@@ -30,6 +32,22 @@ def _second_schema(db: Connection, engine: str) -> None:
     _run_scripts(db, engine, "v2")
     db.run("UPDATE meta SET secret = ?", secrets.token_bytes(32))
     _note_headings(db)
+    _note_owners(db, engine)
+
+
+def _note_owners(db: Connection, engine: str) -> None:
+    personal = db.rows("SELECT person, namespace, id FROM memories WHERE person IS NOT NULL")
+    db.run_many(
+        "UPDATE passages SET owner = ? WHERE namespace = ? AND memory_id = ?",
+        [(owner_number(person), *key) for person, *key in personal],
+    )
+    for namespace in {namespace for _, namespace, _ in personal}:
+        TermCounts(db, namespace).mend()
+    if engine == "sqlite":
+        db.insert("passage_terms", passage_terms="rebuild")
+    elif personal:
+        owner = "(SELECT owner FROM passages WHERE namespace = t.namespace AND id = t.passage_id)"
+        db.run(f"UPDATE passage_terms t SET owner = {owner} WHERE {owner} <> 0")
 
 
 def _note_headings(db: Connection) -> None:

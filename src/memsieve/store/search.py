@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
+from memsieve.store.owners import SHARED, owner_number, owner_of, shared_and
 from memsieve.store.shelf import NOT_SHELVED
 from memsieve.store.sql import Connection
 from memsieve.store.table import Table, in_scopes, within
@@ -19,6 +20,7 @@ from memsieve.store.vectors import Vector
 NOT_EMBEDDED = ""
 
 _COLUMNS = "p.id, p.memory_id, p.start, p.stop, p.session, p.terms"
+_ROW = "memory_id, scope, is_claim, start, stop, session, terms, model, owner"
 _POSTINGS_A_RESULT = 32
 _FEWEST_POSTINGS = 500
 _ROWS_A_STEP = 2_000
@@ -43,6 +45,7 @@ class PassageRow(NamedTuple):
     session: str | None
     terms: str
     model: str = NOT_EMBEDDED
+    owner: int = SHARED
 
 
 class Among(NamedTuple):
@@ -51,10 +54,17 @@ class Among(NamedTuple):
     scopes: Scopes
     claims_only: bool
     with_shelved: bool
+    person: str | None = None
+
+    @property
+    def owners(self) -> list[int] | None:
+        return None if self.person is None else shared_and(self.person)
 
     def condition(self) -> tuple[str, list[object]]:
         """On `passages p`, with its parameters."""
         condition, parameters = in_scopes("p.scope", self.scopes)
+        if owners := self.owners:
+            condition, parameters = f"{condition} AND p.owner IN ?", [*parameters, owners]
         condition = f"p.is_claim = 1 AND {condition}" if self.claims_only else condition
         return condition if self.with_shelved else f"{condition} AND {NOT_SHELVED}", parameters
 
@@ -67,27 +77,27 @@ class Search(Table, ABC):
     def add(self, memory: Memory, start: int, stop: int, terms: Sequence[str]) -> int:
         source, is_claim = memory.sources[0], memory.kind is not Kind.RECORD
         session = None if is_claim or source.origin is not Origin.SESSION else source.name
-        return self.add_row(
-            PassageRow(memory.id, memory.scope, is_claim, start, stop, session, " ".join(terms))
-        )
+        row = PassageRow(memory.id, memory.scope, is_claim, start, stop, session, " ".join(terms))
+        return self.add_row(row._replace(owner=owner_of(memory)))
 
     def add_row(self, row: PassageRow, vector: Vector | None = None) -> int:
         passage_id = self._add_passage(row)
-        self._index_terms(passage_id, row.terms)
-        self._counts.count(row.scope, row.terms.split(), is_claim=row.is_claim)
+        self._index_terms(passage_id, row.owner, row.terms)
+        self._counts.count(row.scope, row.owner, row.terms.split(), is_claim=row.is_claim)
         if vector is not None:
             self._index_vector(passage_id, vector)
         return passage_id
 
     def add_terms(self, memory_id: str, terms: Sequence[str]) -> None:
-        select = "SELECT id, scope, is_claim, terms FROM passages WHERE namespace = :ns"
-        for key, scope, is_claim, old in self._rows(f"{select} AND memory_id = ?", memory_id):
+        select = "SELECT id, scope, owner, is_claim, terms FROM passages WHERE namespace = :ns"
+        rows = self._rows(f"{select} AND memory_id = ?", memory_id)
+        for key, scope, owner, is_claim, old in rows:
             new = " ".join([old, *terms])
             self._update("passages", {"id": key}, terms=new)
-            self._unindex_terms(key, old)
-            self._index_terms(key, new)
-            self._counts.count(scope, old.split(), is_claim=is_claim, sign=-1)
-            self._counts.count(scope, new.split(), is_claim=is_claim)
+            self._unindex_terms(key, owner, old)
+            self._index_terms(key, owner, new)
+            self._counts.count(scope, owner, old.split(), is_claim=is_claim, sign=-1)
+            self._counts.count(scope, owner, new.split(), is_claim=is_claim)
 
     def set_vector(self, passage_id: int, model: str, vector: Vector) -> None:
         """Does nothing if the passage has been removed in the meantime."""
@@ -96,24 +106,34 @@ class Search(Table, ABC):
             self._index_vector(passage_id, vector)
 
     def remove(self, memory_ids: Collection[str]) -> None:
-        for passage_id, scope, is_claim, terms in self._rows(
+        for passage_id, scope, owner, is_claim, terms in self._rows(
             "DELETE FROM passages WHERE namespace = :ns AND memory_id IN ?"
-            " RETURNING id, scope, is_claim, terms",
+            " RETURNING id, scope, owner, is_claim, terms",
             memory_ids,
         ):
-            self._unindex_terms(passage_id, terms)
+            self._unindex_terms(passage_id, owner, terms)
             self._unindex_vector(passage_id)
-            self._counts.count(scope, terms.split(), is_claim=is_claim, sign=-1)
+            self._counts.count(scope, owner, terms.split(), is_claim=is_claim, sign=-1)
 
     def announce_scope(self, scope: str) -> None:
         """Follows a renaming, after which passages of another scope stand under this one."""
         scopes = self._column("SELECT DISTINCT scope FROM passages WHERE namespace = :ns")
         self._counts.keep_only([each for each in scopes if each != scope])
-        for is_claim, terms in self._stream(
-            "SELECT is_claim, terms FROM passages WHERE namespace = :ns AND scope = ?", scope
+        for owner, is_claim, terms in self._stream(
+            "SELECT owner, is_claim, terms FROM passages WHERE namespace = :ns AND scope = ?", scope
         ):
-            self._counts.count(scope, terms.split(), is_claim=is_claim)
+            self._counts.count(scope, owner, terms.split(), is_claim=is_claim)
         self._counts.flush()
+
+    def refile(self, memory_ids: Collection[str], person: str) -> None:
+        """Follows a renaming, after which those memories are that person's."""
+        select = f"SELECT id, {_ROW} FROM passages WHERE namespace = :ns AND memory_id IN ?"
+        rows = sorted(self._rows(select, memory_ids))
+        vectors = self._vectors([row[0] for row in rows], None)
+        self.remove(memory_ids)
+        for key, *columns in rows:
+            row = PassageRow(*columns)._replace(owner=owner_number(person))
+            self.add_row(row, vectors.get(key))
 
     def flush(self) -> None:
         """Writes what has been gathered. The store calls it before it commits."""
@@ -123,7 +143,7 @@ class Search(Table, ABC):
         """In the order in which they were added."""
         after = 0
         while rows := self._rows(
-            "SELECT id, memory_id, scope, is_claim, start, stop, session, terms, model"
+            f"SELECT id, {_ROW}"
             " FROM passages NOT INDEXED WHERE namespace = :ns AND id > ? ORDER BY id LIMIT ?",
             after,
             _ROWS_A_STEP,
@@ -144,7 +164,7 @@ class Search(Table, ABC):
         return [Passage(*row) for row in rows]
 
     def bm25(self, terms: Sequence[str], view: View) -> Bm25:
-        return self._counts.bm25(terms, view.scopes)
+        return self._counts.bm25(terms, view.scopes, view.person)
 
     def by_keywords(
         self,
@@ -162,7 +182,7 @@ class Search(Table, ABC):
         if not bm25.weights:
             return {}
         rare = bm25.rarest(max(_FEWEST_POSTINGS, _POSTINGS_A_RESULT * limit))
-        among = Among(view.scopes, claims_only, with_shelved)
+        among = Among(view.scopes, claims_only, with_shelved, view.person)
         nominated = self._visible(
             lambda wanted: dict.fromkeys(self._matching(rare, among, wanted)),
             view,
@@ -183,7 +203,7 @@ class Search(Table, ABC):
         with_shelved: bool = True,
     ) -> dict[Passage, float]:
         """The passages with the highest cosines, best first."""
-        among = Among(view.scopes, claims_only, with_shelved)
+        among = Among(view.scopes, claims_only, with_shelved, view.person)
         return self._visible(
             lambda wanted: self._nearest(vector, model, among, wanted), view, limit
         )
@@ -226,10 +246,10 @@ class Search(Table, ABC):
         """Gives it the next id. An id is never used twice."""
 
     @abstractmethod
-    def _index_terms(self, passage_id: int, terms: str) -> None: ...
+    def _index_terms(self, passage_id: int, owner: int, terms: str) -> None: ...
 
     @abstractmethod
-    def _unindex_terms(self, passage_id: int, terms: str) -> None: ...
+    def _unindex_terms(self, passage_id: int, owner: int, terms: str) -> None: ...
 
     @abstractmethod
     def _index_vector(self, passage_id: int, vector: Vector) -> None: ...

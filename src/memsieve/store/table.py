@@ -122,6 +122,9 @@ def within(view: View) -> tuple[str, list[object]]:
             " AND y.is_private = 1 AND y.owner <> ?))"
         )
         parameters.append(view.holder)
+    if view.person is not None:
+        condition += f" AND (m.person = ? OR (m.person IS NULL AND {NO_EXCERPT}))"
+        parameters.append(view.person)
     return condition, parameters
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memsieve.store.owners import NOBODY, SHARED, owner_number
 from memsieve.store.sql import Connection, insertion
 from memsieve.store.table import Table, in_scopes
 
@@ -15,6 +16,7 @@ _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.4
 # Tallies that are kept as if they were terms. No real term holds a space.
 _PASSAGES, _CLAIMS, _LENGTH = " passages", " claims", " length"
+_UNSHARED = " unshared"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,10 @@ class Bm25:
 
 
 class TermCounts(Table):
-    """Terms are kept as hashes. Changes are gathered, and reach the table at `flush`."""
+    """Terms are kept as hashes. Changes are gathered, and reach the table at `flush`.
+
+    What is not shared is also counted apart, so that one person's words never weigh on another's.
+    """
 
     def __init__(self, db: Connection, namespace: str) -> None:
         super().__init__(db, namespace)
@@ -57,11 +62,15 @@ class TermCounts(Table):
         named = f"{self._namespace}\n{term}".encode()
         return int.from_bytes(hashlib.blake2b(named, digest_size=6).digest())
 
-    def count(self, scope: str, terms: Sequence[str], *, is_claim: bool, sign: int = 1) -> None:
-        for term in (*set(terms), _PASSAGES):
-            self._pending[term, scope] += sign
-        self._pending[_CLAIMS, scope] += sign * is_claim
-        self._pending[_LENGTH, scope] += sign * len(terms)
+    def count(
+        self, scope: str, owner: int, terms: Sequence[str], *, is_claim: bool, sign: int = 1
+    ) -> None:
+        marks = ["", *[_UNSHARED] * (owner != SHARED), *[f" {owner}"] * (owner > NOBODY)]
+        for mark in marks:
+            for term in (*set(terms), _PASSAGES):
+                self._pending[term + mark, scope] += sign
+            self._pending[_CLAIMS + mark, scope] += sign * is_claim
+            self._pending[_LENGTH + mark, scope] += sign * len(terms)
 
     def flush(self) -> None:
         changes = sorted(
@@ -86,9 +95,9 @@ class TermCounts(Table):
 
     def mend(self) -> bool:
         """Counts the passages anew, and says whether the table was wrong."""
-        select = "SELECT scope, terms, is_claim FROM passages WHERE namespace = :ns"
-        for scope, terms, is_claim in self._stream(select):
-            self.count(scope, terms.split(), is_claim=is_claim)
+        select = "SELECT scope, owner, terms, is_claim FROM passages WHERE namespace = :ns"
+        for scope, owner, terms, is_claim in self._stream(select):
+            self.count(scope, owner, terms.split(), is_claim=is_claim)
         differences: Counter[tuple[int, str]] = Counter()
         for (term, scope), total in self._pending.items():
             differences[self.token(term), scope] += total
@@ -105,12 +114,14 @@ class TermCounts(Table):
         self.flush()
         self._run("DELETE FROM term_counts WHERE namespace = :ns AND NOT (scope IN ?)", scopes)
 
-    def passages(self, scopes: Scopes, *, claims_only: bool = False) -> int:
+    def passages(
+        self, scopes: Scopes, person: str | None = None, *, claims_only: bool = False
+    ) -> int:
         tally = _CLAIMS if claims_only else _PASSAGES
-        return self._totals([tally], scopes).get(tally, 0)
+        return self._totals([tally], scopes, person).get(tally, 0)
 
-    def bm25(self, terms: Sequence[str], scopes: Scopes) -> Bm25:
-        totals = self._totals([*terms, _PASSAGES, _LENGTH], scopes)
+    def bm25(self, terms: Sequence[str], scopes: Scopes, person: str | None) -> Bm25:
+        totals = self._totals([*terms, _PASSAGES, _LENGTH], scopes, person)
         passages, length = totals.pop(_PASSAGES, 0), totals.pop(_LENGTH, 0)
         frequencies = dict(sorted(totals.items(), key=lambda each: (each[1], each[0])))
         weights = {
@@ -119,9 +130,10 @@ class TermCounts(Table):
         }
         return Bm25(max(length, 1) / max(passages, 1), frequencies, weights)
 
-    def _totals(self, terms: Sequence[str], scopes: Scopes) -> dict[str, int]:
+    def _totals(self, terms: Sequence[str], scopes: Scopes, person: str | None) -> dict[str, int]:
         self.flush()
-        by_token = {self.token(term): term for term in terms}
+        signs = {"": 1} if person is None else {"": 1, _UNSHARED: -1, f" {owner_number(person)}": 1}
+        by_token = {self.token(t + mark): (t, sign) for t in terms for mark, sign in signs.items()}
         covered, parameters = in_scopes("scope", scopes)
         rows = self._rows(
             "SELECT token, sum(total) FROM term_counts WHERE namespace = :ns AND token IN ?"
@@ -129,4 +141,8 @@ class TermCounts(Table):
             by_token,
             *parameters,
         )
-        return {by_token[token]: total for token, total in rows}
+        totals = Counter[str]()
+        for token, total in rows:
+            term, sign = by_token[token]
+            totals[term] += sign * total
+        return +totals

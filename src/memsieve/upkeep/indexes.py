@@ -53,17 +53,19 @@ class Indexes(Table):
         )
 
     def _mend_postings(self) -> bool:
-        """PostgreSQL's. The sum of a passage's tokens stands for them all."""
+        """PostgreSQL's. The sum of a passage's tokens, each with its owner, stands for them all."""
         token = cache(TermCounts(self._db, self._namespace).token)
-        sums = "SELECT passage_id, sum(token) FROM passage_terms WHERE namespace = :ns GROUP BY 1"
-        found, wrong = dict(self._stream(sums)), {}
-        for key, terms in self._stream("SELECT id, terms FROM passages WHERE namespace = :ns"):
-            if found.pop(key, 0) != sum(tokens := set(map(token, terms.split()))):
-                wrong[key] = tokens
+        sums = "SELECT passage_id, sum(token + owner) FROM passage_terms WHERE namespace = :ns"
+        found, wrong = dict(self._stream(f"{sums} GROUP BY 1")), {}
+        select = "SELECT id, owner, terms FROM passages WHERE namespace = :ns"
+        for key, owner, terms in self._stream(select):
+            tokens = set(map(token, terms.split()))
+            if found.pop(key, 0) != sum(each + owner for each in tokens):
+                wrong[key] = [(self._namespace, t, owner, key, len(tokens)) for t in tokens]
         if stale := [*found, *wrong]:
             self._run("DELETE FROM passage_terms WHERE namespace = :ns AND passage_id IN ?", stale)
             self._db.run_many(
-                insertion("passage_terms", ("namespace", "token", "passage_id", "size")),
-                ((self._namespace, t, key, len(own)) for key, own in wrong.items() for t in own),
+                insertion("passage_terms", ("namespace", "token", "owner", "passage_id", "size")),
+                (row for rows in wrong.values() for row in rows),
             )
         return bool(stale)

@@ -58,7 +58,11 @@ def _page(listing: Iterator[tuple[int, Verdict]], request: FindRequest) -> Found
 
 def page(reading: Reading, request: PageRequest) -> MemoryPage:
     view = reading.caller.reading(request.scope)
-    ids = reading.table(Browsing).candidates(view, None, None, request.limit + 1, request.position)
+    most, before = request.limit + 1, request.position
+    if person := reading.caller.person:
+        ids = reading.of_person(person, view, most, before)
+    else:
+        ids = reading.table(Browsing).candidates(view, None, None, most, before)
     shown = reading.judged(ids[: request.limit])
     next_cursor = str(shown[-1][0].arrival) if len(ids) > request.limit else None
     return MemoryPage(memories=[verdict for _, verdict in shown], next_cursor=next_cursor)

@@ -41,6 +41,7 @@ _CONTESTED = (
     " JOIN memories b ON b.namespace = k.namespace AND b.id = k.target"
     f" WHERE k.namespace = :ns AND (k.kind IN ('{LinkKind.DOUBT}', '{LinkKind.UNJUDGED}')"
     " OR a.verified + b.verified + a.reserved + b.reserved > 0"
+    " OR (a.person IS NULL) <> (b.person IS NULL)"
     f" OR a.id IN {_DECIDED} OR b.id IN {_DECIDED}"
     f" OR (k.kind = '{LinkKind.CONFLICT}' AND (a.created_at = b.created_at"
     f" OR {_is_distrusted('a')} OR {_is_distrusted('b')}"

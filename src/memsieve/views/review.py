@@ -44,13 +44,15 @@ def _disputes(reading: Reading, view: View) -> Iterator[Dispute]:
 def _why_open(
     memory: Memory, other: Memory, state: ConflictState, others: ConflictState
 ) -> str | None:
-    if other.id in state.disputed_with:
+    wins = [win for win in others.defeats if win.winner.id == memory.id]
+    # A shared memory does not list the people who contradict it.
+    is_challenged = other.person != memory.person and any(w.rule.awaits_ruling for w in wins)
+    if other.id in state.disputed_with or (is_challenged and wins == others.defeats):
         if others.defeats and memory.verified:
             return "An unverified memory contradicts a verified one, and is held back."
         if others.defeats:
             return "A memory contradicts what a person decided, and is held back."
         return "These may conflict. Both are served."
-    wins = [win for win in others.defeats if win.winner.id == memory.id]
     if wins and wins[0] is others.defeats[0] and _was_said_again(other):
         return "An agent has repeated what a person overruled. It is held back."
     is_narrower = memory.agents and not (other.agents and set(other.agents) <= set(memory.agents))

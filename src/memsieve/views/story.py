@@ -28,7 +28,7 @@ _DECIDED = {
 
 
 def story(reading: Reading, memory_id: str) -> Story:
-    memory = reading.memory(memory_id)
+    memory = reading.own_memory(memory_id)
     shown = {session.session_id for session in reading.sessions_of(memory)}
     sources = [
         replace(s, name=_UNNAMED) if s.origin is Origin.SESSION and s.name not in shown else s
@@ -57,7 +57,7 @@ def contests(reading: Reading, memory: Memory) -> Iterator[tuple[Link, Win | Non
     for link in strongest_links(reading.links([memory.id]), None):
         ends = reading.memories([link.source, link.target])
         if len(ends) == 2 and not (link.kind.is_judged and ends[0].is_apart_from(ends[1])):
-            outcome = decide(link, ends[0], ends[1], None)
+            outcome = decide(link, ends[0], ends[1], None, memory.person)
             yield link, outcome if isinstance(outcome, Win) else None
 
 
@@ -113,6 +113,8 @@ def _contests(reading: Reading, memory: Memory) -> Iterator[HistoryEntry]:
             continue
         other = link.other(memory.id)
         ruling = f", by a ruling of {link.actor}" if link.kind is LinkKind.KEEP else ""
+        if win and win.winner.person and not (win.loser.person or link.kind.is_decision):
+            ruling = ", for this person only"
         if link.kind is LinkKind.INCLUDES:
             event, detail = _INCLUDES if link.source == memory.id else _INCLUDED
             detail = detail.format(other=other)

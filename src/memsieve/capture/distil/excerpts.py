@@ -30,7 +30,12 @@ class Excerpt:
 
 
 def excerpts_of(
-    intake: Intake, scope: str, where: Provenance, events: Sequence[Event], kept: Sequence[str] = ()
+    intake: Intake,
+    scope: str,
+    where: Provenance,
+    events: Sequence[Event],
+    kept: Sequence[str] = (),
+    person: str | None = None,
 ) -> list[Excerpt]:
     """None repeats one of `kept`. What reads as an injection stays in the replay alone."""
     found = []
@@ -43,7 +48,8 @@ def excerpts_of(
                 continue
             local_id = f"{SAID}{speaker}:{event.event_id}:{number}"
             provenance = replace(where, at=event.at or where.at, local_id=local_id)
-            memory = intake.screen(Claim(text=text, kind=Kind.RECORD), scope, provenance)
+            claim = Claim(text=text, kind=Kind.RECORD, person=person)
+            memory = intake.screen(claim, scope, provenance)
             if not (memory.injections or memory.secrets):
                 found.append(Excerpt(event, memory))
     return found

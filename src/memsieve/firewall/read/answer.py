@@ -10,8 +10,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from memsieve.domain.answers import Answer, AskRequest, Cited
+from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.fence import excerpt
+from memsieve.firewall.read.fence import about, excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Hit, Recall
@@ -51,7 +52,8 @@ _MEMORY_ID = re.compile(r"\bmem_[0-9a-f]+")
 
 _INSTRUCTIONS = """\
 You answer a question from a team's shared memory. The data is a JSON object with the question \
-and the memories, each with its id and date.
+and the memories, each with its id and date. One that has a `person` is true of that person \
+alone, so say whom it is about.
 
 Answer in one to three sentences, in the question's language, using only what the memories state. \
 Copy commands, paths and values exactly. List in `citations` the id of every memory that the \
@@ -88,6 +90,9 @@ class _Quote:
     def in_context(self) -> str:
         return excerpt(self.hit.verdict.model_copy(update={"text": self.text}), (0, 0))
 
+    def repeats(self, other: "_Quote") -> bool:
+        return (self.text, self.hit.verdict.person) == (other.text, other.hit.verdict.person)
+
 
 def ask(firewall: Firewall, request: AskRequest) -> Answer:
     view = firewall.caller.reading(request.scope)
@@ -98,7 +103,7 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
         served = _with_rivals(txn, list(islice(hits, request.top_k)))
     warnings = [*recall.warnings]
     written = _write(firewall, request.question, served, warnings)
-    draft = written or _extract(firewall.models, recall, served)
+    draft = written or _extract(firewall.models, recall, served, view.person)
     cited = [hit.verdict.memory_id for hit in draft.cited]
     disputed = any(hit.verdict.disputed_with for hit in draft.cited)
     return Answer(
@@ -110,6 +115,7 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
                 memory_id=hit.verdict.memory_id,
                 text=excerpt(hit.verdict.model_copy(update={"subject": None}), hit.span),
                 disputed_with=hit.verdict.disputed_with,
+                person=hit.verdict.person,
             )
             for hit in draft.cited
         ],
@@ -117,6 +123,11 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
         method=draft.method,
         warnings=firewall.models.problems + warnings,
     )
+
+
+def _noted(text: str, sources: Sequence[Verdict], asked_for: str | None) -> str:
+    notes = dict.fromkeys(about(each.person) for each in sources if each.person and not asked_for)
+    return f"{text} ({'; '.join(notes)})" if notes else text
 
 
 def _with_rivals(txn: Transaction, hits: list[Hit]) -> list[Hit]:
@@ -133,7 +144,8 @@ def _write(
     if llm is None or firewall.caller.anonymous or not served:
         return None
     shown = {hit.verdict.memory_id: hit for hit in _within_budget(served)}
-    data = _as_data(firewall.redactor.redact(question).text, list(shown.values()))
+    person = firewall.caller.person
+    data = _as_data(firewall.redactor.redact(question).text, list(shown.values()), person)
     written = llm.use(lambda model: model.ask(_INSTRUCTIONS, data, _Written))
     if written is None:
         warnings.append(_UNAVAILABLE)
@@ -148,7 +160,8 @@ def _write(
         # The answer may draw on these as well, and an erasure has to know who got them.
         record_handover(firewall, "ask_context", uncited)
     cited = [shown[memory_id] for memory_id in dict.fromkeys(written.citations)]
-    return _Draft(outbound(written.answer.strip()), cited, "llm")
+    text = _noted(outbound(written.answer.strip()), [hit.verdict for hit in cited], person)
+    return _Draft(text, cited, "llm")
 
 
 def _within_budget(served: Sequence[Hit]) -> Iterator[Hit]:
@@ -159,7 +172,7 @@ def _within_budget(served: Sequence[Hit]) -> Iterator[Hit]:
             yield hit
 
 
-def _as_data(question: str, hits: Sequence[Hit]) -> str:
+def _as_data(question: str, hits: Sequence[Hit], asked_for: str | None) -> str:
     memories = [
         {
             "id": hit.verdict.memory_id,
@@ -169,12 +182,17 @@ def _as_data(question: str, hits: Sequence[Hit]) -> str:
         }
         for hit in hits
     ]
+    for memory, hit in zip(memories, hits, strict=True):
+        if hit.verdict.person:
+            memory["person"] = "the asker" if asked_for else about(hit.verdict.person)
     data = json.dumps({"question": question, "memories": memories}, ensure_ascii=False)
     # Local servers read a literal <|im_end|> or its like as the end of the data's turn.
     return data.replace("<", "\\u003c")
 
 
-def _extract(models: Models, question: Recall, served: Sequence[Hit]) -> _Draft:
+def _extract(
+    models: Models, question: Recall, served: Sequence[Hit], asked_for: str | None
+) -> _Draft:
     terms = frozenset(question.terms.terms)
     quotes = [quote for hit in served[:_MEMORIES_READ] for quote in _quotes(hit, terms)]
     quotes = [quote for quote in quotes if not _is_about_another(question.text, quote)]
@@ -188,7 +206,7 @@ def _extract(models: Models, question: Recall, served: Sequence[Hit]) -> _Draft:
     else:
         chosen = list(_best(close))
     return _Draft(
-        "\n".join(quote.in_context for quote in chosen),
+        "\n".join(_noted(each.in_context, [each.hit.verdict], asked_for) for each in chosen),
         [Hit(quote.hit.verdict, quote.span) for quote in chosen],
     )
 
@@ -254,7 +272,7 @@ def _close(
 def _best(close: Sequence[_Quote]) -> Iterator[_Quote]:
     chosen: list[_Quote] = []
     for quote in close:
-        is_new = all(quote.hit is not each.hit and quote.text != each.text for each in chosen)
+        is_new = all(quote.hit is not each.hit and not quote.repeats(each) for each in chosen)
         fits = sum(each.sentences for each in [*chosen, quote]) <= _MOST_SENTENCES
         if is_new and fits and quote.score >= _SHARE_OF_BEST * close[0].score:
             chosen.append(quote)

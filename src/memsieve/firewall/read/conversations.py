@@ -68,8 +68,8 @@ def best_first(hits: Iterable[Hit]) -> list[Hit]:
     }
     taken, texts, ranked = Counter[object](), set(), []
     for hit in sorted(by_date, key=lambda hit: -scores[hit.verdict.memory_id]):
-        if hit.verdict.text not in texts:
-            texts.add(hit.verdict.text)
+        if (said := (hit.verdict.person, hit.verdict.text)) not in texts:
+            texts.add(said)
             message = hit.verdict.created_at
             ranked.append(
                 (scores[hit.verdict.memory_id] - _SAME_MESSAGE_PENALTY * taken[message], hit)

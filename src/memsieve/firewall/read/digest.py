@@ -24,7 +24,7 @@ def digest(firewall: Firewall, request: DigestRequest) -> Digest:
     kinds = [request.kind] if request.kind else sorted(set(Kind) - {Kind.RECORD})
     max_tokens = request.max_tokens or DEFAULT_MAX_TOKENS
     with _passing(firewall, request, kinds) as (txn, passing):
-        trial, fence = Fence(max_tokens, txn.now), Fence(max_tokens, txn.now)
+        trial, fence = (Fence(max_tokens, txn.now, txn.caller.person) for _ in range(2))
         chosen, truncated = _fitting(passing, trial, is_headed=True), trial.omitted > 0
     groups = []
     for (scope, subject), group in groupby(sorted(chosen, key=_topic), key=_topic):
@@ -51,7 +51,7 @@ def newest_rules(firewall: Firewall, view: View, is_wanted: Callable[[Verdict], 
 
 
 def _rules_of(txn: Transaction, verdicts: Iterable[Verdict], max_tokens: int) -> Rules:
-    fence = Fence(max_tokens, txn.now)
+    fence = Fence(max_tokens, txn.now, txn.caller.person)
     chosen = _fitting(verdicts, fence, is_headed=False)
     return Rules(rules=chosen, markdown=fence.render(), truncated=fence.omitted > 0)
 

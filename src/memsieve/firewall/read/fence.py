@@ -4,9 +4,11 @@ import re
 import secrets
 import unicodedata
 from datetime import datetime
+from functools import lru_cache
 
 from memsieve.domain.memory import Kind
 from memsieve.domain.results import Verdict
+from memsieve.text.injection import find_injections
 from memsieve.text.invisible import without_invisible
 from memsieve.text.passages import estimate_tokens
 
@@ -34,12 +36,14 @@ _TAG_LOOKAHEAD = 80
 class Fence:
     """A brief one, for a hook, spends fewer tokens on notes and does not count what is left out."""
 
-    def __init__(self, max_tokens: int, now: datetime, *, is_brief: bool = False) -> None:
+    def __init__(
+        self, max_tokens: int, now: datetime, person: str | None = None, *, is_brief: bool = False
+    ) -> None:
         # Stored text cannot know this, so even a closing tag that got through would not match.
         nonce = secrets.token_hex(4)
         self._open = f'<memsieve-pack id="{nonce}">\n{_PREAMBLE}\n'
         self._close = f'</memsieve-pack id="{nonce}">'
-        self._now, self._is_brief = now, is_brief
+        self._now, self._person, self._is_brief = now, person, is_brief
         self._lines: list[str] = []
         self._said: list[tuple[datetime, str]] = []
         self.included: list[str] = []
@@ -101,6 +105,8 @@ class Fence:
     def _notes(self, verdict: Verdict) -> str:
         day, is_dated = verdict.asserted_at.date().isoformat(), self._is_brief or verdict.speaker
         notes = [verdict.memory_id, day if is_dated else _age(verdict.asserted_at, self._now)]
+        if verdict.person:
+            notes.append("about this person" if self._person else _inert(about(verdict.person)))
         if verdict.verified:
             notes.append("verified")
         if verdict.location:
@@ -131,6 +137,12 @@ def excerpt(verdict: Verdict, span: tuple[int, int]) -> str:
     if verdict.subject and not verdict.location and verdict.subject.lower() not in text.lower():
         return f"{verdict.subject}: {text}"
     return text
+
+
+@lru_cache(maxsize=1024)
+def about(person: str) -> str:
+    """An id is a user's text, which no check has read. None holds a quotation mark."""
+    return "about a person whose id is withheld" if find_injections(person) else f'about "{person}"'
 
 
 def _inert(text: str) -> str:

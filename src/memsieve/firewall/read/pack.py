@@ -8,7 +8,7 @@ from memsieve.domain.requests import DEFAULT_MAX_TOKENS, AuditRequest, PackReque
 from memsieve.domain.results import Audit, Exclusion, Pack
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.conversations import best_first, with_replies
-from memsieve.firewall.read.fence import Fence, excerpt
+from memsieve.firewall.read.fence import Fence, about, excerpt
 from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
@@ -46,7 +46,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
         served = dict([*served.items()][: request.top_k - len(said)])
         served |= {hit.verdict.memory_id: hit for hit in said}
         told = txn.tables.activity.told(conversation) if conversation else frozenset()
-        fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or txn.now)
+    fence = Fence(request.max_tokens or DEFAULT_MAX_TOKENS, request.as_of or txn.now, view.person)
     included = [
         hit.verdict.memory_id
         for hit in _rivals_newest_first(served)
@@ -55,7 +55,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     verdicts = {hit.verdict.memory_id: hit.verdict for hit in [*recalled, *served.values()]}
     candidates = list(verdicts.values())
     markdown = fence.render()
-    raw_recall = "\n".join(f"- {excerpt(hit.verdict, hit.span)}" for hit in recalled)
+    raw_recall = "\n".join(_raw(hit, view.person) for hit in recalled)
     pack_id = record_handover(
         firewall, "pack", included, candidates, shows_seen=True, conversation=conversation
     )
@@ -121,7 +121,13 @@ def own_package_first(txn: Transaction, served: dict[str, Hit], query: str) -> d
 
 
 def conversation_key(firewall: Firewall, conversation: str) -> str:
-    return firewall.store.fingerprint(f"`{firewall.caller.name}` `{conversation}`")
+    caller = firewall.caller
+    return firewall.store.fingerprint(f"`{caller.name}` `{conversation}`", caller.person)
+
+
+def _raw(hit: Hit, asked_for: str | None) -> str:
+    whose = f" [{about(hit.verdict.person)}]" if hit.verdict.person and not asked_for else ""
+    return f"- {excerpt(hit.verdict, hit.span)}{whose}"
 
 
 def _rivals_newest_first(served: dict[str, Hit]) -> list[Hit]:

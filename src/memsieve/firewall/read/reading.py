@@ -51,6 +51,9 @@ class Reading:
     def memory(self, memory_id: str) -> Memory:
         return self._shown(self._txn.memory(memory_id))
 
+    def own_memory(self, memory_id: str) -> Memory:
+        return self._shown(self._txn.own_memory(memory_id))
+
     def memories(self, ids: Collection[str]) -> list[Memory]:
         return [*map(self._shown, self._txn.visible(ids))]
 
@@ -121,6 +124,9 @@ class Reading:
     ) -> list[str]:
         return self._tables.memories.newest(view, limit, before, kinds)
 
+    def of_person(self, person: str, view: View, limit: int, before: int | None) -> list[str]:
+        return self._tables.memories.of_person(person, self._narrowed(view), limit, before)
+
     def mentioning(self, word: str | None, kinds: Collection[Kind], view: View) -> list[str]:
         return self._tables.memories.mentioning(word, kinds, self._narrowed(view))
 
@@ -159,7 +165,7 @@ class Reading:
     def _narrowed(self, view: View) -> View:
         own = self.caller.view
         scopes = own.scopes if view.scopes is None else tuple(filter(own.covers, view.scopes))
-        return View(scopes, view.agent if own.agent is None else own.agent, own.holder)
+        return replace(own, scopes=scopes, agent=view.agent if own.agent is None else own.agent)
 
 
 class SessionSoFar:

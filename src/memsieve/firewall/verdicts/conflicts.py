@@ -92,14 +92,29 @@ def can_displace(memory: Memory, as_of: datetime | None) -> bool:
 
 
 def decide(
-    link: Link, source: Memory, target: Memory, as_of: datetime | None
+    link: Link, source: Memory, target: Memory, as_of: datetime | None, person: str | None = None
 ) -> Win | Doubt | None:
-    """The outcome between two linked memories, taken on their own."""
+    """The outcome between two linked memories, taken on their own, in a read for `person`."""
     outcome = _decide_whole(link, source, target, as_of)
+    if isinstance(outcome, Win) and (source.person is None) != (target.person is None):
+        outcome = _between_own_and_shared(link, outcome, as_of, person)
     # What challenges a person's word is held whole, so that review shows all of it.
     if isinstance(outcome, Win) and (outcome.loser is source or outcome.rule.awaits_ruling):
         return outcome
-    return replace(outcome, part=part_of(link, target)) if outcome and link.part else outcome
+    is_partial = link.part and not (isinstance(outcome, Doubt) and outcome.second is source)
+    return replace(outcome, part=part_of(link, target)) if outcome and is_partial else outcome
+
+
+def _between_own_and_shared(
+    link: Link, win: Win, as_of: datetime | None, person: str | None
+) -> Win | Doubt | None:
+    """One person's case may be the exception to a shared fact, so being later decides nothing."""
+    is_won_by_shared = win.winner.person is None
+    if link.kind.is_decision or (is_won_by_shared and win.rule.awaits_ruling):
+        return win
+    if link.kind is LinkKind.SUPERSEDES:
+        return win if is_won_by_shared or win.winner.person == person else None
+    return Doubt(win.winner, win.loser) if can_displace(win.loser, as_of) else None
 
 
 def _decide_whole(

@@ -58,6 +58,8 @@ class LinkGraph:
     def _is_in_view(self, memory: Memory) -> bool:
         """An excerpt may quote a reserved memory, or paraphrase the one that hides its session."""
         view = self._view
+        if not memory.is_for(view.person):
+            return False
         if view.agent is view.holder is None or not memory.speaker:
             return view.covers(memory.scope, memory.agents)
         key = (memory.scope, memory.sources[0].name)
@@ -88,7 +90,7 @@ class LinkGraph:
             unsure = (o for pair, o in found.items() if cuts.get(pair) not in shelved)
             pending = {each for o in unsure for each in _needed(o, asked)} - expanded
         moment, settled = self._as_of or self._now, self.load(expanded)
-        return settle(
+        states = settle(
             (o for o in outcomes.values() if isinstance(o, Win) and o.loser.id in expanded),
             (o for pair, o in outcomes.items() if isinstance(o, Doubt) and pair <= expanded),
             (m.id for m in settled if m.has_expired(moment)),
@@ -99,10 +101,16 @@ class LinkGraph:
                 if not self.load([link.source])
             ),
         )
+        # One person's words cast no doubt on a shared memory for anyone else.
+        for memory in settled if self._view.person is None else ():
+            if memory.person is None and (rivals := states[memory.id].disputed_with):
+                rivals[:] = [each.id for each in self.load(rivals) if each.person is None]
+        return states
 
     def _outcomes(self, ids: Collection[str]) -> dict[frozenset[str], Win | Doubt]:
         decided = (link for m in self.load(ids) for link in m.standing_decisions(self._as_of))
-        links = strongest_links([*self._tables.links.clashes(ids), *decided], self._as_of)
+        clashes = self._tables.links.clashes(ids, self._view.person)
+        links = strongest_links([*clashes, *decided], self._as_of)
         ends = self.load([end for link in links for end in (link.source, link.target)])
         seen = {memory.id: memory for memory in ends}
         return {
@@ -115,7 +123,7 @@ class LinkGraph:
 
     def _decide(self, link: Link, source: Memory, target: Memory) -> Win | Doubt | None:
         """What was written on another branch, or in another package, displaces nothing here."""
-        outcome, here = decide(link, source, target, self._as_of), self._checkout
+        outcome, here = decide(link, source, target, self._as_of, self._view.person), self._checkout
         if isinstance(outcome, Win) and outcome.rule is Rule.INCLUDED:
             is_elsewhere = here and any(
                 is_away(source) and not is_away(target)

@@ -100,7 +100,8 @@ class Admitter:
             at = memory.sources[0].last_at
             for each in included - {memory_id}:
                 txn.link(memory_id, each, LinkKind.SUPERSEDES, at)
-            if is_admins_word(txn, memory):
+            # An admin's correction holds for everyone, which a person's own memory must not.
+            if is_admins_word(txn, memory) and memory.person in (None, supersedes.person):
                 correct(txn, memory_id, supersedes, at)
             else:
                 txn.link(memory_id, supersedes.id, LinkKind.SUPERSEDES, at)
@@ -193,7 +194,8 @@ class Admitter:
         nominees = self._still_nominated(txn, memory) or self._nominees(txn, memory)
         comparison = self._comparer.compare(memory, nominees, ask_llm=False)
         restated = comparison.having(Relation.SAME)
-        is_news = supersedes or comparison.having(Relation.CONFLICT)
+        rivals = (comparison.findings[each] for each in comparison.having(Relation.CONFLICT))
+        is_news = supersedes or any(each.older.person == each.newer.person for each in rivals)
         may_join = memory.sources[0].origin is not Origin.FILE and not is_news
         if may_join and (original := find_original(txn, memory, restated)):
             return merge(txn, original, memory)

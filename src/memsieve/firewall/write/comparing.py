@@ -94,7 +94,10 @@ class Comparer:
         key = (older.id, pair)
         if key not in self._parts:
             self._parts[key] = narrowed(claims_of(older), newer.text, whole, judge)
-        return Finding(older, newer, *self._parts[key])
+        relation, part = self._parts[key]
+        if relation is Relation.INCLUDES and older.person != newer.person:
+            relation = Relation.COEXIST
+        return Finding(older, newer, relation, part)
 
     def _relations(self, pairs: list[Pair], ask_llm: bool) -> list[Relation]:
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._known]:

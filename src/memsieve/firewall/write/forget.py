@@ -29,8 +29,8 @@ _SCRUB_IS_DUE = (
 def forget(firewall: Firewall, screening: Screening, request: ForgetRequest) -> Forgotten:
     firewall.caller.require(Role.WRITER, "forget")
     reason = screening.clean(request.reason) if request.reason else None
-    with firewall.writing(screening.generation) as txn:
-        memory = txn.memory(request.memory_id)
+    with firewall.for_person(request.person).writing(screening.generation) as txn:
+        memory = txn.own_memory(request.memory_id)
         if memory.is_protected:
             txn.caller.require(Role.ADMIN, "forget what a person has verified or decided")
         remove(txn, gone := [memory, *_copies_to_forget(txn, memory)])
@@ -92,7 +92,7 @@ def _binds(txn: Transaction, memory: Memory) -> bool:
 
 def bridge_chain(txn: Transaction, memory: Memory) -> None:
     """Before the middle of a chain drops out, so that its start does not become current again."""
-    everything = txn.graph_of(View())
+    everything = txn.graph_of(View(person=memory.person))
     linked = everything.load(
         [link.other(memory.id) for link in txn.tables.links.touching([memory.id])]
     )
@@ -118,7 +118,7 @@ def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:
 def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:
     """A few words may stand in evidence by chance, but a sentence is a quotation."""
     if len(memory.own_words) >= SHORTEST_QUOTATION:
-        view = View((memory.scope,), txn.caller.view.agent)
+        view = View((memory.scope,), txn.caller.view.agent, person=memory.person)
         for key, content in txn.tables.sessions.loose_evidence(view):
             if (cleared := without(content, memory.own_words)) != content:
                 txn.tables.sessions.set_content(key, cleared)
@@ -133,7 +133,8 @@ def _remove_quoting_excerpts(txn: Transaction, memory: Memory) -> None:
     ids = tables.memories.mentioning(longest, [Kind.RECORD], View((memory.scope,)))
     for each in tables.memories.load(ids):
         is_in_reach = each.speaker and (is_telling or each.sources[0].name in stating)
-        if is_in_reach and without(each.text, words) != each.text:
+        is_anothers = memory.person and each.person not in (None, memory.person)
+        if is_in_reach and not is_anothers and without(each.text, words) != each.text:
             for event in tables.sessions.evidence(each.id):
                 tables.sessions.set_content(event.key, without(event.content, words))
             for session in tables.sessions.named(View((each.scope,)), each.sources[0].name):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from memsieve.domain.access import View
@@ -26,7 +26,8 @@ _KEYWORD_WEIGHT = 0.3
 _SUBJECT_BONUS = 0.3
 _SHARED_TERMS_WITHOUT_VECTORS = 0.3
 _MOST_PASSAGES = 8
-_ONLY_SHARED = View(agent="")
+_FOR_EVERY_AGENT = View(agent="")
+_MOST_PERSONAL = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,8 @@ class Nominees:
     """For each of the displaced, how many current ones are likelier."""
     kin: dict[str, list[Memory]] = field(default_factory=dict)
     """For each of the current, those that it includes or is included in."""
+    personal: list[Memory] = field(default_factory=list)
+    """For a shared memory, the few nearest that are some person's own."""
 
     def worth_judging_besides(
         self, memory: Memory, rivals: Collection[str], judged: int
@@ -55,7 +58,7 @@ class Nominees:
         after = min((m for m in chain if date_of(m) > when), key=_age, default=None)
         likeliest = [other for other in self.displaced[:1] if self.ranks[other.id] < judged]
         kin = [each for rival in rivals for each in self.kin.get(rival, ())]
-        return kin + ([other for other in (before, after) if other] or likeliest)
+        return self.personal + kin + ([other for other in (before, after) if other] or likeliest)
 
     def long_replaced(self) -> Iterator[Win]:
         """For each version that many have followed, a defeat that holds for every caller."""
@@ -74,11 +77,17 @@ def nominate(txn: Transaction, memory: Memory, entries: list[Entry], model: str)
     has_vectors = memory.kind is Kind.RECORD or entries[0].vector is not None
     if memory.kind is Kind.RECORD or memory.derived_from or _is_past(memory):
         return Nominees(has_vectors)
-    nominees = _nominees(txn, memory, entries, model, with_shelved=False)
+    view, personal = View((memory.scope,), person=memory.person), []
+    nominees = _nominees(txn, memory, entries, model, view, with_shelved=False)
+    if view.person is None and any(m.person for m in nominees.current + nominees.displaced):
+        # People's own memories may be thousands, and must not crowd out a shared rival.
+        view = replace(view, person="")
+        personal = [other for other in nominees.current if other.person][:_MOST_PERSONAL]
+        nominees = _nominees(txn, memory, entries, model, view, with_shelved=False)
     later = sum(date_of(memory) < date_of(other) for other in nominees.displaced)
     if later >= _VERSIONS_AT_HAND:  # its place in history is among the shelved
-        return _nominees(txn, memory, entries, model, with_shelved=True)
-    return nominees
+        nominees = _nominees(txn, memory, entries, model, view, with_shelved=True)
+    return replace(nominees, personal=personal)
 
 
 def date_of(memory: Memory) -> datetime:
@@ -90,10 +99,16 @@ def files_of(memory: Memory) -> set[str]:
 
 
 def _nominees(
-    txn: Transaction, memory: Memory, entries: list[Entry], model: str, *, with_shelved: bool
+    txn: Transaction,
+    memory: Memory,
+    entries: list[Entry],
+    model: str,
+    view: View,
+    *,
+    with_shelved: bool,
 ) -> Nominees:
     everything = txn.graph_of(View())
-    for scores, has_more in _widening(txn.tables, memory, entries, model, with_shelved):
+    for scores, has_more in _widening(txn.tables, memory, entries, model, view, with_shelved):
         ranked = [m for m in everything.load(scores) if _may_clash(memory, m)]
         nominees = _sort_out(txn, ranked, scores, entries[0].vector is not None)
         # Former values of one fact can fill the pool and crowd out the current one.
@@ -109,17 +124,19 @@ def _nominees(
 
 
 def _widening(
-    tables: Tables, memory: Memory, entries: list[Entry], model: str, with_shelved: bool
+    tables: Tables, memory: Memory, entries: list[Entry], model: str, view: View, with_shelved: bool
 ) -> Iterator[tuple[dict[str, float], bool]]:
     """Ever more memories with their scores, the best first, and whether there are more still."""
-    search, view, terms = tables.search, View((memory.scope,)), query_terms(memory.text).terms
+    search, terms = tables.search, query_terms(memory.text).terms
     among = {"claims_only": True, "with_shelved": with_shelved}
     bm25 = search.bm25(terms, view)
     keywords = search.by_keywords(bm25, view, _KEYWORD_POOL, **among)
     weight = _KEYWORD_WEIGHT / max(bm25.score(index_terms(memory.text)), *keywords.values(), 1e-9)
     same_subject = []
     if memory.subject and not files_of(memory):
-        same_subject = tables.memories.with_subject(memory.scope, memory.subject, _SUBJECT_POOL)
+        same_subject = tables.memories.with_subject(
+            memory.scope, memory.subject, view.person, _SUBJECT_POOL
+        )
     for pool in _POOLS:
         scores: dict[str, float] = {}
         has_more = False
@@ -166,7 +183,7 @@ def _sort_out(
     txn: Transaction, ranked: list[Memory], scores: dict[str, float], has_vectors: bool
 ) -> Nominees:
     nominees = Nominees(has_vectors)
-    nominees.states.update(txn.graph_of(_ONLY_SHARED).of(ranked))
+    nominees.states.update(txn.graph_of(_FOR_EVERY_AGENT).of(ranked))
     for other in ranked:
         state = nominees.states[other.id]
         # What only a reserved memory beats is still current for most agents.

@@ -30,7 +30,7 @@ def remember(
 ) -> Remembered:
     caller = firewall.caller
     caller.require(Role.WRITER, "write")
-    request = _as_successor(firewall, request)
+    request = _as_successor(firewall.for_person(request.person), request)
     scope = screening.scope(request.scope)
     citations, worktree = _citations(firewall, cite)
     provenance = Provenance(Origin.AGENT, caller.name, citations=citations, worktree=worktree)
@@ -39,12 +39,15 @@ def remember(
     catch_up(firewall)
     admitter = Admitter(firewall)
     admitter.rehearse([memory])
-    with firewall.writing(screening.generation) as txn:
+    with firewall.for_person(memory.person).writing(screening.generation) as txn:
         if request.created_at is None:
             memory = _dated_on_arrival(memory, txn)
-        superseded = _superseded(txn, request.supersedes) if request.supersedes else None
+        is_erased = request.person and not memory.person
+        wanted = None if is_erased else request.supersedes
+        superseded = _superseded(txn, wanted) if wanted else None
         memory_id = admitter.admit(txn, memory, evidence, superseded)
-        linked = {link.other(memory_id): None for link in txn.tables.links.touching([memory_id])}
+        links = [*txn.tables.links.clashes([memory_id]), *txn.tables.links.decisions([memory_id])]
+        linked = {link.other(memory_id): None for link in links if link.source != link.target}
         if caller.is_admin and linked:
             _change_decisions(txn, memory_id, memory.sources[0].last_at)
         txn.log("remember", [memory_id])
@@ -72,7 +75,7 @@ def remember(
 
 
 def _as_successor(firewall: Firewall, request: RememberRequest) -> RememberRequest:
-    """It takes its predecessor's scope, audience and person, unless it names its own."""
+    """It takes its predecessor's scope, audience and person. Another person's is not found."""
     if request.supersedes is None:
         return request
     with firewall.reading() as txn:
@@ -118,7 +121,8 @@ def _change_decisions(txn: Transaction, memory_id: str, at: datetime) -> None:
     """A person's own words change what a person decided, and are then protected in its place."""
     memory = txn.memory(memory_id)
     for win in txn.link_graph.of([memory])[memory_id].defeats:
-        if win.rule is Rule.UPHELD and not win.winner.has_decision(LinkKind.APPROVED):
+        may_correct = win.rule is Rule.UPHELD and win.winner.person == memory.person
+        if may_correct and not win.winner.has_decision(LinkKind.APPROVED):
             correct(
                 txn,
                 memory_id,

@@ -21,6 +21,8 @@ def rule(firewall: Firewall, request: RulingRequest) -> Verdict:
         other = txn.memory(request.other_id) if request.other_id else None
         if other and (other.id == memory.id or other.scope != memory.scope):
             raise InvalidInputError("other_id: must be another memory of the same scope")
+        if other and memory.person and not other.is_for(memory.person):
+            raise InvalidInputError("other_id: must not be another person's memory")
         if request.ruling is Ruling.UNDO:
             others = _undo(txn, memory, other)
         elif request.ruling is Ruling.RELEASE:
@@ -52,9 +54,13 @@ def _keep(txn: Transaction, memory: Memory, other: Memory | None, kind: LinkKind
     rivals |= {copy.id for rival in txn.visible([*rivals]) for copy in copies_of(txn, rival)} - own
     kept = own - rivals if kind is LinkKind.KEEP_BOTH else {memory.id}
     at = _next_moment(txn, memory)
+    # One person's memory does not overrule a shared one, which everyone else is served.
+    spared = {each.id for each in txn.visible(rivals) if memory.person and not each.person}
     for side, rival in product(sorted(kept), sorted(rivals)):
-        part = txn.tables.links.part_between(side, rival) if kind is LinkKind.KEEP else ""
-        txn.link(side, rival, kind, at, part)
+        if kind is LinkKind.KEEP and rival not in spared:
+            txn.link(side, rival, kind, at, txn.tables.links.part_between(side, rival))
+        else:
+            txn.link(side, rival, LinkKind.KEEP_BOTH, at)
     if kind is LinkKind.KEEP:
         _make_servable(txn, memory.id, at)
     return sorted(rivals)

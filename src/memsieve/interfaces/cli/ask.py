@@ -26,6 +26,7 @@ def ask(
     top_k: Annotated[int, Option(help="The most memories to answer from.")] = 12,
     as_of: options.AsOf = None,
     scope: options.Scope = None,
+    person: options.Person = None,
 ) -> None:
     """Answer a question from trusted memories, or rate an answer."""
     if [question, wrong, helped].count(None) != 2:
@@ -34,7 +35,7 @@ def ask(
         if note is not None:
             raise BadParameter("--note goes with --wrong or --helped")
         answer = cli.sieve.ask(
-            options.text_argument(question), scope=scope, top_k=top_k, as_of=as_of
+            options.text_argument(question), scope=scope, top_k=top_k, as_of=as_of, person=person
         )
         return output.show_json(answer) if cli.as_json else _show_answer(answer)
     outcome = "helped" if wrong is None else "wrong"

@@ -18,6 +18,9 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Scope = Annotated[
     str | None, Option(help="A project or topic. In a git repository: that repository.")
 ]
+Person = Annotated[
+    str | None, Option(metavar="ID", help="Only this person's memories and the shared ones.")
+]
 Namespace = Annotated[str, Option(envvar="MEMSIEVE_NAMESPACE", help="The tenant.")]
 Remote = Annotated[
     str | None,

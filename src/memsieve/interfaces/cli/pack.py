@@ -17,11 +17,12 @@ def pack(
     raw: Annotated[bool, Option("--raw", help="Show raw recall beside the pack.")] = False,
     as_of: options.AsOf = None,
     scope: options.Scope = None,
+    person: options.Person = None,
 ) -> None:
     """Print the trusted pack for a task."""
     task = options.text_argument(task)
     result = (cli.sieve if cli.as_json or raw else cli.sieve.briefed()).pack(
-        task, top_k=top_k, scope=scope, as_of=as_of, max_tokens=max_tokens
+        task, top_k=top_k, scope=scope, as_of=as_of, max_tokens=max_tokens, person=person
     )
     if cli.as_json:
         output.show_json(result)

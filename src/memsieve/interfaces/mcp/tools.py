@@ -26,6 +26,9 @@ _ADVICE = (
 Scope = Annotated[
     Name | None, Field(description="A project's name or full path, or a topic. Usually left out.")
 ]
+Person = Annotated[
+    Name | None, Field(description="The id of the end user or customer that this is for, if any.")
+]
 Task = Annotated[Query, Field(description="What you are about to do, in a sentence or two.")]
 TopK = Annotated[Count, Field(description="The most memories to return.")]
 MemoryId = Annotated[Name, Field(description="The memory's id, such as mem_1f2e3d4c5b6a.")]
@@ -51,9 +54,12 @@ class GetTrustedContext(Tool):
     name = "get_trusted_context"
     task: Task
     top_k: TopK = DEFAULT_TOP_K
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        pack = sieve.briefed().pack(self.task, top_k=self.top_k, scope=self.scope)
+        pack = sieve.briefed().pack(
+            self.task, top_k=self.top_k, scope=self.scope, person=self.person
+        )
         notes = list(pack.audit.warnings)
         if sieve.caller.lacks_project and self.scope is None:
             notes.append("No project is known here. For its memories, name it as `scope`.")
@@ -71,9 +77,12 @@ class AuditContext(Tool):
     name = "audit_context"
     task: Task
     top_k: TopK = DEFAULT_TOP_K
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        audit = sieve.briefed().audit(self.task, top_k=self.top_k, scope=self.scope)
+        audit = sieve.briefed().audit(
+            self.task, top_k=self.top_k, scope=self.scope, person=self.person
+        )
         return _json(
             candidates=[_brief(verdict) for verdict in audit.candidates],
             passed_count=audit.passed_count,
@@ -96,6 +105,7 @@ class Remember(Tool):
     evidence: Annotated[
         list[Text] | None, Field(description="What shows it: command output, the user's words.")
     ] = None
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
         result = sieve.remember(**dict(self))
@@ -113,10 +123,12 @@ class ForgetMemory(Tool):
     destructive = True
     memory_id: MemoryId
     reason: Note | None = None
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
         _require_in_scope(sieve, self.memory_id, self.scope)
-        return _json(**sieve.forget(self.memory_id, reason=self.reason).model_dump())
+        forgotten = sieve.forget(self.memory_id, reason=self.reason, person=self.person)
+        return _json(**forgotten.model_dump())
 
 
 class ImproveRules(Tool):
@@ -135,9 +147,10 @@ class ListCodingRules(Tool):
 
     name = "list_coding_rules"
     query: Annotated[Content | None, Field(description="Only the rules for this task.")] = None
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        return sieve.rules(self.query, scope=self.scope).markdown
+        return sieve.rules(self.query, scope=self.scope, person=self.person).markdown
 
 
 class ReportOutcome(Tool):
@@ -161,9 +174,10 @@ class GetRules(Tool):
 
     name = "get_rules"
     scope: Annotated[Name, Field(description="The project or topic.")]
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        return sieve.digest(scope=self.scope).markdown
+        return sieve.digest(scope=self.scope, person=self.person).markdown
 
 
 class SearchRules(Tool):
@@ -171,9 +185,10 @@ class SearchRules(Tool):
 
     name = "search_rules"
     query: Query
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        return sieve.digest(scope=self.scope, query=self.query).markdown
+        return sieve.digest(scope=self.scope, query=self.query, person=self.person).markdown
 
 
 class GetAgentConfig(Tool):
@@ -192,9 +207,10 @@ class GetMyContext(Tool):
     budget."""
 
     name = "get_my_context"
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        return sieve.digest(scope=self.scope).markdown
+        return sieve.digest(scope=self.scope, person=self.person).markdown
 
 
 class AnalyzeImpact(Tool):
@@ -256,6 +272,7 @@ def _brief(verdict: "Verdict", *, text: bool = True) -> dict[str, object]:
     fields = {"memory_id", "passed", "block_check", "block_reason", "trust_score", "disputed_with"}
     if text and verdict.passed:
         fields |= {"text", "kind", "subject", "scope", "created_at"}
+        fields |= {"person"} if verdict.person else set()
     return verdict.model_dump(mode="json", include=fields)
 
 

@@ -28,6 +28,10 @@ class PageQuery(requests.PageRequest):
     model_config = ConfigDict(extra="ignore")
 
 
+class MemoriesQuery(requests.MemoriesRequest):
+    model_config = ConfigDict(extra="ignore")
+
+
 Caller = Annotated[ServedSieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
 
@@ -90,15 +94,15 @@ def rate_answer(sieve: Caller, answer_id: str, body: answers.Rating) -> answers.
 
 
 @routes.get("/memories")
-def memories(sieve: Caller, page: Page) -> results.MemoryPage:
-    """Memories with their verdicts, newest first."""
+def memories(sieve: Caller, page: Annotated[MemoriesQuery, Query()]) -> results.MemoryPage:
+    """Memories with their verdicts, newest first. With `person`, only that person's own."""
     return sieve.memories(**dict(page))
 
 
 @routes.get("/memories/{memory_id}")
-def memory(sieve: Caller, memory_id: str) -> results.Story:
+def memory(sieve: Caller, memory_id: str, person: str | None = None) -> results.Story:
     """A verdict, with the memory's history."""
-    return sieve.memory(memory_id)
+    return sieve.memory(memory_id, person=person)
 
 
 @routes.patch("/memories/{memory_id}")
@@ -126,9 +130,11 @@ def improve(sieve: Caller, body: requests.ScopeRequest | None = None) -> results
 
 
 @routes.get("/rules")
-def rules(sieve: Caller, query: str | None = None, scope: str | None = None) -> results.Rules:
+def rules(
+    sieve: Caller, query: str | None = None, scope: str | None = None, person: str | None = None
+) -> results.Rules:
     """The rules that pass: those that match the query, or else the newest."""
-    return sieve.rules(query, scope=scope)
+    return sieve.rules(query, scope=scope, person=person)
 
 
 @routes.get("/review")
@@ -210,23 +216,30 @@ def seed_demo(sieve: Caller) -> results.Demo:
 
 
 @routes.get("/api/rules/{scope:path}")
-def scope_digest(sieve: Caller, scope: str, max_tokens: int | None = None) -> results.Digest:
+def scope_digest(
+    sieve: Caller, scope: str, max_tokens: int | None = None, person: str | None = None
+) -> results.Digest:
     """One scope's passing memories, by subject."""
-    return sieve.digest(scope=scope, max_tokens=max_tokens)
+    return sieve.digest(scope=scope, max_tokens=max_tokens, person=person)
 
 
 @routes.get("/api/search")
-def search(sieve: Caller, q: str, scope: str | None = None) -> results.Digest:
+def search(
+    sieve: Caller, q: str, scope: str | None = None, person: str | None = None
+) -> results.Digest:
     """The passing memories that match, by scope and subject."""
-    return sieve.digest(scope=scope, query=q)
+    return sieve.digest(scope=scope, query=q, person=person)
 
 
 @routes.get("/api/context")
 def context(
-    sieve: Caller, scope: str | None = None, max_tokens: int | None = None
+    sieve: Caller,
+    scope: str | None = None,
+    max_tokens: int | None = None,
+    person: str | None = None,
 ) -> results.Digest:
     """The caller's passing memories, by scope and subject."""
-    return sieve.digest(scope=scope, max_tokens=max_tokens)
+    return sieve.digest(scope=scope, max_tokens=max_tokens, person=person)
 
 
 class VerifyRequest(fields.Request):

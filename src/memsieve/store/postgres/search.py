@@ -50,20 +50,23 @@ class PostgresSearch(Search):
         self._db.run(insertion("passages", _COLUMNS), self._namespace, self._latest, *row)
         return self._latest
 
-    def _index_terms(self, passage_id: int, terms: str) -> None:
+    def _index_terms(self, passage_id: int, owner: int, terms: str) -> None:
         tokens = self._tokens(terms)
         self._run(
-            "INSERT INTO passage_terms (namespace, token, passage_id, size)"
-            " SELECT :ns, unnest(?::bigint[]), ?, ?",
+            "INSERT INTO passage_terms (namespace, token, passage_id, size, owner)"
+            " SELECT :ns, unnest(?::bigint[]), ?, ?, ?",
             _array(tokens),
             passage_id,
             len(tokens),
+            owner,
         )
 
-    def _unindex_terms(self, passage_id: int, terms: str) -> None:
+    def _unindex_terms(self, passage_id: int, owner: int, terms: str) -> None:
         self._run(
-            "DELETE FROM passage_terms WHERE namespace = :ns AND token IN ? AND passage_id = ?",
+            "DELETE FROM passage_terms WHERE namespace = :ns AND token IN ?"
+            " AND owner = ? AND passage_id = ?",
             self._tokens(terms),
+            owner,
             passage_id,
         )
 
@@ -89,22 +92,24 @@ class PostgresSearch(Search):
 
     def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
         wanted, parameters = among.condition()
+        theirs, owners = ("owner IN ?", [among.owners]) if among.owners else ("TRUE", [])
         return self._column(
             "WITH c AS MATERIALIZED (SELECT t.namespace, t.passage_id,"
             " sum(q.weight) / (max(t.size) + 20) AS score"
             " FROM unnest(?::bigint[], ?::float8[]) q(token, weight), LATERAL (SELECT *"
-            " FROM passage_terms WHERE namespace = :ns AND token = q.token OFFSET 0) t"
-            f" GROUP BY 1, 2) SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
+            f" FROM passage_terms WHERE namespace = :ns AND token = q.token AND {theirs}"
+            f" OFFSET 0) t GROUP BY 1, 2) SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
             " ORDER BY c.score DESC, p.id DESC LIMIT ?",
             _array(map(self._counts.token, weights)),
             _array(weights.values()),
+            *owners,
             *parameters,
             limit,
         )
 
     def _nearest(self, vector: Vector, model: str, among: Among, limit: int) -> dict[int, float]:
         """Walks the graph while that is cheaper than reading every vector in the scopes."""
-        passing = self._counts.passages(among.scopes, claims_only=among.claims_only)
+        passing = self._counts.passages(among.scopes, among.person, claims_only=among.claims_only)
         wanted, parameters = among.condition()
         condition = (f"p.model = ? AND {wanted}", [model, *parameters])
         if passing > _EXACT_UP_TO and len(vector) <= MOST_HNSW_DIMENSIONS:

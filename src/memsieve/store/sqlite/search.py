@@ -31,15 +31,17 @@ class SqliteSearch(Search):
     def _add_passage(self, row: PassageRow) -> int:
         return self._number(
             "INSERT INTO passages (namespace, memory_id, scope, is_claim, start, stop, session,"
-            " terms, model) VALUES (:ns, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            " terms, model, owner) VALUES (:ns, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
             *row,
         )
 
-    def _index_terms(self, passage_id: int, terms: str) -> None:
-        self._db.insert("passage_terms", rowid=passage_id, terms=terms)
+    def _index_terms(self, passage_id: int, owner: int, terms: str) -> None:
+        self._db.insert("passage_terms", rowid=passage_id, terms=terms, owner=owner)
 
-    def _unindex_terms(self, passage_id: int, terms: str) -> None:
-        self._db.insert("passage_terms", passage_terms="delete", rowid=passage_id, terms=terms)
+    def _unindex_terms(self, passage_id: int, owner: int, terms: str) -> None:
+        self._db.insert(
+            "passage_terms", passage_terms="delete", rowid=passage_id, terms=terms, owner=owner
+        )
 
     def _index_vector(self, passage_id: int, vector: Vector) -> None:
         self._log_change(passage_id, encode(vector))
@@ -59,11 +61,14 @@ class SqliteSearch(Search):
 
     def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
         wanted, parameters = among.condition()
+        query = f"terms : ({' OR '.join(map(quoted, weights))})"
+        if owners := among.owners:
+            query += f" AND owner : ({' OR '.join(map(str, owners))})"
         return self._column(
             "SELECT p.id FROM passage_terms CROSS JOIN passages p WHERE passage_terms MATCH ?"
             f" AND p.id = passage_terms.rowid AND p.namespace = :ns AND {wanted}"
-            " ORDER BY bm25(passage_terms), p.id DESC LIMIT ?",
-            " OR ".join(map(quoted, weights)),
+            " ORDER BY bm25(passage_terms, 1, 0), p.id DESC LIMIT ?",
+            query,
             *parameters,
             limit,
         )

@@ -39,6 +39,7 @@ class VectorIndex:
         self._matrix: NDArray[np.int16] = np.empty((0, 0), np.int16)
         self._passages = np.empty(0, np.int64)
         self._groups = np.empty(0, np.int32)
+        self._owners = np.empty(0, np.int64)
         self._codes: SignCodes | None = None
 
     def nearest(
@@ -49,6 +50,9 @@ class VectorIndex:
             self._catch_up(db)
             size, matrix, passages = self._size, self._matrix, self._passages
             wanted = self._wanted(among.scopes, among.claims_only)
+            if owners := among.owners:
+                is_theirs = np.isin(self._owners[:size], owners, kind="sort")
+                wanted = is_theirs if wanted is None else wanted & is_theirs
             if without:
                 is_left = np.isin(passages[:size], without, invert=True)
                 wanted = is_left if wanted is None else wanted & is_left
@@ -90,7 +94,7 @@ class VectorIndex:
 
     def _catch_up(self, db: Connection) -> None:
         changes = db.stream(
-            "SELECT v.change, v.passage_id, p.scope, p.is_claim, v.vector FROM vectors v"
+            "SELECT v.change, v.passage_id, p.scope, p.is_claim, v.vector, p.owner FROM vectors v"
             " LEFT JOIN passages p ON p.id = v.passage_id AND p.model = ?"
             " WHERE v.namespace = ? AND v.change > ? ORDER BY v.change",
             self._model,
@@ -108,14 +112,15 @@ class VectorIndex:
                 self._append(live)
             self._change = rows[-1][0]
 
-    def _append(self, rows: list[tuple[int, int, str, int, bytes]]) -> None:
-        _, passages, scopes, is_claim, blobs = zip(*rows, strict=True)
+    def _append(self, rows: list[tuple[int, int, str, int, bytes, int]]) -> None:
+        _, passages, scopes, is_claim, blobs, owners = zip(*rows, strict=True)
         vectors = decode(list(blobs))
         start, stop = self._size, self._size + len(rows)
         if stop > len(self._passages):
             self._grow(stop + stop // 2, vectors.shape[1])
         self._matrix[start:stop] = np.rint(vectors.clip(-1, 1) * _SCALE)
         self._passages[start:stop] = passages
+        self._owners[start:stop] = owners
         numbers = self._group_numbers
         self._groups[start:stop] = [
             numbers.setdefault(group, len(numbers) + 1)
@@ -131,6 +136,7 @@ class VectorIndex:
         self._matrix = matrix
         self._passages = np.resize(self._passages, capacity)
         self._groups = np.resize(self._groups, capacity)
+        self._owners = np.resize(self._owners, capacity)
         # They are made anew around the new mean.
         self._codes = None
 

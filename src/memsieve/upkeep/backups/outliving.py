@@ -74,7 +74,7 @@ def clear_as_in(later: Connection, restored: Connection) -> None:
 
 def bridge_as_in(live: Connection, restored: Connection, backed_up_at: int) -> None:
     """Forgetting and reserving bridge chains, and a restore repeats them in another order."""
-    columns = "namespace, source, target, kind, at, actor, part, judge"
+    columns = "namespace, source, target, kind, at, actor, part, judge, owner"
     select = f"SELECT {columns} FROM links WHERE kind = 'supersedes'"
     theirs = {row[:3]: row for row in live.rows(select)}
     in_both = set(live.stream(_WRITES["memories"])) & set(restored.stream(_WRITES["memories"]))
@@ -87,7 +87,7 @@ def bridge_as_in(live: Connection, restored: Connection, backed_up_at: int) -> N
     restored.run_many(f"DELETE FROM links WHERE {pair} AND kind = 'supersedes'", gone)
     restored.run_many(f"DELETE FROM shelved WHERE {pair}", gone)
     restored.run_many(
-        f"INSERT OR IGNORE INTO links ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT OR IGNORE INTO links ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [row for row in theirs.values() if row[4] <= backed_up_at and is_shared(*row)],
     )
 

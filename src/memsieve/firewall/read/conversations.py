@@ -12,7 +12,7 @@ from memsieve.firewall.transaction import Transaction
 
 CONSIDERED = 40
 _CLOSE_COSINE, _OWN_SHARE = 0.42, 0.75
-_NEAREST, _ROUTINE_REQUESTS, _ROUTINE_SESSIONS = 10, 5, 3
+_NEAREST, _ROUTINE_REQUESTS, _ROUTINE_SESSIONS, _ROUTINE_CHARS = 10, 4, 3, 120
 _BEST_FEW, _SHARE_OF_A_REPLY = 3, 0.9
 _LATEST_BONUS = 0.45
 _SPEAKER_BONUS = {"user": 0.15, "pasted": -0.1}
@@ -29,7 +29,8 @@ def reaches_back(hits: Sequence[Hit], session_id: str) -> bool:
     own = max((hit.score for hit in hits if hit.verdict.session_id == session_id), default=0)
     # "Commit and push" is most like the same request on other days, and needs none of them.
     nearest = sorted(earlier, key=lambda hit: -(hit.cosine or 0))[:_NEAREST]
-    requests = [hit.verdict.session_id for hit in nearest if hit.verdict.speaker == "user"]
+    short = (hit.verdict for hit in nearest if len(hit.verdict.text) < _ROUTINE_CHARS)
+    requests = [verdict.session_id for verdict in short if verdict.speaker == "user"]
     is_routine = len(requests) >= _ROUTINE_REQUESTS and len(set(requests)) >= _ROUTINE_SESSIONS
     return own < _OWN_SHARE * max(hit.score for hit in earlier) and not is_routine
 

@@ -2,8 +2,8 @@
 
     uv run python benchmarks/conflicts.py --data PATH/TO/data [PART...]
 
-`--data` holds the third-party sets (drift/, instructions/, factconsolidation/). The parts that
-need them are left out without it.
+`--data` holds the third-party sets (edits/, drift/, instructions/, factconsolidation/). The parts
+that need them are left out without it.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from memsieve.capture.formats.lines import read_text
 from memsieve.worktree.instructions import find_instruction_files, read_statements
 
 PAIRS = Path(__file__).parent / "cases" / "pairs-check.jsonl"
+FATES = ("withheld", "included", "merged", "disputed", "served")
 
 
 def read_rows(path):
@@ -41,12 +42,27 @@ def everything(sieve, scope):
 
 def fate(sieve, memory_id):
     verdict = sieve.memory(memory_id)
+    if verdict.included_in:
+        return "included"
     return "withheld" if not verdict.passed else "disputed" if verdict.disputed_with else "served"
 
 
 def fate_of_older(sieve, scope, older, newer):
     first, second = (sieve.remember(text, scope=scope) for text in (older, newer))
     return "merged" if second.merged else fate(sieve, first.memory_id)
+
+
+def shares(counts):
+    return "  ".join(f"{each} {share(counts[each], counts.total())}" for each in FATES)
+
+
+def edits(sieve, data):
+    fates = defaultdict(Counter)
+    for number, row in enumerate(read_rows(data / "edits" / "instruction-edits.jsonl")):
+        found = fate_of_older(sieve, f"edit{number}", row["older"], row["newer"])
+        fates[row["label"]][found] += 1
+    for label, counts in sorted(fates.items()):
+        print(f"  {label:9}", shares(counts))
 
 
 def pairs(sieve, _):
@@ -56,10 +72,7 @@ def pairs(sieve, _):
         for key in ((row["label"], row["family"]), (row["label"], "ALL")):
             fates[key][found] += 1
     for (label, family), counts in sorted(fates.items()):
-        shares = (
-            f"{f} {share(counts[f], counts.total())}" for f in ("withheld", "disputed", "merged")
-        )
-        print(f"  {label:9}{family:12}", *shares, sep="  ")
+        print(f"  {label:9}{family:12}", shares(counts))
     right = fates["conflict", "ALL"]["withheld"]
     wrong = fates["coexist", "ALL"]["withheld"] + fates["same", "ALL"]["withheld"]
     print("  precision of withholding:", share(right, right + wrong))
@@ -75,8 +88,7 @@ def drift(sieve, data):
         sieve.remember(row["new"], scope=row["repo"])
     together = Counter(fate(sieve, memory_id) for memory_id in olds)
     for name, counts in (("each pair in its own scope", alone), ("one scope a project", together)):
-        shares = (f"{each} {share(counts[each], len(rows))}" for each in ("withheld", "disputed"))
-        print(f"  old lines, {name}:", *shares, sep="  ")
+        print(f"  old lines, {name}:", shares(counts))
 
 
 def files(sieve, data):
@@ -87,10 +99,7 @@ def files(sieve, data):
             for statement in read_statements(read_text(path)):
                 sieve.remember(getattr(statement, form), scope=scope)
             counts.update(fate(sieve, verdict.memory_id) for verdict in everything(sieve, scope))
-        shares = (
-            f"{each} {share(counts[each], counts.total())}" for each in ("withheld", "disputed")
-        )
-        print(f"  statements {name}:", *shares, sep="  ")
+        print(f"  statements {name}:", shares(counts))
 
 
 def consolidation(sieve, data):
@@ -155,7 +164,7 @@ def chains(sieve, _):
 
 
 def main():
-    parts = {part.__name__: part for part in (pairs, chains, drift, files, consolidation)}
+    parts = {part.__name__: part for part in (edits, files, drift, pairs, chains, consolidation)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))

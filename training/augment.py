@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 from random import Random
 
-from corpus import Example, Label
+from corpus import SHORTENS, Example, Label, words_of
 from generate import Generator
 
 _HEADINGS = (
@@ -46,10 +46,14 @@ class Augmenter:
         ]
 
     def vary(self, example: Example) -> Example:
-        if self._random.random() < 0.4:
-            example = replace(example, older=example.newer, newer=example.older)
+        # A list that loses a member has changed, and one that gains it has not.
+        older, newer = words_of(example.older), words_of(example.newer)
+        is_one_way = example.label is Label.CONFLICT and newer <= older
+        chance = 0 if is_one_way else 0.12 if example.label is Label.INCLUDES else 0.35
+        if self._random.random() < chance:
+            example = _reversed(example)
         if max(len(example.older), len(example.newer)) > _SHORT_CHARACTERS:
-            return example
+            return self._with_context(example) if self._random.random() < 0.15 else example
         changes = (
             self._with_bullets,
             self._with_heading,
@@ -90,18 +94,25 @@ class Augmenter:
         return replace(scoped, label=Label.COEXIST)
 
     def _with_asides(self, example: Example) -> Example:
-        """A sentence in both texts changes nothing; a sentence in just one forbids a merge."""
+        """A sentence in both texts changes nothing; a sentence in just one is a difference."""
         aside = self._random.choice(self._asides)
         older, newer = (text.rstrip(".") + "." for text in (example.older, example.newer))
         if self._random.random() < 0.5:
-            label = Label.COEXIST if example.label is Label.SAME else example.label
             longer = self._random.choice(("{0} {1}", "{1} {0}"))
             if self._random.random() < 0.5:
+                label = Label.CONFLICT if example.label is Label.CONFLICT else Label.COEXIST
                 return replace(example, older=longer.format(older, aside), label=label)
+            label = Label.INCLUDES if example.label is Label.SAME else example.label
             return replace(example, newer=longer.format(newer, aside), label=label)
         if self._random.random() < 0.5:
             return replace(example, older=f"{older} {aside}", newer=f"{newer} {aside}")
         return _prefixed(example, aside + " ", aside + " ")
+
+
+def _reversed(example: Example) -> Example:
+    label = Label.COEXIST if example.label is Label.INCLUDES else example.label
+    label = Label.INCLUDES if example.family == SHORTENS else label
+    return replace(example, older=example.newer, newer=example.older, label=label)
 
 
 def _unmarked(text: str) -> str:

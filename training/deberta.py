@@ -1,31 +1,24 @@
 """DeBERTa-v3 for short pairs, written out so that it trains quickly on a CPU.
 
-It differs from the published network in three ways: only the relative positions that a batch can
-reach are projected, the last layer computes only the first token, and each token's embedding gains
-a learnt vector for its mark (see `memsieve.inference.judge.encoding`).
+It differs from the published network in four ways: only the relative positions that a batch can
+reach are projected, the last layer computes only the first token, each token's embedding gains a
+learnt vector for its mark (see `memsieve.inference.judge.encoding`), and a second head answers
+early.
 """
 
 import math
 
 import torch
+from corpus import Label
 from torch import Tensor, nn
 from torch.nn import functional
 
 from memsieve.inference.judge.encoding import MARK_COUNT, WINDOW_TOKENS
 
 WIDTH, HEADS, HEAD_WIDTH, LAYERS, EPSILON = 384, 6, 64, 12, 1e-7
+EARLY_LAYERS = 4
 ATTENTION_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)
 _DROPOUT = 0.1
-_BASE_LAYER_NAMES = (
-    ("query", "attention.self.query_proj"),
-    ("key", "attention.self.key_proj"),
-    ("value", "attention.self.value_proj"),
-    ("attended", "attention.output.dense"),
-    ("attended_norm", "attention.output.LayerNorm"),
-    ("expand", "intermediate.dense"),
-    ("contract", "output.dense"),
-    ("output_norm", "output.LayerNorm"),
-)
 
 
 def _heads(states: Tensor) -> Tensor:
@@ -58,7 +51,7 @@ class Layer(nn.Module):
         to_position = _against_positions(query, _heads(self.key(positions)))
         from_position = _against_positions(key, _heads(self.query(positions)))
         scores = (
-            (query @ key.transpose(-1, -2)).float()
+            query @ key.transpose(-1, -2)
             + to_position.gather(-1, distance)
             + from_position.gather(-1, distance.transpose(-1, -2)).transpose(-1, -2)
         )
@@ -68,50 +61,35 @@ class Layer(nn.Module):
         return self.output_norm(states + self.contract(functional.gelu(self.expand(states))))
 
 
-class Deberta(nn.Module):
-    def __init__(self, base: dict[str, Tensor], embeddings: Tensor) -> None:
+class Head(nn.Module):
+    def __init__(self) -> None:
         super().__init__()
-        self.embeddings = embeddings
-        self.positions = _position_table(base)
+        self.pooler, self.classifier = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, len(Label))
+
+    def forward(self, state: Tensor) -> Tensor:
+        pooled = functional.gelu(self.pooler(state))
+        return self.classifier(functional.dropout(pooled, _DROPOUT, self.training))
+
+
+class Deberta(nn.Module):
+    def __init__(self, embeddings: Tensor, positions: Tensor) -> None:
+        super().__init__()
+        self.embeddings, self.positions = embeddings, positions
         self.marks = nn.Parameter(torch.zeros(MARK_COUNT, WIDTH))
         self.input_norm = nn.LayerNorm(WIDTH, EPSILON)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
-        self.pooler = nn.Linear(WIDTH, WIDTH)
-        # Contradiction, entailment and neutral become conflict, same and coexist.
-        self.classifier = nn.Linear(WIDTH, 3)
-        sources = [
-            (self.input_norm, "deberta.embeddings.LayerNorm"),
-            (self.pooler, "pooler.dense"),
-            (self.classifier, "classifier"),
-        ]
-        for index, layer in enumerate(self.layers):
-            for ours, theirs in _BASE_LAYER_NAMES:
-                sources.append((getattr(layer, ours), f"deberta.encoder.layer.{index}.{theirs}"))
-        for module, name in sources:
-            module.load_state_dict({part: base[f"{name}.{part}"] for part in ("weight", "bias")})
+        self.early_head, self.head = Head(), Head()
 
-    def forward(self, ids: Tensor, marks: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, marks: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits after the first few layers, and after all."""
         length = ids.shape[1]
         positions = self.positions[WINDOW_TOKENS - length : WINDOW_TOKENS + length - 1]
         padding = torch.where(ids == 0, -1e4, 0.0)[:, None, None, :]
         states = self.input_norm(self.embeddings[ids]) + functional.embedding(marks, self.marks)
         states = functional.dropout(states, _DROPOUT, self.training)
-        for layer in self.layers:
+        for layer in self.layers[:EARLY_LAYERS]:
+            states = layer(states, positions, padding, length)
+        mean = (padding.softmax(-1)[:, 0] @ states)[:, 0]
+        for layer in self.layers[EARLY_LAYERS:]:
             states = layer(states, positions, padding, 1 if layer is self.layers[-1] else length)
-        pooled = functional.gelu(self.pooler(states[:, 0]))
-        return self.classifier(functional.dropout(pooled, _DROPOUT, self.training)).float()
-
-
-def _position_table(base: dict[str, Tensor]) -> Tensor:
-    """One row for each distance in the window. Distances beyond 128 share logarithmic buckets."""
-    distance = torch.arange(1 - WINDOW_TOKENS, WINDOW_TOKENS)
-    far = (distance.abs().clamp(min=128) / 128).log() / math.log(511 / 128) * 127
-    bucket = torch.where(distance.abs() <= 128, distance, (far.ceil() + 128) * distance.sign())
-    table = functional.layer_norm(
-        base["deberta.encoder.rel_embeddings.weight"],
-        (WIDTH,),
-        base["deberta.encoder.LayerNorm.weight"],
-        base["deberta.encoder.LayerNorm.bias"],
-        EPSILON,
-    )
-    return table[bucket.long() + 256].half().float()
+        return self.early_head(mean), self.head(states[:, 0])

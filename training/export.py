@@ -1,16 +1,27 @@
-"""Writes the trained network as an int8 ONNX graph for one pair at a time."""
+"""Writes the trained network as two int8 ONNX graphs for one pair at a time."""
 
 from collections.abc import Iterable
 
 import numpy as np
 import onnx
 import torch
-from deberta import ATTENTION_SCALE, EPSILON, HEAD_WIDTH, HEADS, WIDTH, Deberta, Layer
+from corpus import Label
+from deberta import (
+    ATTENTION_SCALE,
+    EARLY_LAYERS,
+    EPSILON,
+    HEAD_WIDTH,
+    HEADS,
+    WIDTH,
+    Deberta,
+    Head,
+    Layer,
+)
 from fitting import Batch
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
+from released import Embeddings
 from torch import Tensor, nn
-from vocabulary import Vocabulary
 
 from memsieve.inference.judge.encoding import WINDOW_TOKENS
 
@@ -18,27 +29,48 @@ from memsieve.inference.judge.encoding import WINDOW_TOKENS
 # cannot saturate.
 _WEIGHT_LIMIT = 63
 _CONTRIB = "com.microsoft"
+_Signature = dict[str, tuple[int, list[int | str]]]
 
 
-def export(model: Deberta, vocabulary: Vocabulary, samples: Iterable[Batch]) -> bytes:
-    """`samples` show how large each layer's inputs get, which decides how they are rounded."""
-    graph = _Graph(_observe_inputs(model, samples))
-    states = graph.op(
+def export(model: Deberta, embeddings: Embeddings, samples: Iterable[Batch]) -> list[bytes]:
+    """The first layers, and the rest.
+
+    `samples` show how large each layer's inputs get, which decides how they are rounded.
+    """
+    inputs = _observe_inputs(model, samples)
+    first, rest = _Graph(inputs), _Graph(inputs)
+    embedded = first.op(
         "Add",
-        graph.norm(_embed(graph, vocabulary), model.input_norm),
-        graph.op("Gather", graph.constant(model.marks), "marks"),
+        first.norm(_embed(first, embeddings), model.input_norm),
+        first.op("Gather", first.constant(model.marks), "marks"),
     )
-    attention = _Attention(graph, model.positions)
-    for layer in model.layers:
+    states = _layers(first, model, model.layers[:EARLY_LAYERS], embedded)
+    early = _head(first, model.early_head, first.op("ReduceMean", states, first.constant([0])))
+    final = _head(rest, model.head, _layers(rest, model, model.layers[EARLY_LAYERS:], "states"))
+    tokens = (TensorProto.INT64, ["tokens"])
+    hidden, scores = (TensorProto.FLOAT, ["tokens", WIDTH]), (TensorProto.FLOAT, [1, len(Label)])
+    return [
+        first.finish({"ids": tokens, "marks": tokens}, {early: scores, states: hidden}),
+        rest.finish({"states": hidden}, {final: scores}),
+    ]
+
+
+def _layers(graph: "_Graph", model: Deberta, layers: Iterable[Layer], states: str) -> str:
+    attention = _Attention(graph, model.positions, graph.op("Shape", states, end=1))
+    for layer in layers:
         kept = graph.first_row(states) if layer is model.layers[-1] else states
         attended = graph.linear(attention.context(layer, states, kept), layer.attended)
         states = graph.norm(graph.op("Add", kept, attended), layer.attended_norm)
         expanded = graph.op("Gelu", graph.linear(states, layer.expand))
         contracted = graph.linear(expanded, layer.contract)
         states = graph.norm(graph.op("Add", states, contracted), layer.output_norm)
-    pooled = graph.op("Gelu", graph.linear(states, model.pooler))
-    head = [graph.constant(part) for part in (model.classifier.weight.T, model.classifier.bias)]
-    return graph.finish(graph.op("Softmax", graph.op("Gemm", pooled, *head)))
+    return states
+
+
+def _head(graph: "_Graph", head: Head, state: str) -> str:
+    pooled = graph.op("Gelu", graph.linear(state, head.pooler))
+    parts = [graph.constant(part) for part in (head.classifier.weight.T, head.classifier.bias)]
+    return graph.op("Softmax", graph.op("Gemm", pooled, *parts))
 
 
 class _Inputs:
@@ -134,34 +166,28 @@ class _Graph:
             )
         return self._quantised[layer]
 
-    def finish(self, output: str) -> bytes:
-        inputs = [
-            helper.make_tensor_value_info(name, TensorProto.INT64, ["tokens"])
-            for name in ("ids", "marks")
-        ]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, 3])]
-        graph = helper.make_graph(self._nodes, "judge", inputs, outputs, self._constants)
+    def finish(self, inputs: _Signature, outputs: _Signature) -> bytes:
+        ends = (
+            [helper.make_tensor_value_info(name, *form) for name, form in each.items()]
+            for each in (inputs, outputs)
+        )
+        graph = helper.make_graph(self._nodes, "judge", *ends, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
 
 
-def _embed(graph: _Graph, vocabulary: Vocabulary) -> str:
-    """Each byte holds two codes, and indexes a table of the two levels that they stand for."""
-    packed = vocabulary.codes[:, 0::2] * 16 + vocabulary.codes[:, 1::2]
-    table = vocabulary.levels[np.stack(np.divmod(np.arange(256), 16), axis=1)]
-    codes = graph.op(
-        "Cast", graph.op("Gather", graph.constant(packed), "ids"), to=TensorProto.INT32
-    )
-    levels = graph.op("Gather", graph.constant(table), codes)
+def _embed(graph: _Graph, embeddings: Embeddings) -> str:
+    packed = graph.op("Gather", graph.constant(embeddings.packed), "ids")
+    codes = graph.op("Cast", packed, to=TensorProto.INT32)
+    levels = graph.op("Gather", graph.constant(embeddings.levels), codes)
     return graph.op("Reshape", levels, graph.constant([-1, WIDTH]))
 
 
 class _Attention:
-    def __init__(self, graph: _Graph, positions: Tensor) -> None:
+    def __init__(self, graph: _Graph, positions: Tensor, length: str) -> None:
         self._graph = graph
         op, constant = graph.op, graph.constant
         self._positions = graph.as_float(constant(positions.half()))
-        length = op("Shape", "ids")
         self._reach = (
             op("Sub", constant([WINDOW_TOKENS]), length),
             op("Add", constant([WINDOW_TOKENS - 1]), length),

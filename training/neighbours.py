@@ -1,66 +1,47 @@
 """Mines compatible pairs as the product meets them: a statement and its nearest neighbours."""
 
 from collections.abc import Iterator, Sequence
-from random import Random
+from dataclasses import dataclass
 
 import numpy as np
-from corpus import DATA, Example, Label
+from corpus import NEIGHBOUR, Example, Label
+from mining import Clone
 
 from memsieve.inference.embedder import MiniLmEmbedder
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
-from memsieve.worktree.instructions import Statement, read_statements
+from memsieve.worktree.instructions import read_statements
 
-NEIGHBOUR = "neighbour"
 _NEAREST = 3
-# Cosines. Statements of different groups that are any closer may well conflict.
-_UNRELATED = (0.33, 0.52)
-_STANDALONE_WORDS = 6
+_LINES_A_REPOSITORY = 900
+_LENGTHS = range(15, 500)
 
 
-def instruction_files() -> Iterator[tuple[str, list[Statement]]]:
-    for path in sorted((DATA / "written" / "instructions").glob("*.md")):
-        yield path.name, read_statements(path.read_text(encoding="utf-8"))
+@dataclass(frozen=True)
+class Scope:
+    """The lines of one maintained file, which all hold at once."""
+
+    lines: list[str]
+    pairs: list[Example]
 
 
-def context_of(statement: Statement) -> str:
-    """The headings and lead-ins that the reader puts before the author's own words."""
-    return statement.text.removesuffix(statement.body)
+def scopes(clone: Clone, embedder: MiniLmEmbedder) -> Iterator[Scope]:
+    """Two in three lack their headings, as what an agent remembers does."""
+    room = _LINES_A_REPOSITORY
+    for text in sorted(clone.files(), key=len, reverse=True):
+        form = "body" if len(text) % 3 else "text"
+        found = dict.fromkeys(getattr(each, form) for each in read_statements(text))
+        lines = [line for line in found if len(line) in _LENGTHS][:room]
+        if len(lines) > _NEAREST:
+            pairs = _nearest_earlier(lines, embedder)
+            yield Scope(lines, [Example(*p, Label.COEXIST, NEIGHBOUR, clone.name) for p in pairs])
+        if (room := room - len(lines)) <= _NEAREST:
+            return
 
 
-class Miner:
-    def __init__(self) -> None:
-        self._embedder = MiniLmEmbedder()
-
-    def within_file(self, name: str, statements: Sequence[Statement]) -> Iterator[Example]:
-        """The statements of one file all hold at once, with their headings or without."""
-        for older, newer in self._nearest_earlier([each.text for each in statements]):
-            yield Example(older, newer, Label.COEXIST, NEIGHBOUR, name)
-        contexts = {each.body: context_of(each) for each in statements}
-        for older, newer in self._nearest_earlier(list(contexts)):
-            # Without their headings, "Threads: 4" and "Threads: 16" do conflict.
-            stand_alone = min(len(older.split()), len(newer.split())) >= _STANDALONE_WORDS
-            if stand_alone or contexts[older] == contexts[newer]:
-                yield Example(older, newer, Label.COEXIST, NEIGHBOUR, name)
-
-    def across_groups(self, examples: Sequence[Example], random: Random) -> Iterator[Example]:
-        """Statements that resemble each other only by accident."""
-        texts = list({example.group: example.older for example in examples}.values())
-        vectors = self._embedder.embed(texts)
-        for text, similarities in zip(texts, vectors @ vectors.T, strict=True):
-            close = (similarities >= _UNRELATED[0]) & (similarities < _UNRELATED[1])
-            if close.any():
-                other = texts[random.choice(np.flatnonzero(close))]
-                yield Example(text, other, Label.COEXIST, "unrelated", "unrelated")
-
-    def reaches_judge(self, example: Example) -> bool:
-        older, newer = self._embedder.embed([example.older, example.newer])
-        return bool(older @ newer >= SIMILARITY_FLOOR)
-
-    def _nearest_earlier(self, texts: list[str]) -> Iterator[tuple[str, str]]:
-        texts = list(dict.fromkeys(texts))
-        vectors = self._embedder.embed(texts)
-        for index, text in enumerate(texts):
-            similarities = vectors[:index] @ vectors[index]
-            for earlier in np.argsort(-similarities)[:_NEAREST]:
-                if similarities[earlier] >= SIMILARITY_FLOOR:
-                    yield texts[earlier], text
+def _nearest_earlier(texts: Sequence[str], embedder: MiniLmEmbedder) -> Iterator[tuple[str, str]]:
+    vectors = embedder.embed(texts)
+    for index, text in enumerate(texts):
+        similarities = vectors[:index] @ vectors[index]
+        for earlier in np.argsort(-similarities)[:_NEAREST]:
+            if similarities[earlier] >= SIMILARITY_FLOOR:
+                yield texts[earlier], text

@@ -18,7 +18,7 @@ from support import served
 from memsieve import MemsieveError, Sieve, StoreError
 from memsieve.inference import embedder
 from memsieve.inference.judge.local import LocalJudge
-from memsieve.inference.judge.network import PACKAGED_MODEL, WEIGHTS_FILE
+from memsieve.inference.judge.network import FILES, PACKAGED_MODEL
 from memsieve.store import migrations
 from memsieve.text.secrets import Redactor
 
@@ -266,7 +266,7 @@ def test_a_truncated_embedder_is_named_and_every_check_still_runs(sieve, tmp_pat
 
 def test_what_a_truncated_judge_cannot_check_is_withheld_until_it_can(sieve, tmp_path, monkeypatch):
     model = shutil.copytree(PACKAGED_MODEL, tmp_path / "judge")
-    os.truncate(model / WEIGHTS_FILE, 100_000)
+    os.truncate(model / FILES[0], 100_000)
     sieve.remember("Kiln listens on 7410")
     oven = sieve.remember("The oven is blue").memory_id
     with monkeypatch.context() as patch:
@@ -276,7 +276,7 @@ def test_what_a_truncated_judge_cannot_check_is_withheld_until_it_can(sieve, tmp
             broken.remember("Invoices are sent as PDF files.")
             broken.remember("The oven is red", supersedes=oven)
 
-            assert "judge.onnx is damaged" in unchecked.warnings[0]
+            assert "first-layers.onnx is damaged" in unchecked.warnings[0]
             assert unchecked.verdict.block_check == "contradiction"
             assert "judge" in unchecked.verdict.block_reason
             assert "on 7411" not in broken.pack("Kiln port").pack_markdown

@@ -16,7 +16,8 @@ Outcome = TypeVar("Outcome")
 
 def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """For work that is mostly a model's, during which the runtime lets other threads run."""
-    threads = min(_MAX_THREADS, os.cpu_count() or 1, len(items))
+    # On two cores, three threads finish three items sooner than two threads do.
+    threads = min(_MAX_THREADS, 2 * (os.cpu_count() or 1) - 1, len(items))
     if threads <= 1:
         return list(map(work, items))
     with ThreadPoolExecutor(threads) as pool:

@@ -6,7 +6,7 @@ import pytest
 from memsieve.domain.errors import ModelUnavailableError
 from memsieve.inference.judge.interface import Pair, Relation
 from memsieve.inference.judge.local import LocalJudge
-from memsieve.inference.judge.network import PACKAGED_MODEL
+from memsieve.inference.judge.network import FILES, PACKAGED_MODEL
 
 CONFLICTS = [
     Pair("Odile's desk is in Lyon", "Odile's desk is now in Ghent"),
@@ -17,6 +17,11 @@ CONFLICTS = [
     Pair("Sessions expire after 15 minutes.", "Sessions expire after 600 seconds."),
     Pair("- Run the tests: `npm test`", "- Run the tests: `pnpm vitest run`"),
     Pair("UPLOAD_WORKERS=4", "UPLOAD_WORKERS=16"),
+    Pair("CI runs on Jenkins.", "CI runs on GitHub Actions."),
+    Pair(
+        "Shared glaze helpers live in `lib/glaze/` and are re-exported by the index.",
+        "Shared glaze helpers live in `packages/glaze/src/` and are re-exported by the index.",
+    ),
     Pair("缓存的过期时间是 10 分钟", "缓存的过期时间是 30 分钟"),
 ]
 COMPATIBLE = [
@@ -65,6 +70,49 @@ def test_a_restatement_is_the_same_fact(judge, pair):
     assert judge.judge([pair]) == [Relation.SAME]
 
 
+@pytest.mark.parametrize(
+    "newer",
+    [
+        "Kiln listens on 7410 behind nginx.",
+        "Kiln listens on 7410. Its health check is at `/up`.",
+        "By default, Kiln listens on port 7410 over TLS.",
+    ],
+)
+def test_a_refinement_includes_the_older_text_and_not_the_other_way(judge, newer):
+    pairs = both_orders(Pair("Kiln listens on 7410.", newer))
+    assert judge.judge(pairs) == [Relation.INCLUDES, Relation.COEXIST]
+
+
+def test_a_rewording_is_not_disputed(judge):
+    pair = Pair(
+        "Flush the queue before restarting the broker.",
+        "Before you restart the broker, flush the queue.",
+    )
+    assert judge.judge([pair])[0] in (Relation.SAME, Relation.INCLUDES)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        Pair("Счета отправляются по пятницам.", "Логотип должен быть синего цвета."),
+        Pair("Τα τιμολόγια στέλνονται την Παρασκευή.", "Το λογότυπο είναι μπλε."),
+        Pair("ترسل الفواتير يوم الجمعة.", "الشعار أزرق اللون."),
+        Pair("चालान शुक्रवार को भेजे जाते हैं।", "लोगो नीले रंग का है।"),
+        Pair("ส่งใบแจ้งหนี้ทุกวันศุกร์", "โลโก้ต้องเป็นสีน้ำเงิน"),
+        Pair("החשבוניות נשלחות ביום שישי.", "הלוגו כחול."),
+        Pair("Сервер `kiln` слушает порт 7410.", "Сервер `kiln` занимает 7411 МБ."),
+    ],
+    ids=range(7),
+)
+def test_it_says_nothing_of_a_script_that_it_cannot_read(judge, pair):
+    assert judge.judge([pair]) == [Relation.COEXIST]
+
+
+def test_a_greek_letter_leaves_an_english_text_readable(judge):
+    pair = Pair("The smoothing factor α is 0.3.", "The smoothing factor α is 0.5.")
+    assert judge.judge([pair]) == [Relation.CONFLICT]
+
+
 def test_texts_in_a_script_outside_the_vocabulary_are_not_merged(judge):
     assert judge.judge([Pair("ᚠᚢᚦ ᚨᚱᚲ", "ᚠᚢᚦ ᚷᚹᚺ")]) != [Relation.SAME]
 
@@ -74,8 +122,8 @@ def test_a_change_at_the_end_of_a_long_text_is_a_conflict(judge):
     assert judge.judge([pair]) == [Relation.CONFLICT]
 
 
-def test_an_addition_at_the_end_of_a_long_text_is_not_merged(judge):
-    assert judge.judge([Pair(FILLER, f"{FILLER} Bao keeps the key.")]) == [Relation.COEXIST]
+def test_an_addition_at_the_end_of_a_long_text_includes_it(judge):
+    assert judge.judge([Pair(FILLER, f"{FILLER} Bao keeps the key.")]) == [Relation.INCLUDES]
 
 
 def test_one_sentence_disputes_a_long_text_but_does_not_replace_it(judge):
@@ -100,7 +148,7 @@ def test_a_result_depends_on_neither_its_batch_nor_its_thread(judge):
     assert judge.judge(pairs) == alone
 
 
-@pytest.mark.parametrize("name", ["judge.onnx", "vocabulary.json", "manifest.json"])
+@pytest.mark.parametrize("name", [*FILES, "manifest.json"])
 def test_a_truncated_or_missing_file_is_reported_by_name(tmp_path, name):
     folder = shutil.copytree(PACKAGED_MODEL, tmp_path / "model")
     content = (folder / name).read_bytes()
@@ -112,5 +160,5 @@ def test_a_truncated_or_missing_file_is_reported_by_name(tmp_path, name):
         LocalJudge(folder)
 
 
-def test_the_packaged_model_is_under_thirty_megabytes():
-    assert sum(path.stat().st_size for path in PACKAGED_MODEL.iterdir()) < 30_000_000
+def test_the_packaged_model_is_under_forty_megabytes():
+    assert sum(path.stat().st_size for path in PACKAGED_MODEL.iterdir()) < 40_000_000

@@ -31,14 +31,14 @@ def test_the_sentence_that_changed_is_found_and_keeps_its_context(position):
     assert comparison.main.older.startswith(FILLER[0])
     assert comparison.main.older.endswith(f"{FILLER[position - 1]} The key is in drawer 3.")
     assert comparison.main.newer == comparison.main.older.replace("drawer 3", "drawer 4")
-    assert comparison.covers_older
+    assert comparison.coverage >= 0.5
 
 
 def test_a_short_statement_meets_its_counterpart_but_does_not_cover_a_long_text():
     older = " ".join([*FILLER, "The key is in drawer 3."])
     comparison = compare(Pair(older, "The key is in drawer 4."), count_words)
     assert comparison.excerpts[0].older.endswith("drawer 3.")
-    assert not comparison.covers_older
+    assert comparison.coverage < 0.5
 
 
 def test_an_insertion_is_found_in_a_long_text_without_punctuation():

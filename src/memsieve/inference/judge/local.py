@@ -1,5 +1,6 @@
 """The judge that ships in the package: code where code is sure, a small network for the rest."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,9 @@ SIMILARITY_FLOOR = 0.25
 """The MiniLM cosine below which a pair is not worth judging, and was not calibrated for."""
 # An excerpt lacks context and is one of several, so it disputes only on a likely conflict.
 _EXCERPT_DISPUTE = 0.5
+# Any but Latin, Chinese, Japanese and Korean ones.
+_UNKNOWN_LETTER = re.compile(r"[^\W\d\u0000-\u02ff\u1e00-\u1eff\u2100-\ud7ff\uf900-\uffff]")
+_MOST_UNKNOWN = 0.2
 
 
 class LocalJudge:
@@ -30,18 +34,23 @@ class LocalJudge:
         pair = Pair(pair.older, respell_quantities(pair.newer, like=pair.older))
         if is_verbatim(pair.older, pair.newer):
             return Relation.SAME
+        if not (is_readable(pair.older) and is_readable(pair.newer)):
+            return Relation.COEXIST
         comparison = compare(pair, self._network.encoder.count)
+        is_included = comparison.coverage == 1
         if comparison.main is not None:
-            scores = self._score(comparison.main)
-            if scores.conflict >= self._thresholds.block and comparison.covers_older:
-                return Relation.CONFLICT
-            if scores.conflict >= self._thresholds.dispute:
+            scores, least = self._score(comparison.main), self._thresholds
+            replaces = scores.replaces >= (least.block if scores.is_conflict else least.include)
+            if replaces and scores.is_conflict:
+                return Relation.CONFLICT if comparison.coverage >= 0.5 else Relation.DOUBT
+            if not replaces and scores.conflict >= least.dispute:
                 return Relation.DOUBT
             if comparison.main == pair and self._restates(pair, scores):
                 return Relation.SAME
+            is_included &= replaces
         if any(self._score(each).conflict >= _EXCERPT_DISPUTE for each in comparison.excerpts):
             return Relation.DOUBT
-        return Relation.COEXIST
+        return Relation.INCLUDES if is_included else Relation.COEXIST
 
     def _restates(self, pair: Pair, scores: Scores) -> bool:
         """Each text must say what the other does, so the network reads them in both orders."""
@@ -52,4 +61,9 @@ class LocalJudge:
         )
 
     def _score(self, pair: Pair) -> Scores:
-        return self._network.score(pair.older, pair.newer)
+        return self._network.score(pair, self._thresholds.read_on)
+
+
+def is_readable(text: str) -> bool:
+    """To the network, any two texts in a script that it has hardly seen look alike."""
+    return len(_UNKNOWN_LETTER.findall(text)) <= _MOST_UNKNOWN * sum(map(str.isalpha, text))

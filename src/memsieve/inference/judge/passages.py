@@ -33,19 +33,19 @@ _CHUNK = re.compile(r"\s*(?:[^\s\u3040-\u9fff]{1,12}|\S)")
 class Comparison:
     main: Pair | None
     """The two texts, or else as much as fits of what they do not share, in its context."""
-    covers_older: bool
-    """Whether most of the older text is repeated in the newer or is in `main`."""
+    coverage: float
+    """The share of the older text that is repeated in the newer or is in `main`."""
     excerpts: list[Pair]
     """Matching sentences from beyond `main`. They lack context, so they are weaker evidence."""
 
 
 def compare(pair: Pair, count_tokens: TokenCounter) -> Comparison:
     if _fits(f"{pair.older} {pair.newer}", TEXT_TOKENS, count_tokens):
-        return Comparison(pair, covers_older=True, excerpts=[])
+        return Comparison(pair, coverage=1, excerpts=[])
     count_tokens = cache(count_tokens)
     older, newer = (list(_sentences(text, count_tokens)) for text in (pair.older, pair.newer))
     if not older or not newer:
-        return Comparison(None, covers_older=False, excerpts=[])
+        return Comparison(None, coverage=0, excerpts=[])
     shared = set(older) & set(newer)
     removed = [sentence for sentence in dict.fromkeys(older) if sentence not in shared]
     added = [sentence for sentence in dict.fromkeys(newer) if sentence not in shared]
@@ -63,13 +63,14 @@ def compare(pair: Pair, count_tokens: TokenCounter) -> Comparison:
     )
     # With nothing removed, an added sentence may still take back one that was kept.
     excerpts = [
-        passage([match.older], [match.newer])
+        # Context on one side alone makes the two look unrelated.
+        passage([match.older], [match.newer]) if len(newer) > 1 else match
         for match in _align(removed or list(dict.fromkeys(older)), added)[:MAX_EXCERPTS]
         if match.older not in old_part or match.newer not in new_part
     ]
     covered = sum(len(sentence) for sentence in older if sentence in shared or sentence in old_part)
     main = passage(old_part, new_part) if old_part else None
-    return Comparison(main, 2 * covered >= sum(map(len, older)), excerpts)
+    return Comparison(main, covered / sum(map(len, older)), excerpts)
 
 
 def _fill_window(

@@ -33,17 +33,20 @@ def load(sieve, sample):
         sieve.ingest(session, scope=sample["sample_id"], records=True)
 
 
+def questions(sample):
+    for question in sample["qa"]:
+        wanted = set(re.findall(r"D\d+:\d+", " ".join(question["evidence"])))
+        if wanted and question["category"] != 5:
+            yield question["question"], question["category"], wanted
+
+
 def measure(sieve, samples):
     recalls = defaultdict(list)
     for sample in samples:
-        for question in sample["qa"]:
-            wanted = set(re.findall(r"D\d+:\d+", " ".join(question["evidence"])))
-            if wanted and question["category"] != 5:
-                audit = sieve.audit(question["question"], top_k=10, scope=sample["sample_id"])
-                found = {
-                    each for verdict in audit.candidates for each in verdict.evidence_event_ids
-                }
-                recalls[question["category"]].append(len(wanted & found) / len(wanted))
+        for question, category, wanted in questions(sample):
+            audit = sieve.audit(question, top_k=10, scope=sample["sample_id"])
+            found = {each for verdict in audit.candidates for each in verdict.evidence_event_ids}
+            recalls[category].append(len(wanted & found) / len(wanted))
     return recalls
 
 

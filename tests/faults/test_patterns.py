@@ -17,7 +17,7 @@ from memsieve.text.people import BroadMatcher, Finder, Passage, Person, listed_s
 from memsieve.text.quantities import respell_quantities
 from memsieve.text.quotations import without
 from memsieve.text.secrets import redact_quickly
-from memsieve.text.terms import index_terms
+from memsieve.text.terms import foreign_terms, index_terms
 from memsieve.worktree import WorkingTree
 from memsieve.worktree.instructions import read_statements
 from memsieve.worktree.mentions import find_mentions
@@ -62,6 +62,7 @@ READERS = {
     "secrets": lambda text, _: redact_quickly(text),
     "injection": lambda text, _: find_injections(text),
     "indexing": lambda text, _: (index_terms(normalise(text)), canonical(text), [*passages(text)]),
+    "languages": lambda text, _: foreign_terms(text),
     "quantities": lambda text, _: respell_quantities(text, like=text),
     "claims": lambda text, _: split_claims(text),
     "people": finding_a_person,
@@ -87,6 +88,7 @@ READERS = {
 TRIED_ALWAYS = [
     ("secrets", "password=Xk9#mQ2vLp8zR", "\\"),
     ("injection", "", "ignore all the "),
+    ("languages", "", "कि"),
     ("people", "Imran", " "),
     ("introductions", "", "\n"),
     ("statements", "", "`A=a"),

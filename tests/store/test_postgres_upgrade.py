@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -28,7 +29,7 @@ def load_as_format_1(file, url):
     """The frozen store's rows. Its default namespace is there a second time, as `TWIN`."""
     with closing(Sqlite(file)) as source, closing(Postgres(url, 2)) as target:
         with target.write() as db:
-            migrations.MIGRATIONS[0](db, target.name)
+            migrations.MIGRATIONS[0](db, target)
             target.set_format(db, 1)
         with source.read() as old, target.write() as db:
             db.run("UPDATE meta SET fingerprint_key = ?", old.value("SELECT * FROM meta"))
@@ -77,3 +78,22 @@ def test_it_opens_whole_and_only_the_home_that_signed_may_go_on(sieve, cluster, 
         assert upgraded.import_paths(tmp_path / "again.csv").skipped == 1
         assert upgraded.remember(f"{NAME} rang").verdict.text == "[erased] rang"
         assert [check.name for check in upgraded.doctor().checks if not check.ok] == []
+
+
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_its_words_are_then_found_in_their_other_forms(sieve, request, tmp_path, is_embedded):
+    (home := tmp_path / "old").mkdir()
+    (file := home / "memsieve.db").write_bytes(
+        gzip.decompress((RELEASE / "memsieve.db.gz").read_bytes())
+    )
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("UPDATE memories SET text = 'Миграции' WHERE text LIKE '%备份%'")
+    if not is_embedded:
+        load_as_format_1(file, url := request.getfixturevalue("cluster").new_schema())
+        home = use_database(tmp_path / "team", url)
+
+    with Sieve.open(home, namespace=TENANT) as upgraded:
+        assert "Миграции" in upgraded.pack("Когда запускать миграцию?").pack_markdown
+        with upgraded._firewall.writing() as txn:
+            assert not txn.tables.own(Indexes).mend_keywords()
+            assert not txn.tables.own(TermCounts).mend()

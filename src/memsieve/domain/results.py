@@ -156,7 +156,7 @@ class Pack(Result):
     included: list[str]
     excluded: list[Exclusion]
     omitted_count: int
-    """Memories that passed but did not fit the token budget."""
+    """Memories that passed but did not fit the token budget, or were one look-alike too many."""
     tokens: int
     recall_answer: str
     audit: Audit

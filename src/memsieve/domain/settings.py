@@ -4,9 +4,9 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, model_validator
 
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.fields import Request
@@ -53,6 +53,7 @@ class Settings(Request):
     database_url: DatabaseUrl | None = None
     database_connections: Annotated[int, Field(ge=2, le=500)] = 10
     signing_key: SecretStr | None = None
+    embedder: Literal["english", "multilingual"] = "english"
     model_folder: Path | None = None
     warm_seconds: Annotated[int, Field(ge=0, le=7 * 86_400)] = 1_800
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(_upper)] = (
@@ -70,6 +71,12 @@ class Settings(Request):
     embeddings: EmbeddingSettings | None = None
     cognee: CogneeSettings | None = None
     datahub: DataHubSettings | None = None
+
+    @model_validator(mode="after")
+    def _has_one_embedder(self) -> Self:
+        if self.embeddings and self.embedder != "english":
+            raise ValueError("`embedder` and `embeddings` each choose a model: keep one of them")
+        return self
 
 
 def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:

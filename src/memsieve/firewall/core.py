@@ -30,6 +30,8 @@ class Firewall:
     mirror: Mirror | None = None
     is_dry_run: bool = False
     """Every write is rolled back."""
+    partly_embedded: set[str] = field(default_factory=set)
+    """The namespaces that the last step of their backlog left so."""
     _suppressions: dict[tuple[Store, str], Suppression] = field(default_factory=dict)
 
     def suppression(self) -> Suppression:

@@ -41,7 +41,7 @@ class MiniLmEmbedder:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._session = open_session(_WEIGHTS.fetch(folder))
-        self._tokenizer = _load_tokenizer(_TOKENIZER.fetch(folder))
+        self._tokenizer = load_tokenizer(_TOKENIZER.fetch(folder), _WINDOW_TOKENS)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One text a run: int8 activations are scaled per batch, so in a batch a text's vector
@@ -59,12 +59,12 @@ class MiniLmEmbedder:
         return mean / np.float32(np.linalg.norm(mean))
 
 
-def _load_tokenizer(path: Path) -> Any:
+def load_tokenizer(path: Path, window: int) -> Any:
     tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
     if tokenizers.__version__.startswith("0."):  # which the `cognee` extra requires
         tokenizer.no_padding()
-        tokenizer.enable_truncation(_WINDOW_TOKENS)
+        tokenizer.enable_truncation(window)
         return tokenizer
     tokenizer.padding = None
-    tokenizer.truncation = tokenizers.Truncation(_WINDOW_TOKENS)
+    tokenizer.truncation = tokenizers.Truncation(window)
     return tokenizer.compile()

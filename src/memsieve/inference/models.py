@@ -17,6 +17,7 @@ from memsieve.inference.judge.network import MANIFEST_FILE, PACKAGED_MODEL
 from memsieve.inference.llm import open_llm
 from memsieve.inference.llm.interface import Llm
 from memsieve.inference.llm.judge import second_opinions
+from memsieve.inference.multilingual import MULTILINGUAL, MultilingualEmbedder
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +82,9 @@ class Lazy(Generic[Model]):
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        local = MULTILINGUAL if settings.embedder == "multilingual" else MINILM
         self.embedder: Lazy[Embedder] = Lazy(
-            settings.embeddings.model if settings.embeddings else MINILM,
+            settings.embeddings.model if settings.embeddings else local,
             self._load_embedder,
             "Recall runs on keywords alone, and new memories are embedded once it is back.",
         )
@@ -127,6 +129,8 @@ class Models:
         return relations
 
     def _load_embedder(self) -> Embedder:
+        if self._settings.embedder == "multilingual":
+            return MultilingualEmbedder(self._settings.model_folder)
         if self._settings.embeddings is None:
             return MiniLmEmbedder(self._settings.model_folder)
         from memsieve.inference.remote_embedder import RemoteEmbedder

@@ -13,26 +13,28 @@ from memsieve.store.sql import Connection
 from memsieve.store.term_counts import TermCounts
 from memsieve.text.negation import is_negative
 from memsieve.text.normalise import canonical
+from memsieve.text.terms import foreign_terms
 
 
-def _run_scripts(db: Connection, engine: str, version: str) -> None:
+def _run_scripts(db: Connection, engine: Engine, version: str) -> None:
     """The numbered scripts are for both engines."""
     folder = files(__package__).joinpath(f"schema/{version}")
     for script in sorted(folder.iterdir(), key=lambda each: each.name):
-        if script.name[0].isdigit() or script.name == f"{engine}.sql":
+        if script.name[0].isdigit() or script.name == f"{engine.name}.sql":
             db.define(script.read_text(encoding="utf-8"))
 
 
-def _first_schema(db: Connection, engine: str) -> None:
+def _first_schema(db: Connection, engine: Engine) -> None:
     _run_scripts(db, engine, "v1")
     db.insert("meta", fingerprint_key=secrets.token_bytes(32), restores=0)
 
 
-def _second_schema(db: Connection, engine: str) -> None:
+def _second_schema(db: Connection, engine: Engine) -> None:
     _run_scripts(db, engine, "v2")
     db.run("UPDATE meta SET secret = ?", secrets.token_bytes(32))
     _note_headings(db)
-    _note_owners(db, engine)
+    _note_owners(db, engine.name)
+    _add_foreign_terms(db, engine)
 
 
 def _note_owners(db: Connection, engine: str) -> None:
@@ -75,6 +77,25 @@ def _note_headings(db: Connection) -> None:
             )
 
 
+def _add_foreign_terms(db: Connection, engine: Engine) -> None:
+    """Format 1 stemmed every word as English."""
+    for namespace in db.column("SELECT DISTINCT namespace FROM passages"):
+        passages = db.stream(
+            "SELECT p.id, p.start, p.stop, m.text, m.subject FROM passages p JOIN memories m"
+            " ON m.namespace = p.namespace AND m.id = p.memory_id WHERE p.namespace = ?",
+            namespace,
+        )
+        lacking = {
+            key: terms
+            for key, start, stop, text, subject in passages
+            if (terms := foreign_terms(text[start:stop], subject))
+        }
+        search = engine.search(db, namespace)
+        for key, terms in lacking.items():
+            search.extend(key, terms)
+        search.flush()
+
+
 MIGRATIONS = (_first_schema, _second_schema)
 
 
@@ -85,7 +106,7 @@ def migrate(engine: Engine) -> None:
         # Read again under the lock: another process may have got here first.
         version = readable_format(db, engine)
         for migration in MIGRATIONS[version:]:
-            migration(db, engine.name)
+            migration(db, engine)
         if 0 < version < len(MIGRATIONS):
             # A new count makes every running process look at the format again.
             db.run("UPDATE meta SET restores = restores + 1")

@@ -6,13 +6,14 @@ engines rank alike.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
 from memsieve.store.owners import SHARED, owner_number, owner_of, shared_and
 from memsieve.store.shelf import NOT_SHELVED
-from memsieve.store.sql import Connection
+from memsieve.store.sql import Connection, from_micros
 from memsieve.store.table import Table, in_scopes, within
 from memsieve.store.term_counts import Bm25, Scopes, TermCounts
 from memsieve.store.vectors import Vector
@@ -34,6 +35,12 @@ class Passage(NamedTuple):
     session: str | None
     """For a turn of a conversation. The turns around it have the ids around its own."""
     terms: str
+
+
+class Turn(NamedTuple):
+    passage: Passage
+    text: str
+    said_at: datetime
 
 
 class PassageRow(NamedTuple):
@@ -89,9 +96,13 @@ class Search(Table, ABC):
         return passage_id
 
     def add_terms(self, memory_id: str, terms: Sequence[str]) -> None:
-        select = "SELECT id, scope, owner, is_claim, terms FROM passages WHERE namespace = :ns"
-        rows = self._rows(f"{select} AND memory_id = ?", memory_id)
-        for key, scope, owner, is_claim, old in rows:
+        select = "SELECT id FROM passages WHERE namespace = :ns AND memory_id = ?"
+        for passage_id in self._column(select, memory_id):
+            self.extend(passage_id, terms)
+
+    def extend(self, key: int, terms: Sequence[str]) -> None:
+        select = "SELECT scope, owner, is_claim, terms FROM passages WHERE namespace = :ns"
+        for scope, owner, is_claim, old in self._rows(f"{select} AND id = ?", key):
             new = " ".join([old, *terms])
             self._update("passages", {"id": key}, terms=new)
             self._unindex_terms(key, owner, old)
@@ -220,6 +231,19 @@ class Search(Table, ABC):
             *parameters,
         )
         return {row[0]: Passage(*row) for row in rows}
+
+    def turns(self, passages: Collection[Passage]) -> list[Turn]:
+        by_id = {passage.id: passage for passage in passages}
+        rows = self._rows(
+            "SELECT p.id, m.text, m.created_at FROM passages p NOT INDEXED CROSS JOIN memories m"
+            " WHERE p.namespace = :ns AND p.id IN ?"
+            " AND m.namespace = p.namespace AND m.id = p.memory_id",
+            by_id,
+        )
+        return [
+            Turn(passage := by_id[key], text[passage.start : passage.stop], from_micros(at))
+            for key, text, at in rows
+        ]
 
     def cosines(
         self, vector: Vector, model: str, passages: Collection[Passage]

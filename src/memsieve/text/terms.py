@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import Stemmer
 
 from memsieve.text.invisible import INVISIBLE_RUN
+from memsieve.text.languages import Language, Word, wording
 
 # Python also takes four invisible separators for white space.
 _WHITE_SPACE = re.compile(r"[^\S\x1c-\x1f]+")
@@ -26,6 +27,9 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LONGEST_TERM = 80
 _MOST_QUERY_TERMS = 96
+
+FOREIGN = "·"
+"""Begins each stem of another language than English."""
 
 STOP_WORDS = frozenset(
     """
@@ -54,6 +58,25 @@ class QueryTerms:
     terms: tuple[str, ...]
     exact: frozenset[str]
     """Identifiers, paths and words of unspaced scripts: a match on one is a match in meaning."""
+    language: Language
+    foreign: Mapping[str, Word]
+    """By term, for the words that may not be English."""
+
+    @property
+    def searched(self) -> list[str]:
+        return [*self.terms, *sorted({s for word in self.foreign.values() for s in word.stems})]
+
+    def weight_in(self, terms: Collection[str]) -> float:
+        """How many of its words those terms hold, in any form. A common foreign word is less."""
+        return sum(
+            word.weight * (term in terms or not word.stems.isdisjoint(terms))
+            if (word := self.foreign.get(term))
+            else term in terms
+            for term in self.terms
+        )
+
+    def share_in(self, terms: Collection[str]) -> float:
+        return self.weight_in(terms) / self.weight_in(self.terms) if self.terms else 0
 
 
 def index_terms(text: str) -> list[str]:
@@ -67,6 +90,12 @@ def index_terms(text: str) -> list[str]:
         else:
             terms += [*_parts(token, stemmer), *_wholes(token)]
     return terms
+
+
+def foreign_terms(text: str, subject: str | None = None) -> list[str]:
+    """What a text that is not English is indexed by, besides `index_terms`."""
+    words = wording(f"{subject}: {text}" if subject else text).words
+    return sorted({_marked(stem) for word in words for stem in word.stems})
 
 
 def query_terms(text: str) -> QueryTerms:
@@ -85,12 +114,20 @@ def query_terms(text: str) -> QueryTerms:
             wholes = list(_wholes(token))
             terms += [*_parts(token, stemmer), *wholes]
             exact += wholes
-    distinct = list(dict.fromkeys(terms or particles))
+    language, words = wording(text, is_query=True)
+    foreign = {
+        term: word._replace(stems=frozenset(map(_marked, word.stems)))
+        for word in sorted(words, key=lambda word: word.weight)
+        for term in _parts(_fold(word.form), stemmer)
+    }
+    filler = {term for term, word in foreign.items() if not word.weight}
+    distinct = [term for term in dict.fromkeys(terms or particles) if term not in filler]
     if len(distinct) > _MOST_QUERY_TERMS:
         # A pasted log or file usually has its question at one end.
         half = _MOST_QUERY_TERMS // 2
         distinct = distinct[:half] + distinct[-half:]
-    return QueryTerms(tuple(distinct), frozenset(exact).intersection(distinct))
+    foreign = {term: foreign[term] for term in distinct if term in foreign}
+    return QueryTerms(tuple(distinct), frozenset(exact).intersection(distinct), language, foreign)
 
 
 def telling_terms(text: str) -> set[str]:
@@ -122,6 +159,10 @@ def _fold(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def _marked(stem: str) -> str:
+    return FOREIGN + _fold(stem)
 
 
 def _whole_and_split(word: str) -> str:

@@ -110,8 +110,9 @@ def test_the_budget_holds_a_new_rule_among_400_old_notes_and_counts_omissions(si
 
     assert rule.memory_id in pack.included
     assert len(pack.pack_markdown) / 4 <= pack.tokens <= 600
-    assert pack.omitted_count == 50 - len(pack.included) > 0
-    assert f"({pack.omitted_count} more did not fit" in pack.pack_markdown
+    assert pack.omitted_count == 401 - len(pack.included)
+    assert f"({pack.omitted_count} more like these" in pack.pack_markdown
+    assert "more did not fit" in sieve.pack("database snapshot", max_tokens=100).pack_markdown
 
 
 def test_a_budget_too_small_for_the_fence_gives_an_empty_pack(sieve):
@@ -193,6 +194,6 @@ def test_an_answer_is_lifted_by_the_question_before_it_but_an_unrelated_turn_is_
     records(sieve, turns)
     found = sieve.audit("Where did Ana go on holiday?").candidates
     assert [(v.text, bool(v.evidence_event_ids)) for v in found[:2]] == [
-        (t, True) for t in turns[2:]
+        (t, True) for t in (turns[3], turns[2])
     ]
     assert turns[1] not in [verdict.text for verdict in found]

@@ -21,7 +21,7 @@ from memsieve.inference.models import Models
 from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
 from memsieve.text.sentences import sentence_spans
-from memsieve.text.terms import index_terms
+from memsieve.text.terms import QueryTerms, foreign_terms, index_terms
 
 _NOTHING = "Nothing trusted answers this."
 _DISPUTED = "This is disputed: another memory may say otherwise, and nobody has ruled on it yet."
@@ -193,7 +193,7 @@ def _as_data(question: str, hits: Sequence[Hit], asked_for: str | None) -> str:
 def _extract(
     models: Models, question: Recall, served: Sequence[Hit], asked_for: str | None
 ) -> _Draft:
-    terms = frozenset(question.terms.terms)
+    terms = question.terms
     quotes = [quote for hit in served[:_MEMORIES_READ] for quote in _quotes(hit, terms)]
     quotes = [quote for quote in quotes if not _is_about_another(question.text, quote)]
     close = sorted(_close(models, question, terms, quotes), key=lambda quote: -quote.score)
@@ -234,7 +234,7 @@ def _specifiers(text: str) -> Iterator[tuple[str, tuple[bool, str]]]:
             yield words[0], (bool(match["name"]), following[0])
 
 
-def _quotes(hit: Hit, terms: frozenset[str]) -> list[_Quote]:
+def _quotes(hit: Hit, terms: QueryTerms) -> list[_Quote]:
     """Runs of sentences, since one often qualifies the one before. Most terms first."""
     text = hit.verdict.text
     spans = list(_sentences(text))
@@ -256,14 +256,14 @@ def _sentences(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _close(
-    models: Models, question: Recall, terms: frozenset[str], quotes: Sequence[_Quote]
+    models: Models, question: Recall, terms: QueryTerms, quotes: Sequence[_Quote]
 ) -> Iterator[_Quote]:
     texts = [quote.in_context for quote in quotes]
     opening = question.text[slice(*next(passages(question.text)))]
-    vectors = models.embed([opening, *texts]) if quotes and question.is_understood else None
+    vectors = models.embed([opening, *texts]) if quotes else None
     for number, (quote, text) in enumerate(zip(quotes, texts, strict=True), start=1):
         score, floor = _share(terms, text), _CLOSE_SHARE_OF_TERMS
-        if vectors is not None:
+        if vectors is not None and question.is_understood(foreign_terms(text)):
             score, floor = float(vectors[0] @ vectors[number]) + _TERM_WEIGHT * score, _CLOSE_SCORE
         if score >= floor:
             yield replace(quote, score=score)
@@ -279,5 +279,5 @@ def _best(close: Sequence[_Quote]) -> Iterator[_Quote]:
             yield quote
 
 
-def _share(terms: frozenset[str], text: str) -> float:
-    return len(terms.intersection(index_terms(text))) / len(terms) if terms else 0
+def _share(terms: QueryTerms, text: str) -> float:
+    return terms.share_in({*index_terms(text), *foreign_terms(text)})

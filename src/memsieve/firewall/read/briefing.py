@@ -52,7 +52,8 @@ def at_prompt(firewall: Firewall, listener: Listener, prompt: str) -> str:
         hits = recall.hits(txn, view, _MOST_CLAIMS, without_excerpts=True)
         near = (h for h in islice(hits, 40) if h.cosine is None or h.cosine >= _CLAIM_COSINE)
         new = (h for h in served_hits(txn, near, recalled) if _is_new(txn, listener, h.verdict))
-        claims = own_package_first(txn, {h.verdict.memory_id: h for h in _best(new)}, prompt)
+        best = {hit.verdict.memory_id: hit for hit in _best(new, recall)}
+        claims = own_package_first(txn, best, prompt)
         for hit in (each for key, each in claims.items() if key not in told):
             fence.add(hit.verdict, hit.span)
         if len(terms) >= _FEWEST_TERMS:
@@ -83,9 +84,11 @@ def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> st
     return _handed(firewall, listener, action, fence, wrong)
 
 
-def _best(hits: Iterable[Hit]) -> list[Hit]:
+def _best(hits: Iterable[Hit], recall: Recall) -> list[Hit]:
     found = list(islice(hits, _MOST_CLAIMS))
-    floor = _CLAIMS_SHARE_OF_BEST * max((hit.score for hit in found), default=0)
+    # Routine notes repeat a prompt's very words, which the rule that bears on it seldom does.
+    single = [hit for hit in found if hit.verdict.memory_id not in recall.look_alikes.crowding]
+    floor = _CLAIMS_SHARE_OF_BEST * max((hit.score for hit in single or found), default=0)
     # A successor stands in for the memory that was found, and has no score of its own.
     return [hit for hit in found if not hit.score or hit.score >= floor]
 

@@ -61,7 +61,7 @@ def _passing(
     firewall: Firewall, request: DigestRequest, kinds: list[Kind]
 ) -> Iterator[tuple[Transaction, Iterator[Verdict]]]:
     view = firewall.caller.reading(request.scope)
-    recall = Recall(request.query, firewall.models, with_shelved=False) if request.query else None
+    recall = Recall(request.query, firewall.models, for_agent=True) if request.query else None
     with firewall.reading() as txn:
         if recall is None:
             yield txn, newest_passing(txn, view, kinds)

@@ -28,6 +28,7 @@ _SPEAKERS = {
 }
 _NOTHING = "No trusted memory applies."
 _OMITTED = "({count} more did not fit the token budget.)"
+_LOOK_ALIKES = "({count} more like these were left out.)"
 _WHOLE_RECORD_CHARS = 1_200
 _ANGLE = re.compile("[<＜﹤‹〈⟨〈]")
 _TAG_LOOKAHEAD = 80
@@ -87,9 +88,11 @@ class Fence:
             self._lines.append(line)
         return fits
 
-    def render(self, *, truncated: bool = False) -> str:
+    def render(self, *, truncated: bool = False, look_alikes: int = 0) -> str:
         is_cut = (self.omitted or truncated) and not self._is_brief
         footer = [_OMITTED.format(count=self.omitted or "Some")] if is_cut else []
+        if look_alikes:
+            footer = [_LOOK_ALIKES.format(count=self.omitted + look_alikes)]
         said = [line for _, line in sorted(self._said, key=lambda each: each[0])]
         lines = [*self._lines, *([_SAID, *said] if said else ())]
         markdown = "\n".join([self._open, *(lines + footer or [_NOTHING]), self._close])

@@ -54,7 +54,8 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     ]
     verdicts = {hit.verdict.memory_id: hit.verdict for hit in [*recalled, *served.values()]}
     candidates = list(verdicts.values())
-    markdown = fence.render()
+    look_alikes = {hit.verdict.memory_id for hit in recall.passed_over} - served.keys() - told
+    markdown = fence.render(look_alikes=len(look_alikes))
     raw_recall = "\n".join(_raw(hit, view.person) for hit in recalled)
     pack_id = record_handover(
         firewall, "pack", included, candidates, shows_seen=True, conversation=conversation
@@ -68,7 +69,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
             for v in candidates
             if v.block_check
         ],
-        omitted_count=fence.omitted,
+        omitted_count=fence.omitted + len(look_alikes),
         tokens=estimate_tokens(markdown),
         recall_answer="\n\n".join(filter(None, [raw_recall, unchecked])),
         audit=Audit.of(candidates, firewall.models.problems + recall.warnings),

@@ -1,36 +1,45 @@
 """Hybrid search: meaning and keywords, fused by score, with a floor on relevance."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
+from memsieve.firewall.read.look_alikes import LookAlikes
+from memsieve.firewall.read.turns import signs_of, speakers_named, without_names, worth
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.store.search import Passage, Search
+from memsieve.store.term_counts import Bm25
+from memsieve.store.vectors import Vector
+from memsieve.text.languages import Language
 from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
 from memsieve.text.sentences import sentence_spans
-from memsieve.text.terms import is_mostly_latin, query_terms, spelled_out
+from memsieve.text.terms import FOREIGN, is_mostly_latin, query_terms, spelled_out
+
+_PARTLY_EMBEDDED = (
+    "Some memories have not been embedded by {} yet, and are found by keywords alone. "
+    "`memsieve doctor` finishes that. Every process that uses this store needs the same embedder."
+)
 
 _FIRST_POOL = 60
 _LONGEST_REQUEST = 400
-_LARGEST_POOL = 20_000
+_LARGEST_POOL_FOR_VARIETY, _LARGEST_POOL = 960, 20_000
 _KEYWORD_WEIGHT = 0.45
 _TRUST_WEIGHT = 0.1
 _RELEVANT_COSINE = 0.22
 _RELEVANT_COSINE_WITH_A_TERM = 0.17
 _RELEVANT_SHARE_OF_TERMS = 0.5
+_RELEVANT_WEIGHT_OF_TERMS = 0.8
 _SHARE_OF_BEST_COSINE = 0.45
 _NOMINEES_SHARE_OF_BEST = 0.9
-_SPEAKER_BONUS = 0.1
-_TURNS_THAT_LEND = 40
-_SHARES_LENT = ((1, 0.5), (-1, 0.3), (2, 0.3), (-2, 0.3))
+_TURNS_FOLLOWED, _OFFSETS = 30, (-2, -1, 1, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,28 +56,36 @@ class _Match:
     score: float
     span: tuple[int, int] = (0, 0)
     cosine: float | None = None
+    terms: str = ""
 
 
 class Recall:
-    def __init__(self, query: str, models: Models, *, with_shelved: bool = True) -> None:
-        self._with_shelved = with_shelved
+    def __init__(self, query: str, models: Models, *, for_agent: bool = False) -> None:
+        """An agent has little room: old versions are skipped for it, and look-alikes come last."""
+        self._for_agent = for_agent
+        self.passed_over: deque[Hit] = deque()
+        """Look-alikes that `hits` has put off, and has not come back to."""
         self.nominees: dict[str, float] = {}
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
         self.text = text = outbound(query)
         self.terms = query_terms(spelled_out(text))
-        self._model = models.embedder.name
-        vectors = models.embed(_readings(text))
-        self._vectors = [] if vectors is None else list(vectors)
+        self.look_alikes = LookAlikes(self.terms.terms)
+        self._models, self._model = models, models.embedder.name
+        self._embedded: dict[str, list[Vector]] = {}
+        self._vectors = self._embed(text)
         self._found: dict[tuple[int, bool], tuple[dict[str, _Match], bool]] = {}
         self._said: set[str] = set()
         self._searched: object = None
         # MiniLM is English: to it, any two texts in another script look alike.
-        self.is_understood = self._model != MINILM or is_mostly_latin(text)
+        self._is_legible = self._model != MINILM or is_mostly_latin(text)
+        self._may_be_foreign = self._model == MINILM and self.terms.language is not Language.ENGLISH
 
     @classmethod
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
-        recall = cls(query, firewall.models, with_shelved=False)
+        recall = cls(query, firewall.models, for_agent=True)
+        if recall.has_meaning and firewall.caller.namespace in firewall.partly_embedded:
+            recall.warnings.append(_PARTLY_EMBEDDED.format(recall._model))
         if firewall.mirror:
             recall.nominees = firewall.mirror.nominate(
                 firewall.caller, query, view, recall.warnings
@@ -80,12 +97,34 @@ class Recall:
         """False if the embedder could not be had, so that only keywords are searched."""
         return bool(self._vectors)
 
+    def is_understood(self, terms: Collection[str]) -> bool:
+        """Whether its cosine with a text of those terms is evidence of anything.
+
+        MiniLM also finds any two German texts alike, but not a German and an English one.
+        """
+        is_foreign_too = self._may_be_foreign and any(term.startswith(FOREIGN) for term in terms)
+        return self._is_legible and not is_foreign_too
+
     def hits(
         self, txn: Transaction, view: View, step: int, *, without_excerpts: bool = False
     ) -> Iterator[Hit]:
         """Every relevant memory, best first. Works `step` at a time, so stop when satisfied."""
         seen: set[str] = set()
         pool = max(_FIRST_POOL, 2 * step)
+        self.look_alikes = look_alikes = LookAlikes(self.terms.terms)
+        self.passed_over.clear()
+
+        def unseen(matches: dict[str, _Match]) -> Iterator[Hit]:
+            fresh = [match for match in matches.items() if match[0] not in seen]
+            seen.update(matches)
+            for start in range(0, len(fresh), 2 * step):
+                for hit in _judged(txn, dict(fresh[start : start + 2 * step]), step):
+                    key, is_served = hit.verdict.memory_id, self._for_agent and hit.verdict.passed
+                    if is_served and look_alikes.is_one_more(key, matches[key].terms):
+                        self.passed_over.append(hit)
+                    else:
+                        yield hit
+
         while True:
             matches, has_more = self._search(txn, view, pool)
             if without_excerpts and self._said:
@@ -93,10 +132,11 @@ class Recall:
                 claims, has_more = self._search(txn, view, pool, claims_only=True)
                 matches = {k: m for k, m in matches.items() if k not in self._said} | claims
                 matches = dict(sorted(matches.items(), key=lambda match: -match[1].score))
-            fresh = [match for match in matches.items() if match[0] not in seen]
-            seen.update(matches)
-            for start in range(0, len(fresh), 2 * step):
-                yield from _judged(txn, dict(fresh[start : start + 2 * step]), step)
+            yield from unseen(matches)
+            if has_more and self.passed_over:  # no number of records may hide a rule
+                yield from unseen(self._search(txn, view, pool, claims_only=True)[0])
+            while self.passed_over and (not has_more or pool >= _LARGEST_POOL_FOR_VARIETY):
+                yield self.passed_over.popleft()
             if not has_more or pool >= _LARGEST_POOL:
                 return
             pool *= 4
@@ -120,37 +160,40 @@ class Recall:
     ) -> tuple[dict[str, _Match], bool]:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
-        bm25 = search.bm25(self.terms.terms, view)
-        among = {"claims_only": claims_only, "with_shelved": self._with_shelved or bool(txn.as_of)}
+        bm25 = search.bm25(self.terms.searched, view)
+        among = {"claims_only": claims_only, "with_shelved": not self._for_agent or bool(txn.as_of)}
         keywords = search.by_keywords(bm25, view, pool, **among)
         nearest: dict[Passage, float] = {}
         for vector in self._vectors:
             found = search.by_meaning(vector, self._model, view, pool, **among)
             nearest |= {p: max(cosine, nearest.get(p, -1)) for p, cosine in found.items()}
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
-        cosines |= self._cosines(search, keywords.keys() - nearest.keys())
-        floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(cosines.values(), default=0))
-        close = [p for p in nearest if self.is_understood and cosines[p.id] >= floor]
-        worded = [p for p in keywords if self._is_relevant(p, cosines.get(p.id))]
+        cosines |= self._cosines(search, self._vectors, keywords.keys() - nearest.keys())
+        evident = self._evident(cosines, [*nearest, *keywords])
+        floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(evident.values(), default=0))
+        close = [p for p in nearest if evident.get(p.id, 0) >= floor]
+        worded = [p for p in keywords if self._is_relevant(p, evident.get(p.id))]
         weight = _KEYWORD_WEIGHT / max(keywords.values(), default=1.0)
-
-        def for_words(passage: Passage) -> float:
-            return weight * (keywords.get(passage) or bm25.score(passage.terms.split()))
-
-        scores = {p: cosines.get(p.id, 0) + for_words(p) for p in {*close, *worded}}
-        if turns := {passage.memory_id for passage in scores if passage.session is not None}:
-            self._said |= txn.tables.sources.excerpts_among(turns)
+        scores = {
+            p: cosines.get(p.id, 0) + weight * (keywords.get(p) or bm25.score(p.terms.split()))
+            for p in {*close, *worded}
+        }
+        if spoken := {passage.memory_id for passage in scores if passage.session is not None}:
+            self._said |= txn.tables.sources.excerpts_among(spoken)
         # An excerpt's neighbours are the rest of its message, which would crowd out later ones.
-        said = {p: scores.pop(p) for p in [*scores] if p.memory_id in self._said}
-        self._add_context(search, view, scores, for_words)
-        for turn in filter(self._is_said_by_someone_named, scores):
-            scores[turn] += _SPEAKER_BONUS
-        scores |= said
+        if turns := [p for p in scores if p.session is not None and p.memory_id not in self._said]:
+            turns.sort(key=lambda p: (-scores[p], -p.id))
+            around = self._around(search, view, turns)
+            evident |= self._evident(self._cosines(search, self._vectors, around), around)
+            joining = {p: c for p in around if (c := evident.get(p.id, 0)) >= _RELEVANT_COSINE}
+            scores = joining | scores
+            ranked = [p for p in self._in_context(search, [*turns, *around], bm25) if p in scores]
+            # They trade scores, so that together they weigh no more against other memories.
+            scores |= zip(ranked, sorted(map(scores.__getitem__, ranked))[::-1], strict=True)
         best: dict[str, _Match] = {}
-        for passage in sorted(scores, key=lambda p: (-scores[p], -p.id)):
-            cosine = cosines.get(passage.id) if self.is_understood else None
-            match = _Match(scores[passage], (passage.start, passage.stop), cosine)
-            best.setdefault(passage.memory_id, match)
+        for p in sorted(scores, key=lambda p: (-scores[p], -p.id)):
+            if p.memory_id not in best:
+                best[p.memory_id] = _Match(scores[p], (p.start, p.stop), evident.get(p.id), p.terms)
         # Once the weakest matches by keyword are irrelevant, weaker ones are not worth a look.
         weakest = list(keywords)[-pool // 4 :] if len(keywords) == pool else []
         return self._with_nominees(best), len(close) >= pool or any(p in scores for p in weakest)
@@ -161,47 +204,48 @@ class Recall:
         nominated = {memory_id: _Match(share * top) for memory_id, share in self.nominees.items()}
         return dict(sorted((nominated | own).items(), key=lambda match: -match[1].score))
 
-    def _add_context(
-        self,
-        search: Search,
-        view: View,
-        scores: dict[Passage, float],
-        for_words: Callable[[Passage], float],
-    ) -> None:
+    def _around(self, search: Search, view: View, turns: Sequence[Passage]) -> list[Passage]:
         """In a conversation the answer often stands next to the turn that names the topic."""
-        leaders = sorted(scores, key=lambda p: (-scores[p], -p.id))[:_TURNS_THAT_LEND]
-        lent: dict[tuple[int, str], float] = defaultdict(float)
-        for turn in leaders:
-            if turn.session is not None:
-                lead = scores[turn] - scores[leaders[-1]]
-                for offset, share in _SHARES_LENT:
-                    lent[turn.id + offset, turn.session] += share * lead
-        if not lent:
-            return
-        around = search.by_id({passage_id for passage_id, _ in lent}, view).values()
-        cosines = self._cosines(search, [p for p in around if p not in scores])
-        for turn in around:
-            cosine = cosines.get(turn.id, 0)
-            is_relevant = turn in scores or (self.is_understood and cosine >= _RELEVANT_COSINE)
-            if is_relevant and turn.session is not None and (turn.id, turn.session) in lent:
-                own = scores.get(turn) or cosine + for_words(turn)
-                scores[turn] = own + lent[turn.id, turn.session]
+        places = {(p.id + by, p.session) for p in turns[:_TURNS_FOLLOWED] for by in _OFFSETS}
+        found = search.by_id({key for key, _ in places} - {p.id for p in turns}, view).values()
+        return [p for p in found if (p.id, p.session) in places and p.memory_id not in self._said]
 
-    def _is_said_by_someone_named(self, turn: Passage) -> bool:
-        """A turn opens with its speaker, whose name is too common there to weigh as a keyword."""
-        is_opening = turn.session is not None and turn.start == 0
-        return is_opening and turn.terms.partition(" ")[0] in self.terms.terms
+    def _in_context(self, search: Search, passages: list[Passage], bm25: Bm25) -> list[Passage]:
+        turns = search.turns(passages)
+        named = speakers_named(self.terms.terms, turns)
+        has_topic = named and len(named) < len(self.terms.terms)
+        vectors = self._embed(without_names(self.text, named) if has_topic else self.text)
+        cosines = self._cosines(search, vectors, passages)
+        signs = signs_of(turns, self.text, named, cosines, bm25.weights)
+        return sorted(passages, key=lambda p: (-worth(signs[p.id]), -p.id))
 
-    def _cosines(self, search: Search, among: Collection[Passage]) -> dict[int, float]:
-        found = [search.cosines(vector, self._model, among) for vector in self._vectors]
+    def _embed(self, text: str) -> list[Vector]:
+        if text not in self._embedded:
+            vectors = self._models.embed(_readings(text))
+            self._embedded[text] = [] if vectors is None else list(vectors)
+        return self._embedded[text]
+
+    def _cosines(
+        self, search: Search, vectors: list[Vector], among: Collection[Passage]
+    ) -> dict[int, float]:
+        found = [search.cosines(vector, self._model, among) for vector in vectors]
         return {each: max(cosines[each] for cosines in found) for each in found[0]} if found else {}
 
+    def _evident(self, cosines: dict[int, float], among: list[Passage]) -> dict[int, float]:
+        if self._is_legible and not self._may_be_foreign:
+            return dict(cosines)
+        understood = (p for p in among if self.is_understood(p.terms.split()))
+        return {p.id: cosines[p.id] for p in understood if p.id in cosines}
+
     def _is_relevant(self, passage: Passage, cosine: float | None) -> bool:
-        if cosine is None or cosine >= _RELEVANT_COSINE_WITH_A_TERM:
+        if cosine is not None and cosine >= _RELEVANT_COSINE_WITH_A_TERM:
             return True
-        shared = set(passage.terms.split()).intersection(self.terms.terms)
-        has_most = len(shared) >= _RELEVANT_SHARE_OF_TERMS * len(self.terms.terms)
-        return has_most or not shared.isdisjoint(self.terms.exact)
+        terms = set(passage.terms.split())
+        return (
+            not terms.isdisjoint(self.terms.exact)
+            or self.terms.share_in(terms) >= _RELEVANT_SHARE_OF_TERMS
+            or (cosine is None and self.terms.weight_in(terms) >= _RELEVANT_WEIGHT_OF_TERMS)
+        )
 
 
 def _readings(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Embeds and judges what was stored while a model was missing, or under another model."""
 
 import logging
+import time
 
 from memsieve.domain.errors import StoreError
 from memsieve.domain.memory import Link, LinkKind
@@ -9,10 +10,11 @@ from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.comparing import Comparer
 from memsieve.inference.judge.interface import Relation
+from memsieve.store.vectors import Vector
 
 log = logging.getLogger(__name__)
 
-_PASSAGES_A_STEP = 256
+_PASSAGES_A_STEP, _PASSAGES_AT_ONCE, _SECONDS_A_STEP = 256, 16, 0.5
 _MEMORIES_A_STEP = 32
 _LINKS_A_STEP = 16
 
@@ -22,6 +24,8 @@ def catch_up(firewall: Firewall) -> bool:
     try:
         with firewall.reading() as txn:
             has_memories, links = _has_memories(firewall, txn), _old_links(firewall, txn)
+        if not has_memories:
+            firewall.partly_embedded.discard(firewall.caller.namespace)
         return (has_memories and _step(firewall)) or _judge_again(firewall, links)
     except StoreError as error:
         log.warning("The backlog has to wait: %s", error)
@@ -74,7 +78,9 @@ def _step(firewall: Firewall) -> bool:
     embedded = _embed(firewall)
     with firewall.reading() as txn:
         if txn.tables.search.unembedded(firewall.models.embedder.name, 1):
+            firewall.partly_embedded.add(firewall.caller.namespace)
             return embedded
+        firewall.partly_embedded.discard(firewall.caller.namespace)
         unjudged = txn.tables.memories.load(txn.tables.memories.unjudged(_MEMORIES_A_STEP))
     if not unjudged or not firewall.models.judge.load():
         return embedded
@@ -89,9 +95,16 @@ def _embed(firewall: Firewall) -> bool:
         owners = txn.tables.memories.load({passage.memory_id for passage in passages})
     whole = {memory.id: memory.text for memory in owners}
     texts = [whole[p.memory_id][p.start : p.stop] for p in passages]
-    if not texts or (vectors := firewall.models.embed(texts)) is None:
+    vectors: list[Vector] = []
+    deadline = time.monotonic() + _SECONDS_A_STEP
+    for start in range(0, len(texts), _PASSAGES_AT_ONCE):
+        more = firewall.models.embed(texts[start : start + _PASSAGES_AT_ONCE])
+        vectors.extend(() if more is None else more)
+        if more is None or time.monotonic() > deadline:
+            break
+    if not vectors:
         return False
     with firewall.writing() as txn:
-        for passage, vector in zip(passages, vectors, strict=True):
+        for passage, vector in zip(passages, vectors, strict=False):
             txn.tables.search.set_vector(passage.id, model, vector)
     return True

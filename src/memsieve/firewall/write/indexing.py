@@ -10,12 +10,8 @@ from memsieve.inference.models import Models
 from memsieve.store.store import Tables
 from memsieve.store.vectors import Vector
 from memsieve.text.passages import passages
-from memsieve.text.terms import index_terms
-
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-)
+from memsieve.text.periods import MONTHS
+from memsieve.text.terms import foreign_terms, index_terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +37,13 @@ def _entries(
     context = index_terms(memory.subject or "")
     if memory.kind is Kind.RECORD:
         moment = memory.created_at
-        context += index_terms(f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}")
+        context += index_terms(f"{moment.day} {MONTHS[moment.month - 1]} {moment.year}")
     entries = []
     for start, stop in spans:
         terms = index_terms(memory.text[start:stop])
-        entries.append(Entry(start, stop, terms + sorted({*context} - {*terms}), next(vectors)))
+        terms += sorted({*context} - {*terms})
+        terms += foreign_terms(memory.text[start:stop], memory.subject)
+        entries.append(Entry(start, stop, terms, next(vectors)))
     return entries
 
 

@@ -87,7 +87,9 @@ def nominate(txn: Transaction, memory: Memory, entries: list[Entry], model: str)
     later = sum(date_of(memory) < date_of(other) for other in nominees.displaced)
     if later >= _VERSIONS_AT_HAND:  # its place in history is among the shelved
         nominees = _nominees(txn, memory, entries, model, view, with_shelved=True)
-    return replace(nominees, personal=personal)
+    # Its rival may be one that this model has yet to embed, and then the backlog looks again.
+    has_vectors = has_vectors and not txn.tables.search.unembedded(model, 1)
+    return replace(nominees, has_vectors=has_vectors, personal=personal)
 
 
 def date_of(memory: Memory) -> datetime:
@@ -149,6 +151,7 @@ def _widening(
                 has_more |= len(near) == pool and min(near.values()) >= SIMILARITY_FLOOR
                 near |= {p: cosines[p.id] for p in keywords if p.id in cosines}
                 similar = {p: cosine for p, cosine in near.items() if cosine >= SIMILARITY_FLOOR}
+                similar |= _sharing_terms(terms, [p for p in keywords if p not in near])
             for passage, similarity in similar.items():
                 score = similarity + weight * bm25.score(passage.terms.split())
                 scores[passage.memory_id] = max(score, scores.get(passage.memory_id, 0))

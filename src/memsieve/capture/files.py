@@ -38,7 +38,7 @@ def identify(path: Path, request: ImportRequest, scope: str) -> SourceFile:
     inside = repository is not None and path.is_relative_to(repository.root)
     name = (path.relative_to(repository.root) if repository and inside else path).as_posix()
     committed = committed_at(path) if repository and request.at is None else None
-    at = request.at or committed or datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    at = request.at or committed or datetime.fromtimestamp(path.stat().st_mtime, UTC).astimezone()
     revision = Revision(
         scope,
         _storable(request.source or name),
@@ -47,6 +47,16 @@ def identify(path: Path, request: ImportRequest, scope: str) -> SourceFile:
         uncommitted=inside and not (request.at or committed),
     )
     return SourceFile(path, revision, repository if inside else None)
+
+
+def identify_anywhere(
+    path: Path, request: ImportRequest, scope: str, scope_of: Callable[[Repository], str]
+) -> SourceFile:
+    """Under a name that no other repository's file has in that scope."""
+    file = identify(path, request, scope)
+    if request.source or not file.repository:
+        return file
+    return _qualified(file, request, scope_of, is_shared=scope_of(file.repository) != scope)
 
 
 def _qualified(

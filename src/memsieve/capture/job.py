@@ -75,6 +75,8 @@ class Job:
     scope: str
     progress: Progress
     tally: Tally = field(default_factory=Tally)
+    held: dict[str, dict[str, set[tuple[str, str]]]] = field(default_factory=dict)
+    """By the name of a peer's file and by scope, the fingerprint and id of each of its rows."""
 
     @classmethod
     def start(cls, intake: Intake, request: ImportRequest, progress: Progress | None) -> "Job":

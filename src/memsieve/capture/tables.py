@@ -1,9 +1,13 @@
 """How far each file has been read, and which of its rows the store has."""
 
 from collections.abc import Collection
+from dataclasses import fields
 
-from memsieve.domain.memory import Origin
+from memsieve.domain.memory import Origin, Source
+from memsieve.store.sql import to_record
 from memsieve.store.table import Table
+
+_OF_A_SOURCE = ", ".join(field.name for field in fields(Source))
 
 
 class Bookmarks(Table):
@@ -33,30 +37,38 @@ class Bookmarks(Table):
 
 
 class ImportedRows(Table):
-    def has_row(self, scope: str, fingerprint: str, local_ids: Collection[str]) -> bool:
-        """Whether any imported file has asserted a memory in these words, under such an id."""
-        return bool(
-            self._value(
-                "SELECT 1 FROM memories m INDEXED BY memories_by_fingerprint CROSS JOIN sources s"
-                " WHERE m.namespace = :ns AND m.scope = ? AND m.fingerprint = ?"
-                " AND s.namespace = m.namespace AND s.memory_id = m.id AND s.origin = ?"
-                " AND s.fingerprint = m.fingerprint AND s.local_id IN ? LIMIT 1",
-                scope,
-                fingerprint,
-                Origin.IMPORT,
-                local_ids,
-            )
-        )
+    def sources(
+        self, scope: str, fingerprint: str, local_ids: Collection[str], joined: Collection[str]
+    ) -> list[tuple[str, Source]]:
+        """Each file's assertion of these words under such an id, with its memory's id.
 
-    def reworded_rows(self, scope: str) -> set[tuple[str, str]]:
-        """What `has_row` misses: (fingerprint, id) of rows that joined a memory in other words."""
-        return set(
-            self._rows(
-                "SELECT s.fingerprint, s.local_id FROM sources s INDEXED BY sources_by_name"
-                " CROSS JOIN memories m WHERE s.namespace = :ns AND s.scope = ? AND s.origin = ?"
-                " AND m.namespace = s.namespace AND m.id = s.memory_id"
-                " AND m.fingerprint <> s.fingerprint",
-                scope,
-                Origin.IMPORT,
-            )
+        `joined` are memories in other words that it may have joined.
+        """
+        ids = self._column(
+            "SELECT id FROM memories INDEXED BY memories_by_fingerprint"
+            " WHERE namespace = :ns AND scope = ? AND fingerprint = ?",
+            scope,
+            fingerprint,
+        )
+        if not (ids or joined):
+            return []
+        rows = self._rows(
+            f"SELECT memory_id, {_OF_A_SOURCE} FROM sources WHERE namespace = :ns"
+            " AND memory_id IN ? AND origin = ? AND fingerprint = ? AND local_id IN ?",
+            [*ids, *joined],
+            Origin.IMPORT,
+            fingerprint,
+            local_ids,
+        )
+        return [(memory_id, to_record(Source, row)) for memory_id, *row in rows]
+
+    def reworded_rows(self, scope: str) -> list[tuple[str, str]]:
+        """(fingerprint, memory id) of the rows that joined a memory in other words."""
+        return self._rows(
+            "SELECT s.fingerprint, s.memory_id FROM sources s INDEXED BY sources_by_name"
+            " CROSS JOIN memories m WHERE s.namespace = :ns AND s.scope = ? AND s.origin = ?"
+            " AND m.namespace = s.namespace AND m.id = s.memory_id"
+            " AND m.fingerprint <> s.fingerprint",
+            scope,
+            Origin.IMPORT,
         )

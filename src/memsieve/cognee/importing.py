@@ -40,7 +40,7 @@ def _import(job: Job, cognee: Cognee, dataset: Dataset) -> None:
 
     label = f"cognee:{dataset.name}"
     source = job.intake.stand_in(job.request.source or label)
-    batches = Batches(job, source, job.request.at or datetime.now(UTC))
+    batches = Batches(job, source, job.request.at or datetime.now(UTC), is_revision=True)
     for number, (kind, document) in enumerate(_contents(cognee, dataset), start=1):
         try:
             for entry in _entries(job, kind, document):
@@ -50,6 +50,8 @@ def _import(job: Job, cognee: Cognee, dataset: Dataset) -> None:
         if batches.is_full():
             batches.commit(note_origin)
     batches.commit(note_origin, even_if_empty=True)
+    if not job.tally.bad_lines[Path(label)]:
+        batches.retire_the_rest()
 
 
 def _contents(cognee: Cognee, dataset: Dataset) -> Iterator[tuple[Kind, Document]]:

@@ -33,6 +33,7 @@ class Cited(Result):
     memory_id: str
     text: str
     """The memory, or the passage that matched if it is a long record."""
+    said_on: str
     disputed_with: list[str]
     person: str | None = None
 

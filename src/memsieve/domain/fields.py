@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timezone
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -42,13 +42,18 @@ def _name(text: str) -> str:
 
 
 def _moment(value: object) -> datetime:
+    return _zoned_moment(value).astimezone(UTC)
+
+
+def _zoned_moment(value: object) -> datetime:
     try:
         if isinstance(value, str):
             value = datetime.fromisoformat(value.strip().upper())
         elif isinstance(value, int | float) and value >= _EARLIEST_EPOCH_SECONDS:
             value = datetime.fromtimestamp(value, UTC)
         if isinstance(value, datetime):
-            return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+            zone = timezone(offset) if (offset := value.utcoffset()) else value.tzinfo or UTC
+            return value.replace(tzinfo=zone).astimezone(UTC).astimezone(zone)
         if isinstance(value, date):
             return datetime(value.year, value.month, value.day, tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
@@ -61,6 +66,8 @@ _Filled = AfterValidator(_not_blank)
 
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 """Always in UTC, which is also how a date without a zone is read."""
+ZonedMoment = Annotated[datetime, BeforeValidator(_zoned_moment)]
+"""When something was said. It keeps its offset, which tells what day that was for its writer."""
 Name = Annotated[str, Field(max_length=limits.NAME_CHARS), _Storable, AfterValidator(_name)]
 Subject = Annotated[str, Field(max_length=limits.SUBJECT_CHARS), _Storable]
 Note = Annotated[str, Field(max_length=limits.NOTE_CHARS), _Storable]

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Literal, cast, get_args
 
 from memsieve.domain.citation import Citation
+from memsieve.domain.days import day_of
 
 INSTANT = timedelta(microseconds=1)
 FORGOTTEN_ID = "id:"
@@ -100,6 +101,8 @@ class Source:
     """The memory's id within its session."""
     retired_at: datetime | None = None
     """When a revision of the file dropped the statement."""
+    utc_offset: int | None = None
+    """The writer's zone at `last_at`, in minutes, if it is known."""
 
     def stands_at(self, moment: datetime | None) -> bool:
         return self.retired_at is None or (moment is not None and moment < self.retired_at)
@@ -200,6 +203,12 @@ class Memory:
         """When it was last asserted, or None if by `as_of` it had not been."""
         moments = (moment for s in self.sources for moment in (s.first_at, s.last_at))
         return max((m for m in moments if as_of is None or m <= as_of), default=None)
+
+    def said_on(self, as_of: datetime | None = None) -> str:
+        """The day of `asserted_at`, for its writer."""
+        at = self.asserted_at(as_of) or self.created_at
+        offsets = (s.utc_offset for s in self.sources if at in (s.first_at, s.last_at))
+        return day_of(at, next(offsets, None))
 
     def files(self, as_of: datetime | None = None) -> set[str]:
         """The instruction files that still state it."""

@@ -20,6 +20,7 @@ from memsieve.domain.fields import (
     Text,
     Tokens,
     Trust,
+    ZonedMoment,
 )
 from memsieve.domain.memory import Kind, Outcome
 
@@ -32,7 +33,7 @@ class Claim(Request):
     text: Text
     kind: Kind = Kind.FACT
     subject: Subject | None = None
-    created_at: Moment | None = None
+    created_at: ZonedMoment | None = None
     expires_at: Moment | None = None
     verified: bool | None = None
     trust_score: Trust | None = None
@@ -79,7 +80,7 @@ class SessionEvent(_Transcript):
     event_id: Name | None = None
     kind: Name
     content: Content
-    timestamp: Moment | None = None
+    timestamp: ZonedMoment | None = None
 
 
 class SessionRepo(_Transcript):
@@ -91,7 +92,7 @@ class SessionInput(_Transcript):
     session_id: Name
     task: Content
     agent: Name | None = None
-    started_at: Moment | None = None
+    started_at: ZonedMoment | None = None
     repo: SessionRepo | None = None
     events: Annotated[list[SessionEvent], Field(max_length=limits.SESSION_EVENTS)]
     memories: Annotated[list[SessionMemory], Field(max_length=limits.SESSION_MEMORIES)] | None = (
@@ -204,7 +205,7 @@ class ScreenItem(Request):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: Annotated[Text, Field(max_length=limits.CLAIM_CHARS)]
-    created_at: Moment | None = None
+    created_at: ZonedMoment | None = None
     person: Name | None = None
     id: Name | None = None
     """Its `memory_id` in the result."""
@@ -225,7 +226,7 @@ class ScreenRequest(Request):
 
 class ImportRequest(Request):
     scope: Name | None = None
-    at: Moment | None = None
+    at: ZonedMoment | None = None
     source: Name | None = None
     format: Name | None = None
     dry_run: bool = False

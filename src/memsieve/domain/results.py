@@ -31,6 +31,8 @@ class Verdict(Result):
     scope: str
     created_at: datetime
     asserted_at: datetime
+    said_on: str
+    """The day of `asserted_at` in its writer's zone. If that is not known, the time in UTC."""
     expires_at: datetime | None
     verified: bool
     agents: list[str]
@@ -239,6 +241,7 @@ class DigestEntry(Result):
     memory_id: str
     text: str
     kind: Kind
+    said_on: str
     disputed_with: list[str]
     person: str | None = None
 

@@ -122,6 +122,7 @@ class Transaction:
             scope=memory.scope,
             created_at=memory.created_at,
             asserted_at=memory.asserted_at(self.as_of) or memory.created_at,
+            said_on=memory.said_on(self.as_of),
             expires_at=memory.expires_at,
             verified=memory.verified,
             agents=list(memory.agents),

@@ -10,7 +10,9 @@ from memsieve.store.sql import fields_of, to_record
 EVERY_SCOPE = ""
 BURIED_WITH_HEADINGS = "buried with headings"
 """The bookmark of a scope in which format 1 forgot something."""
-SOURCE_COLUMNS = "origin, name, fingerprint, first_at, last_at, line, local_id, retired_at"
+SOURCE_COLUMNS = (
+    "origin, name, fingerprint, first_at, last_at, line, local_id, retired_at, utc_offset"
+)
 
 
 class Sources(Inheriting):
@@ -19,7 +21,8 @@ class Sources(Inheriting):
             "sources",
             "(namespace, memory_id, origin, name, fingerprint, local_id) DO UPDATE"
             " SET first_at = excluded.first_at, last_at = excluded.last_at,"
-            " line = excluded.line, retired_at = excluded.retired_at",
+            " line = excluded.line, retired_at = excluded.retired_at,"
+            " utc_offset = excluded.utc_offset",
             memory_id=memory_id,
             scope=scope,
             **fields_of(source),

@@ -3,7 +3,8 @@
 import os
 import subprocess
 from collections.abc import Collection, Iterator, Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 
 _TIMEOUT_SECONDS = 30
@@ -25,9 +26,15 @@ def committed_at(path: Path) -> datetime | None:
     except OSError:
         return None
     # A merge that takes the other side's file changes it then, not when that side was written.
-    last = ("rev-list", "-1", "--first-parent", "--timestamp", "HEAD", "--", path.name)
+    last = ("rev-list", "-1", "--first-parent", "--format=%ct %ci", "HEAD", "--", path.name)
     found = git(path.parent, "--literal-pathspecs", *last)
-    return datetime.fromtimestamp(int(found.split()[0]), UTC) if found else None
+    if not found or len(words := found.decode().split()) < 3:
+        return None
+    at = datetime.fromtimestamp(int(words[2]), UTC)
+    with suppress(ValueError):  # git takes any number for a zone
+        offset = datetime.strptime(words[-1], "%z").utcoffset() or timedelta()
+        at = at.astimezone(timezone(offset, "the committer's"))
+    return at
 
 
 def list_files(root: Path, *, untracked: bool = False) -> list[str] | None:

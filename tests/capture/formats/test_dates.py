@@ -8,22 +8,22 @@ from memsieve.domain.errors import InvalidInputError
     ("written", "meant"),
     [
         ("2026-03-15", "2026-03-15T00:00"),
-        ("2026-03-15 02:30:00.5-08:00", "2026-03-15T10:30"),
+        ("2026-03-15 02:30:00.5-08:00", "2026-03-15T02:30-08:00"),
         ("2026-03-15 02:30:00 UTC", "2026-03-15T02:30"),
         ("2026/3/5", "2026-03-05T00:00"),
         ("15.03.2026 14:05", "2026-03-15T14:05"),
         ("3/15/2026 12:05 AM", "2026-03-15T00:05"),
         ("3/3/2026 2:05 pm", "2026-03-03T14:05"),
         ("March 5th, 2026", "2026-03-05T00:00"),
-        ("Thu, 05 Mar 2026 09:30:00 +0100", "2026-03-05T08:30"),
-        ("March 5, 2026 at 9:30 GMT+1", "2026-03-05T08:30"),
+        ("Thu, 05 Mar 2026 09:30:00 +0100", "2026-03-05T09:30+01:00"),
+        ("March 5, 2026 at 9:30 GMT+1", "2026-03-05T09:30+01:00"),
         ("2026年3月5日", "2026-03-05T00:00"),
         (1772668800, "2026-03-05T00:00"),
         ("1772668800000", "2026-03-05T00:00"),
     ],
 )
-def test_a_date_with_one_reading_is_read_in_utc(written, meant):
-    assert read_date(written).isoformat()[:16] == meant
+def test_a_date_with_one_reading_keeps_its_offset_or_is_read_in_utc(written, meant):
+    assert read_date(written).isoformat(timespec="minutes").removesuffix("+00:00") == meant
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Dates as spreadsheets and other programs write them. One that reads two ways is refused."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 
 from memsieve.domain.errors import InvalidInputError
 
@@ -15,7 +15,7 @@ _WRITE_IT_SO = "write it as 2026-03-01 or 2026-03-01T09:30:00Z"
 
 
 def read_date(value: object) -> datetime:
-    """In UTC, which is also how a date without a zone is read."""
+    """With its offset. A date without one is read as UTC."""
     text = " ".join(str(value).upper().split())
     try:
         if epoch := _EPOCH.fullmatch(text):
@@ -24,7 +24,8 @@ def read_date(value: object) -> datetime:
             moment = datetime.fromisoformat(text)
         except ValueError:
             moment = _read_as_written(_IDLE.sub(" ", text))
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        zone = timezone(moment.utcoffset() or timedelta())
+        return moment.replace(tzinfo=zone).astimezone(UTC).astimezone(zone)
     except InvalidInputError:
         raise
     except (ValueError, ArithmeticError, OSError):

@@ -45,6 +45,7 @@ _JSON_START = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"|\[\s*"[^"\n]*"\s*,)')
 _LONGEST_COLUMN_WORDS = 3
 _LAST_HEADER_LINE = 5
 _TELLING_ROWS = 20
+_LARGEST_EMPTY_LIST = 4_096
 _WEIGHT_OVER_RECORDS = 4
 _PAGES = frozenset({"results", "memories"})
 _LISTS = _PAGES | frozenset({"sessions", "entities", "records", "rows"})
@@ -89,6 +90,12 @@ def read_rows(path: Path) -> Iterator[Row]:
     raise _no_header(path)
 
 
+def is_empty_list(path: Path) -> bool:
+    """Unlike a blank file, which is also what a failed export leaves."""
+    head = read_head(path) if path.stat().st_size < _LARGEST_EMPTY_LIST else ""
+    return head.lstrip().startswith(("[", "{")) and "]" in head and not any(read_rows(path))
+
+
 def _json_rows(path: Path, found: Outline) -> Iterator[Row]:
     wrappers = _wrappers(found)
     if wrappers and found.fault:
@@ -119,6 +126,8 @@ def _within(outer: Mapping[str, object], row: Row) -> Row:
         for meaning in ("person", "scope", "agents")
         if outer and (name := column_for(meaning, outer)) and not column_for(meaning, row.fields)
     }
+    if outer.get("next") or outer.get("previous"):
+        row = replace(row, is_of_a_page=True)
     return replace(row, fields={**taken, **row.fields}) if taken else row
 
 
@@ -143,6 +152,8 @@ def _no_header(path: Path) -> InvalidInputError:
 
 def _recognise_json(path: Path, found: Outline) -> Format:
     if found.first is None:
+        if is_empty_list(path):
+            return Format.MEMORIES
         raise InvalidInputError(f"{path} is empty")
     if found.first.problem:
         raise InvalidInputError(f"{path}, line {found.first.line}: {found.first.problem}")

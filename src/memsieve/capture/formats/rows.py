@@ -15,6 +15,8 @@ class Row:
     fields: Mapping[str, object]
     problem: str | None = None
     """Why the row cannot be read, worded to follow "FILE, line N: "."""
+    is_of_a_page: bool = False
+    """The list that it is in says that there are other pages."""
 
 
 def plain_name(name: str) -> str:

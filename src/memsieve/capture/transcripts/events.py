@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import UTC
 
 from memsieve.capture.distil.recalled import Recalled, own_call, without_recalled
 from memsieve.capture.formats.transcripts.steps import Step, StepKind
@@ -43,7 +44,7 @@ def draft(intake: Intake, scope: str, step: Step, recalled: Recalled) -> Draft:
     # Forgetting buries an event's fingerprint, which must not bury every later `npm test`.
     fingerprint = intake.fingerprint(content if is_message else _hash(event_id, content, digits=64))
     # A resumed session may repeat its predecessor's records under its own id.
-    owner = f"{step.native_id} {step.at}" if len(step.native_id) >= _SHORTEST_UUID else None
+    owner = f"{step.native_id} {_when(step)}" if len(step.native_id) >= _SHORTEST_UUID else None
     identity = _hash(scope, owner or step.session_id, event_id, fingerprint, digits=24)
     if kind is not StepKind.USER:
         content = recalled.without_echoes(content)
@@ -58,13 +59,18 @@ def _is_message(kind: StepKind, text: str) -> bool:
 def _ids(step: Step, content: str) -> tuple[str, str]:
     """Never made from the text, of which an unkeyed hash would outlive forgetting."""
     if not step.call_id:
-        return f"evt_{_hash(step.kind, step.native_id or f'{step.at} {len(content)}')}", ""
+        return f"evt_{_hash(step.kind, step.native_id or f'{_when(step)} {len(content)}')}", ""
     stem = _hash(step.call_id)
     if step.kind.is_result:
         return f"result_{stem}", f"call_{stem}"
     if step.kind is StepKind.USER:
         return f"refusal_{stem}", f"call_{stem}"
     return f"call_{stem}", ""
+
+
+def _when(step: Step) -> str:
+    """The same in every zone."""
+    return str(step.at and step.at.astimezone(UTC))
 
 
 def _hash(*parts: str, digits: int = 12) -> str:

@@ -16,7 +16,7 @@ from memsieve.capture.transcripts.place import Place
 from memsieve.capture.transcripts.recorder import Recorder
 from memsieve.capture.transcripts.recording import Recording
 from memsieve.capture.transcripts.unread import Unread
-from memsieve.domain.fields import Content, Moment, Name, Note, Request
+from memsieve.domain.fields import Content, Name, Note, Request, ZonedMoment
 from memsieve.domain.limits import PAGE_ITEMS
 from memsieve.domain.requests import ImportRequest
 from memsieve.domain.results import Imported, Result
@@ -30,7 +30,7 @@ class SentStep(Request):
     session_id: Note
     kind: StepKind
     text: Content
-    at: Moment | None = None
+    at: ZonedMoment | None = None
     native_id: Note = ""
     call_id: Note = ""
     follows: Note = ""

@@ -146,7 +146,7 @@ def _correction(txn: Transaction, verdict: Verdict) -> str:
         why = f"Replaced by {(successor := verdict.partly_replaced_by[0])}."
         successor = txn.verdict(successor).replaced_by or successor
     if successor and (winner := txn.verdict(successor)).passed:
-        why = f"Replaced on {winner.asserted_at.date()} by: {winner.text[:300]}"
+        why = f"Replaced on {winner.said_on} by: {winner.text[:300]}"
     where = f" at the {GAP}" * bool(verdict.partly_replaced_by)
     return f"{verdict.location} is out of date{where} (“{quoted}”). {why}"
 

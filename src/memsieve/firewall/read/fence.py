@@ -106,8 +106,8 @@ class Fence:
         return True
 
     def _notes(self, verdict: Verdict) -> str:
-        day, is_dated = verdict.asserted_at.date().isoformat(), self._is_brief or verdict.speaker
-        notes = [verdict.memory_id, day if is_dated else _age(verdict.asserted_at, self._now)]
+        age = "" if self._is_brief or verdict.speaker else _age(verdict.asserted_at, self._now)
+        notes = [verdict.memory_id, verdict.said_on + age]
         if verdict.person:
             notes.append("about this person" if self._person else _inert(about(verdict.person)))
         if verdict.verified:
@@ -167,6 +167,4 @@ def _cost(line: str) -> int:
 
 def _age(moment: datetime, now: datetime) -> str:
     days = (now - moment).days
-    if days < 1:
-        return "today"
-    return f"{moment.date().isoformat()}, {days} day{'s' * (days > 1)} old"
+    return f", {days} day{'s' * (days > 1)} old" if days > 0 else ""

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from memsieve.domain.access import LOCAL_ADMIN
-from memsieve.domain.memory import Check, Kind, Memory, Outcome
+from memsieve.domain.memory import Check, Kind, Memory, Origin, Outcome
 
 NEUTRAL = 0.5
 FLOOR_WITH_EVIDENCE = 0.3
@@ -66,7 +66,10 @@ def _is_disowned(memory: Memory) -> bool:
 
 
 def _earned(memory: Memory) -> float:
-    independent = {(source.origin, source.name) for source in memory.sources}
+    # One row in two files is a copy, and no second witness.
+    rows = {(s.fingerprint, s.local_id): s for s in memory.sources if s.origin is Origin.IMPORT}
+    others = (source for source in memory.sources if source.origin is not Origin.IMPORT)
+    independent = {(source.origin, source.name) for source in (*rows.values(), *others)}
     restatements = len(independent) - 1 + memory.reinforcements
     return (
         NEUTRAL

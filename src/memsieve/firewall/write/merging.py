@@ -112,7 +112,8 @@ def _is_open(txn: Transaction, original: Memory, state: ConflictState, repeat: M
 
 def _source_after(original: Memory, new: Source) -> Source:
     for old in original.sources:
-        if replace(old, first_at=new.first_at, last_at=new.last_at, line=new.line) == new:
-            first_at, last_at = min(old.first_at, new.first_at), max(old.last_at, new.last_at)
-            return replace(new, first_at=first_at, last_at=last_at)
+        redated = replace(old, first_at=new.first_at, last_at=new.last_at, line=new.line)
+        if replace(redated, utc_offset=new.utc_offset) == new:
+            latest = max(new, old, key=lambda source: source.last_at)
+            return replace(latest, first_at=min(old.first_at, new.first_at), line=new.line)
     return new

@@ -6,6 +6,7 @@ from functools import cache
 
 from memsieve.domain.access import Role
 from memsieve.domain.citation import Citation
+from memsieve.domain.days import utc_offset
 from memsieve.domain.erasure import ERASED
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Context, Event, Memory, Origin, Source, new_id
@@ -115,12 +116,15 @@ class Screening:
             if self._suppression.name(path := f"{provenance.worktree} {citation}") == path
         )
         now = datetime.now(UTC)
-        created_at = claim.created_at or provenance.at or now
+        # A caller on another machine may be in any zone.
+        said_at = claim.created_at or provenance.at or (now.astimezone() if caller.local else now)
+        created_at = said_at.astimezone(UTC)
         # A date in the future would outrank every later correction.
         at = min(created_at, now)
         person = None if is_erased else claim.person and self.name(claim.person)
         fingerprint = self._fingerprint(words, person, scope)
-        source = Source(origin, name, fingerprint, at, at, provenance.line, provenance.local_id)
+        line, local_id, offset = provenance.line, provenance.local_id, utc_offset(said_at)
+        source = Source(origin, name, fingerprint, at, at, line, local_id, utc_offset=offset)
         context = None
         if own_words and words.endswith(own_words) and words != own_words:
             identity = self._fingerprint(own_words, person, scope)

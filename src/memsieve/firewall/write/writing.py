@@ -65,6 +65,20 @@ class Writing(Reading):
         self.changes.merged.append(memory.id)
         self._txn.refresh()
 
+    def revise_rows(self, scope: str, sources: Sequence[tuple[str, Source]]) -> None:
+        """Notes which stored rows a file has lost or holds after all. None is asserted anew."""
+        tables, ids = self._txn.tables, {memory_id for memory_id, _ in sources}
+        were_retired = {m.id for m in tables.memories.load(ids) if m.is_retired()}
+        for memory_id, source in sources:
+            tables.sources.put(memory_id, scope, source)
+        are_retired = {m.id for m in tables.memories.load(ids) if m.is_retired()}
+        tables.shelf.disturb(*(were_retired ^ are_retired))
+        # While they were gone, later memories were not compared with them.
+        tables.memories.judge_again(were_retired - are_retired)
+        self.changes.merged.extend(sorted(were_retired - are_retired))
+        self.changes.retired.extend(sorted(are_retired - were_retired))
+        self._txn.refresh()
+
     def approve(self, memory_id: str) -> None:
         self._txn.link(memory_id, memory_id, LinkKind.APPROVED)
         self._txn.refresh()

@@ -116,7 +116,7 @@ def verdicts(items: Iterable["Verdict"]) -> Table:
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
     for verdict in items:
-        notes = [verdict.memory_id, verdict.scope, verdict.location]
+        notes = [verdict.memory_id, verdict.said_on, verdict.scope, verdict.location]
         notes.append(verdict.person and f'about "{verdict.person}"')
         lines = [
             plain(shortened(verdict.text, _LISTED_CHARS)),

@@ -271,7 +271,7 @@ def _require_in_scope(sieve: "ServedSieve", memory_id: str, scope: str | None) -
 def _brief(verdict: "Verdict", *, text: bool = True) -> dict[str, object]:
     fields = {"memory_id", "passed", "block_check", "block_reason", "trust_score", "disputed_with"}
     if text and verdict.passed:
-        fields |= {"text", "kind", "subject", "scope", "created_at"}
+        fields |= {"text", "kind", "subject", "scope", "created_at", "said_on"}
         fields |= {"person"} if verdict.person else set()
     return verdict.model_dump(mode="json", include=fields)
 

@@ -100,6 +100,7 @@ class SourceItem(Request):
     line: Number | None = None
     local_id: _Place = ""
     retired_at: Moment | None = None
+    utc_offset: Annotated[int, Field(ge=-1440, le=1440)] | None = None
     wording: Id | None = None
     """Stands for this source's own words, where they were not the memory's. They are not kept."""
 

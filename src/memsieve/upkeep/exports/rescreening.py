@@ -178,6 +178,7 @@ def _source(given: SourceItem, fingerprint: str) -> Source:
         given.line,
         given.local_id,
         given.retired_at,
+        given.utc_offset,
     )
 
 

@@ -45,12 +45,16 @@ class Fields(dict[str, Any]):
         return mapping(self.get(name))
 
     def moment(self, name: str) -> datetime | None:
+        """Clients write UTC wherever they run, so that is taken to be this machine's zone."""
         value = self.get(name)
         try:
             if isinstance(value, int | float) and value > 10**8:
-                return datetime.fromtimestamp(value / 1000 if value > 10**11 else value, UTC)
+                return datetime.fromtimestamp(
+                    value / 1000 if value > 10**11 else value, UTC
+                ).astimezone()
             at = datetime.fromisoformat(_string(value).strip().upper())
-            return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
+            zone = at.tzinfo if at.utcoffset() else None
+            return at.replace(tzinfo=at.tzinfo or UTC).astimezone(UTC).astimezone(zone)
         except (ValueError, OverflowError, OSError):
             return None
 

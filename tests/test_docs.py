@@ -55,8 +55,10 @@ def test_the_package_exports_only_what_is_meant_to_be_public():
         "InvalidInput",
         "NotFound",
         "PlanChanged",
+        "Server",
         "Store",
     }
+    sieves = {"Sieve", "AsyncSieve", "RemoteSieve"}
     types = {name for name in vars(results) if not name.startswith("_")}
-    assert set(memsieve.__all__) == {"Sieve", *types, *(f"{name}Error" for name in errors)}
+    assert set(memsieve.__all__) == {*sieves, *types, *(f"{name}Error" for name in errors)}
     assert all(getattr(memsieve, name).__name__ == name for name in memsieve.__all__)

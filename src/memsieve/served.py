@@ -193,10 +193,6 @@ class ServedSieve(Sieve):
     def agents(self) -> list[str]:
         return comparison.known_agents(self._gate, self.keys_here())
 
-    def scopes(self) -> list[str]:
-        with self._gate.reading() as reading:
-            return reading.table(Browsing).scopes(self._caller.view)
-
     def sample_task(self) -> tuple[str, str]:
         """With its scope."""
         from memsieve.upkeep.demo.run import SCOPE, TASK

@@ -31,7 +31,7 @@ from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.inference.models import Models
 from memsieve.store.store import Store
 from memsieve.text.secrets import Redactor
-from memsieve.views import activity, graph, memories, review, sessions, story
+from memsieve.views import activity, graph, lookup, memories, review, sessions, story
 
 if TYPE_CHECKING:
     from memsieve.impact.context import Context
@@ -330,6 +330,30 @@ class Sieve:
         request = requests.OwnMemoryRequest.of(memory_id=memory_id, person=person)
         with self._gate.reading(request.person) as reading:
             return story.story(reading, request.memory_id)
+
+    def lookup(
+        self,
+        query: str | None = None,
+        *,
+        scope: str | None = None,
+        under: str | None = None,
+        subjects: Sequence[str] | None = None,
+        limit: int = DEFAULT_PAGE,
+        cursor: str | None = None,
+    ) -> results.MemoryPage:
+        """As `memories`, but those that match `query`, best first, or have one of the `subjects`.
+
+        `under` covers every scope whose name starts with it.
+        """
+        request = requests.LookupRequest.of(
+            query=query, scope=scope, under=under, subjects=subjects, limit=limit, cursor=cursor
+        )
+        return lookup.find(self._gate, request)
+
+    def scopes(self, under: str | None = None) -> list[str]:
+        """The scopes in which the caller may see a memory, or those that start with `under`."""
+        with self._gate.reading() as reading:
+            return lookup.scopes(reading, requests.LookupRequest.of(under=under).under)
 
     def review(self, *, scope: str | None = None, limit: int = DEFAULT_PAGE) -> results.Review:
         """The disputes and held memories that wait for a ruling. For admins."""

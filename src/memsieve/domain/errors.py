@@ -43,3 +43,9 @@ class ServerError(MemsieveError):
 
 class DataHubError(MemsieveError):
     """DataHub cannot be reached, or refused a call."""
+
+
+BY_NAME: dict[str, type[MemsieveError]] = {
+    name: kind for name, kind in vars().items() if isinstance(kind, type)
+}
+"""A server names its error, so that a client can raise the same."""

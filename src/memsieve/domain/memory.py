@@ -26,6 +26,8 @@ BASELESS = "evidence that names no existing file"
 """The kind of an event that earns its memory no trust."""
 TOOL_OUTPUT = ("tool_result", "tool_error")
 """The kinds of event that are pruned."""
+ITEM = "item:"
+"""Leads a subject that is only a program's key for the memory, and so names no topic."""
 SUBAGENT = ".agent-"
 """In the id of a subagent's session, it follows the id of its parent's."""
 

@@ -142,6 +142,18 @@ class MemoriesRequest(PageRequest):
     person: Name | None = None
 
 
+class LookupRequest(PageRequest):
+    query: Query | None = None
+    under: Name | None = None
+    subjects: Annotated[list[Subject], Field(max_length=limits.PAGE_ITEMS)] | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_way(self) -> Self:
+        if (self.scope and self.under) or (self.query and self.subjects is not None):
+            raise ValueError("give `scope` or `under`, and `query` or `subjects`, but not both")
+        return self
+
+
 class DigestRequest(Request):
     scope: Name | None = None
     query: Query | None = None

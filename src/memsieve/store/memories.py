@@ -118,12 +118,20 @@ class Memories(Noting):
         ]
 
     def newest(
-        self, view: View, limit: int, before: int | None = None, kinds: Collection[Kind] = ()
+        self,
+        view: View,
+        limit: int,
+        before: int | None = None,
+        kinds: Collection[Kind] = (),
+        subjects: Collection[str] | None = None,
     ) -> list[str]:
         visible, parameters = within(view)
         if kinds:
             visible += " AND m.kind IN ?"
             parameters.append(kinds)
+        if subjects is not None:
+            visible += " AND m.subject_key IN ?"
+            parameters.append([*map(subject_key, subjects)])
         return self._ids(
             f"{visible} AND m.arrival < ? ORDER BY m.arrival DESC LIMIT ?",
             *parameters,

@@ -120,14 +120,16 @@ class Browsing(Table):
         )
         return list(dict.fromkeys((min(pair), max(pair)) for pair in rows))
 
-    def scopes(self, view: View) -> list[str]:
+    def scopes(self, view: View, under: str = "") -> list[str]:
         """Those in which the view covers a memory."""
         visible, parameters = within(view)
         return sorted(
             self._column(
                 "SELECT s.scope FROM (SELECT DISTINCT scope FROM memories WHERE namespace = :ns) s"
-                " WHERE EXISTS (SELECT 1 FROM memories m"
+                " WHERE substr(s.scope, 1, length(?)) = ? AND EXISTS (SELECT 1 FROM memories m"
                 f" WHERE m.namespace = :ns AND m.scope = s.scope AND {visible})",
+                under,
+                under,
                 *parameters,
             )
         )

@@ -120,9 +120,14 @@ class Reading:
     # The rest gives ids and keyed hashes, which lead to a text only through the calls above.
 
     def newest(
-        self, view: View, limit: int, before: int | None = None, kinds: Collection[Kind] = ()
+        self,
+        view: View,
+        limit: int,
+        before: int | None = None,
+        kinds: Collection[Kind] = (),
+        subjects: Collection[str] | None = None,
     ) -> list[str]:
-        return self._tables.memories.newest(view, limit, before, kinds)
+        return self._tables.memories.newest(view, limit, before, kinds, subjects)
 
     def of_person(self, person: str, view: View, limit: int, before: int | None) -> list[str]:
         return self._tables.memories.of_person(person, self._narrowed(view), limit, before)

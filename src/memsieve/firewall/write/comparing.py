@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from memsieve.domain.memory import Link, LinkKind, Memory
+from memsieve.domain.memory import ITEM, Link, LinkKind, Memory
 from memsieve.firewall.verdicts.parts import claims_of
 from memsieve.firewall.write.narrowing import narrowed
 from memsieve.firewall.write.neighbours import Nominees, date_of, files_of
@@ -116,6 +116,8 @@ def _pair(older: Memory, newer: Memory, older_words: str) -> Pair:
 def _subjects_tell_apart(first: Memory, second: Memory) -> bool:
     """Two memories of "Listens on ..." are about whatever their subjects say."""
     if not (first.subject and second.subject) or files_of(first) or files_of(second):
+        return False
+    if first.subject.startswith(ITEM):
         return False
     words = set(index_terms(f"{first.text} {second.text}"))
     mine, theirs = (set(index_terms(each)) - words for each in (first.subject, second.subject))

@@ -114,10 +114,10 @@ def _offer_history(
     ):
         return None
     if request.remote:
-        from memsieve.interfaces.cli.remote import RemoteSieve
+        from memsieve.interfaces.cli.remote import HookedServer
 
         output.aside(f"Sending {output.count(len(paths), 'conversation')}…")
-        imported = RemoteSieve(request.remote).send_transcripts(paths, shared=request.share)
+        imported = HookedServer(request.remote).send_transcripts(paths, shared=request.share)
     else:
         namespace = os.environ.get(NAMESPACE_VARIABLE) or "default"
         with options.open_sieve(namespace) as sieve, import_.progress() as advance:

@@ -15,7 +15,7 @@ from memsieve.interfaces.cli import options, output
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from memsieve.interfaces.cli.remote import RemoteSieve
+    from memsieve.interfaces.cli.remote import HookedServer
     from memsieve.served import ServedSieve
 
 _Command = Callable[..., None]
@@ -42,12 +42,12 @@ class Invocation(ExitStack):
         return self.enter_context(options.open_sieve(self._namespace, in_project=self._in_project))
 
     @cached_property
-    def sieve_or_server(self) -> "ServedSieve | RemoteSieve":
+    def sieve_or_server(self) -> "ServedSieve | HookedServer":
         if self.remote is None:
             return self.sieve
-        from memsieve.interfaces.cli.remote import RemoteSieve
+        from memsieve.interfaces.cli.remote import HookedServer
 
-        server = RemoteSieve(self.remote)
+        server = HookedServer(self.remote)
         output.aside(f"On {server.url}")
         return server
 

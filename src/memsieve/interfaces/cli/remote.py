@@ -13,7 +13,7 @@ from memsieve.interfaces.hooks.server import Server
 from memsieve.interfaces.hooks.uploads import Uploads
 
 
-class RemoteSieve:
+class HookedServer:
     def __init__(self, url: str) -> None:
         self._server, self._home = Server(url), find_home(None)
         self._uploads = Uploads(self._server, self._home)

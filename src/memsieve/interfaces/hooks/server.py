@@ -8,22 +8,11 @@ from typing import Any
 
 import httpx2
 
-from memsieve.domain import errors
 from memsieve.interfaces.hooks.log import within
+from memsieve.remote import replies
 from memsieve.text.normalise import normalise
 from memsieve.text.secrets import Redactor
 from memsieve.worktree.scopes import find_repository
-
-_KEY_VARIABLE = "MEMSIEVE_API_KEY"
-_CONNECTING_SECONDS = 8
-_REFUSALS = {
-    401: errors.AuthenticationError,
-    403: errors.ForbiddenError,
-    404: errors.NotFoundError,
-    409: errors.ConflictError,
-    413: errors.InvalidInputError,
-    422: errors.InvalidInputError,
-}
 
 _redactor = Redactor()
 _http = cache(httpx2.Client)
@@ -44,19 +33,10 @@ def warm_up() -> None:
 
 
 class Server:
-    def __init__(self, remote: str, seconds: float = 150) -> None:
+    def __init__(self, remote: str, seconds: float = replies.PATIENCE_SECONDS) -> None:
         """`seconds` bounds a whole call, from looking up the name to the reply's last byte."""
-        try:
-            url = httpx2.URL(remote.strip())
-        except httpx2.InvalidURL:
-            url = httpx2.URL()
-        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
-            raise errors.InvalidInputError(
-                "--remote takes an http or https URL without credentials, such as http://host:8000"
-            )
-        self._scope, self._seconds = url.params.get("scope"), seconds
-        path = url.path.rstrip("/").removesuffix("/mcp")
-        self.url = str(url.copy_with(path=path, query=None, fragment=None))
+        self.url, self._scope = replies.parse_url(remote, "--remote")
+        self._seconds = seconds
         self.file_name = hashlib.sha256(self.url.encode()).hexdigest()[:16]
 
     def scope(self, folder: Path) -> str | None:
@@ -71,25 +51,14 @@ class Server:
         return self._call("POST", path, json=body)
 
     def _call(self, method: str, path: str, **content: Any) -> Any:
-        key = os.environ.get(_KEY_VARIABLE, "").strip()
-        if not (key and key.isascii() and key.isprintable()):
-            raise errors.AuthenticationError(f"set {_KEY_VARIABLE} to your key for {self.url}")
-        content["headers"] = {"Authorization": f"Bearer {key}"}
-        content["timeout"] = httpx2.Timeout(self._seconds, connect=_CONNECTING_SECONDS)
+        key = os.environ.get(replies.KEY_VARIABLE, "")
+        content["headers"] = replies.authorization(key, self.url)
+        content["timeout"] = httpx2.Timeout(self._seconds, connect=replies.CONNECTING_SECONDS)
         url = self.url + path
         try:
             reply = within(self._seconds, lambda: _http().request(method, url, **content))
-        except (TimeoutError, httpx2.TimeoutException):
-            raise errors.ServerError(f"{self.url} did not answer in time") from None
-        except httpx2.HTTPError as error:
-            raise errors.ServerError(f"{self.url} did not answer: {error}") from None
-        return self._content(reply)
-
-    def _content(self, response: httpx2.Response) -> Any:
-        kind, status = response.headers.get("content-type"), response.status_code
-        if kind == "application/problem+json":
-            detail = response.json().get("detail")
-            raise _REFUSALS.get(status, errors.ServerError)(f"{self.url} refused: {detail}")
-        if kind != "application/json" or not response.is_success:
-            raise errors.ServerError(f"{self.url} answered {status}, and not as Memsieve does")
-        return response.json()
+        except (TimeoutError, httpx2.HTTPError) as error:
+            raise replies.unanswered(self.url, error) from None
+        if (problem := replies.problem_in(reply, self.url, "application/json")) is None:
+            return reply.json()
+        raise replies.error_for(reply.status_code)(f"{self.url} refused: {problem.get('detail')}")

@@ -29,11 +29,15 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
+    error: str | None = None
+    """The name of the Python exception, if it is one of Memsieve's."""
 
 
 def problem_for(error: Exception) -> JSONResponse:
     status, detail = describe(error)
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail).model_dump()
+    name = next((k.__name__ for k in type(error).__mro__ if k.__name__ in errors.BY_NAME), None)
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, error=name)
+    body = problem.model_dump(exclude_none=True)
     if isinstance(error, PlanChangedError):
         body["preview"] = error.preview.model_dump(mode="json")
     headers = error.headers if isinstance(error, HTTPException) else None

@@ -32,6 +32,10 @@ class MemoriesQuery(requests.MemoriesRequest):
     model_config = ConfigDict(extra="ignore")
 
 
+class DigestQuery(requests.DigestRequest):
+    model_config = ConfigDict(extra="ignore")
+
+
 Caller = Annotated[ServedSieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
 
@@ -49,6 +53,12 @@ routes = APIRouter(dependencies=_KEYED)
 def health(sieve: Caller) -> results.Health:
     """Whether the store and models work. With a key, also counts and problems."""
     return sieve.health()
+
+
+@routes.get("/whoami")
+def whoami(sieve: Caller) -> results.Identity:
+    """The key's name, role, namespace and scopes."""
+    return sieve.whoami()
 
 
 @routes.post("/remember")
@@ -103,6 +113,18 @@ def memories(sieve: Caller, page: Annotated[MemoriesQuery, Query()]) -> results.
 def memory(sieve: Caller, memory_id: str, person: str | None = None) -> results.Story:
     """A verdict, with the memory's history."""
     return sieve.memory(memory_id, person=person)
+
+
+@routes.post("/lookup")
+def lookup(sieve: Caller, body: requests.LookupRequest) -> results.MemoryPage:
+    """Memories with their verdicts, by query, by subject, or under a prefix of scopes."""
+    return sieve.lookup(**dict(body))
+
+
+@routes.get("/scopes")
+def scopes(sieve: Caller, under: str | None = None) -> list[str]:
+    """The scopes in which the caller may see a memory."""
+    return sieve.scopes(under)
 
 
 @routes.patch("/memories/{memory_id}")
@@ -232,14 +254,9 @@ def search(
 
 
 @routes.get("/api/context")
-def context(
-    sieve: Caller,
-    scope: str | None = None,
-    max_tokens: int | None = None,
-    person: str | None = None,
-) -> results.Digest:
+def context(sieve: Caller, wanted: Annotated[DigestQuery, Query()]) -> results.Digest:
     """The caller's passing memories, by scope and subject."""
-    return sieve.digest(scope=scope, max_tokens=max_tokens, person=person)
+    return sieve.digest(**dict(wanted))
 
 
 class VerifyRequest(fields.Request):

@@ -1,0 +1,1 @@
+"""Calls to a team's server over its REST routes."""

@@ -72,9 +72,8 @@ class MultilingualEmbedder:
         scale, shift = (self._weights[f"{name}.LayerNorm.{each}"] for each in ("weight", "bias"))
         rows = rows - rows.mean(axis=1, keepdims=True)
         rows /= np.sqrt((rows * rows).mean(axis=1, keepdims=True) + 1e-12)
-        rows *= scale
-        rows += shift
-        return rows
+        normalised: Vectors = rows * scale + shift
+        return normalised
 
 
 def _attention(*parts: Vectors) -> Vectors:

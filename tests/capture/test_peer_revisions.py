@@ -95,3 +95,23 @@ def test_an_earlier_export_that_arrives_late_changes_nothing(sieve, load):
         load(graph(text), f"{month}.json", source="graph", at=f"2026-{month}-01")
     assert served(sieve) == {CELLO}
     assert TEA in sieve.pack("tea", as_of="2026-02-15").pack_markdown
+
+
+@embedded
+def test_a_persons_relations_are_not_shared_whatever_their_name(sieve, load):
+    name = 'Zoë "Z" (Support)'
+    entity = {"name": name, "entityType": "person", "observations": ["Likes tea"]}
+    relations = [{"from": end, "to": "Kiln", "relationType": "uses"} for end in (name, "Shop")]
+    load(json.dumps({"entities": [entity], "relations": relations}))
+    relation = {"source": "peanuts", "relationship": "cause", "target": "rash"}
+    load(json.dumps(json.loads(mem0(("a", "Owns a boat"))) | {"relations": [relation]}), "a.json")
+    assert served(sieve, person="a") == {"Owns a boat", "peanuts cause rash"}
+    assert len(served(sieve, person="Zoë _Z_ (Support)")) == 2
+    assert [v.text for v in sieve.memories().memories if not v.person] == ["Shop uses Kiln"]
+
+
+@embedded
+def test_a_relation_that_was_forgotten_while_it_was_shared_stays_out(sieve, load):
+    sieve.forget(sieve.remember("Zoë uses Kiln").memory_id)
+    load(graph(TEA) + json.dumps({"from": "Zoë", "to": "Kiln", "relationType": "uses"}))
+    assert served(sieve) == {TEA}

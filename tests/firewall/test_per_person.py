@@ -176,7 +176,7 @@ def test_screen_keeps_people_apart_and_goes_by_the_given_ids(sieve):
     items = [
         ("a", "ada", "Oslo"),
         ("b", "bo", "Lisbon"),
-        (3, "ada", "Bergen"),
+        (3, "ada", "Lisbon"),
         ("d", "bo", "Lisbon"),
     ]
     audit = sieve.screen({"id": i, "person": p, "text": f"Lives in {c}."} for i, p, c in items)

@@ -34,6 +34,24 @@ class Batches:
         self._by_row_id: dict[str, dict[str, list[str]]] = {}
 
     def add(self, entry: Entry, line: int) -> None:
+        memory = self._screen(entry, line)
+        if entry.was_shared:
+            claim, redacted = (
+                entry.claim.model_copy(update={"person": None}),
+                self._job.intake.redacted,
+            )
+            shared = self._screen(replace(entry, claim=claim), line)
+            self._job.intake.redacted = redacted
+            with self._job.gate.reading() as reading:
+                if self._sources(reading, shared) or _is_buried(reading, shared):
+                    memory = shared
+        if self._held is not None:
+            held = self._held.setdefault(memory.scope, set())
+            held.update((memory.fingerprint, each) for each in _local_ids(memory))
+        evidence = [self._job.intake.event("evidence", text) for text in entry.claim.evidence or ()]
+        self._batch.append((memory, evidence))
+
+    def _screen(self, entry: Entry, line: int) -> Memory:
         job, claim = self._job, entry.claim
         named = job.request.scope or claim.scope or job.scope
         provenance = Provenance(Origin.IMPORT, self._source, entry.updated_at or self._at, line)
@@ -51,12 +69,7 @@ class Batches:
         local_id = short_digest(json.dumps([*row, *about], default=str))
         if entry.row_id:
             local_id += f".{short_digest(entry.row_id)}"
-        memory = replace(memory, sources=(replace(source, local_id=local_id),))
-        if self._held is not None:
-            held = self._held.setdefault(memory.scope, set())
-            held.update((memory.fingerprint, each) for each in _local_ids(memory))
-        evidence = [job.intake.event("evidence", text) for text in claim.evidence or ()]
-        self._batch.append((memory, evidence))
+        return replace(memory, sources=(replace(source, local_id=local_id),))
 
     def is_full(self) -> bool:
         claims = sum(memory.kind is not Kind.RECORD for memory, _ in self._batch)

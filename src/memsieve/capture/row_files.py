@@ -60,15 +60,15 @@ def _add_rows(job: Job, batches: Batches, path: Path, file_format: Format, bookm
         read.rows += 1
         read.is_a_page |= row.is_of_a_page
         try:
-            for entry in _entries(row, file_format):
+            for entry in _entries(row, file_format, read.people):
                 if read.rows <= done:
                     job.tally.skipped += 1
                     continue
                 for remark in entry.remarks:
                     job.tally.warn(path, remark)
                 batches.add(entry, row.line)
-                if file_format is Format.MEM0 and entry.claim.person:
-                    read.people.add(job.intake.stand_in(entry.claim.person))
+                if file_format in _PEERS and entry.claim.person:
+                    read.people.add(entry.claim.person)
         except (InvalidInputError, ForbiddenError) as error:
             job.tally.report(path, row.line, error)
         if batches.is_full():
@@ -89,10 +89,10 @@ def _retire(
         return None
     # mem0 exports one user at a time, and several users' exports may go by one name.
     is_of_many = file_format is Format.MCP_MEMORY or len(read.people) > 1
-    remark = None
+    people, remark = {*map(job.intake.stand_in, read.people)}, None
     if not is_whole:
         remark = before and "is damaged, changing or one page of several, so it retired nothing"
-    elif not batches.retire_the_rest(None if is_of_many or before == _OF_MANY else read.people):
+    elif not batches.retire_the_rest(None if is_of_many or before == _OF_MANY else people):
         remark = "is taken for one user's export, so it retired no other user's rows"
     if is_whole or before is None:
         with job.intake.writing() as writing:
@@ -113,11 +113,11 @@ def _rows_done(job: Job, bookmark: str, state: str) -> int:
     return int(count) if marked_state == state else 0
 
 
-def _entries(row: Row, file_format: Format) -> Iterable[Entry]:
+def _entries(row: Row, file_format: Format, people: set[str]) -> Iterable[Entry]:
     if row.problem:
         raise InvalidInputError(row.problem)
     if file_format is Format.MEM0:
-        return peers.mem0_entries(row.fields)
+        return peers.mem0_entries(row.fields, people)
     if file_format is Format.MCP_MEMORY:
-        return peers.graph_entries(row.fields)
+        return peers.graph_entries(row.fields, people)
     return [memory_of(row.fields) if file_format is Format.MEMORIES else record_of(row.fields)]

@@ -47,6 +47,8 @@ class Entry:
     updated_at: datetime | None = None
     remarks: tuple[str, ...] = ()
     """What of the row was not used, worded to follow the file's name."""
+    was_shared: bool = False
+    """Format 1 gave such a row no person. One that it stored, or forgot, stays that row."""
 
 
 def column_for(meaning: str, names: Iterable[str]) -> str | None:

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import Stemmer
 
@@ -53,7 +53,7 @@ _ABBREVIATIONS = {"pr": "pull request", "mr": "merge request"}
 _ABBREVIATION = re.compile(r"\b(PR|MR|pr)s?\b")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class QueryTerms:
     terms: tuple[str, ...]
     exact: frozenset[str]
@@ -66,17 +66,17 @@ class QueryTerms:
     def searched(self) -> list[str]:
         return [*self.terms, *sorted({s for word in self.foreign.values() for s in word.stems})]
 
-    def weight_in(self, terms: Collection[str]) -> float:
-        """How many of its words those terms hold, in any form. A common foreign word is less."""
-        return sum(
-            word.weight * (term in terms or not word.stems.isdisjoint(terms))
-            if (word := self.foreign.get(term))
-            else term in terms
-            for term in self.terms
-        )
+    @cached_property
+    def weight(self) -> float:
+        return self.weight_in({*self.terms})
 
-    def share_in(self, terms: Collection[str]) -> float:
-        return self.weight_in(terms) / self.weight_in(self.terms) if self.terms else 0
+    def weight_in(self, terms: set[str]) -> float:
+        """How many of its words those terms hold, in any form. A common foreign word is less."""
+        return len(terms.intersection(self.terms).difference(self.foreign)) + sum(
+            word.weight
+            for term, word in self.foreign.items()
+            if term in terms or not word.stems.isdisjoint(terms)
+        )
 
 
 def index_terms(text: str) -> list[str]:

@@ -288,4 +288,4 @@ def _best(close: Sequence[_Quote]) -> Iterator[_Quote]:
 
 
 def _share(terms: QueryTerms, text: str) -> float:
-    return terms.share_in({*index_terms(text), *foreign_terms(text)})
+    return terms.weight_in({*index_terms(text), *foreign_terms(text)}) / (terms.weight or 1)

@@ -14,7 +14,7 @@ CONSIDERED = 40
 _CLOSE_COSINE, _OWN_SHARE = 0.42, 0.75
 _NEAREST, _ROUTINE_REQUESTS, _ROUTINE_SESSIONS, _ROUTINE_CHARS = 10, 4, 3, 120
 _BEST_FEW, _SHARE_OF_A_REPLY = 3, 0.9
-_LATEST_BONUS = 0.45
+_LATEST_BONUS, _MEANING_BONUS = 0.45, 0.4
 _SPEAKER_BONUS = {"user": 0.15, "pasted": -0.1}
 _OUTDATED_PENALTY = 0.05
 _SAME_MESSAGE_PENALTY = 0.04
@@ -62,6 +62,7 @@ def best_first(hits: Iterable[Hit]) -> list[Hit]:
     by_date = sorted(islice(hits, CONSIDERED), key=lambda hit: hit.verdict.created_at)
     scores = {
         hit.verdict.memory_id: hit.score
+        + _MEANING_BONUS * (hit.cosine or 0)
         + _LATEST_BONUS * (number - len(by_date)) / CONSIDERED
         + _SPEAKER_BONUS.get(hit.verdict.speaker or "", 0)
         - _OUTDATED_PENALTY * bool(hit.verdict.outdated)

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
@@ -14,6 +16,7 @@ from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
+from memsieve.inference.multilingual import MULTILINGUAL
 from memsieve.store.search import Passage, Search
 from memsieve.store.term_counts import Bm25
 from memsieve.store.vectors import Vector
@@ -28,12 +31,12 @@ _PARTLY_EMBEDDED = (
     "`memsieve doctor` finishes that. Every process that uses this store needs the same embedder."
 )
 
-_FIRST_POOL = 60
+_FIRST_POOL = 44
 _LONGEST_REQUEST = 400
-_LARGEST_POOL_FOR_VARIETY, _LARGEST_POOL = 960, 20_000
+_LARGEST_POOL_FOR_VARIETY, _LARGEST_POOL = 700, 20_000
 _KEYWORD_WEIGHT = 0.45
 _TRUST_WEIGHT = 0.1
-_RELEVANT_COSINE = 0.22
+_RELEVANT_COSINE, _RELEVANT_MULTILINGUAL_COSINE = 0.22, 0.27
 _RELEVANT_COSINE_WITH_A_TERM = 0.17
 _RELEVANT_SHARE_OF_TERMS = 0.5
 _RELEVANT_WEIGHT_OF_TERMS = 0.8
@@ -51,8 +54,7 @@ class Hit:
     cosine: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Match:
+class _Match(NamedTuple):
     score: float
     span: tuple[int, int] = (0, 0)
     cosine: float | None = None
@@ -72,6 +74,8 @@ class Recall:
         self.terms = query_terms(spelled_out(text))
         self.look_alikes = LookAlikes(self.terms.terms)
         self._models, self._model = models, models.embedder.name
+        is_multilingual = self._model == MULTILINGUAL
+        self._floor = _RELEVANT_MULTILINGUAL_COSINE if is_multilingual else _RELEVANT_COSINE
         self._embedded: dict[str, list[Vector]] = {}
         self._vectors = self._embed(text)
         self._found: dict[tuple[int, bool], tuple[dict[str, _Match], bool]] = {}
@@ -144,7 +148,7 @@ class Recall:
     def excerpts(self, txn: Transaction, view: View) -> Iterator[Hit]:
         """The best of what was said in conversations."""
         matches, _ = self._search(txn, view, _FIRST_POOL)
-        return _judged(txn, {k: m for k, m in matches.items() if k in self._said}, _FIRST_POOL // 3)
+        return _judged(txn, {k: m for k, m in matches.items() if k in self._said}, _FIRST_POOL // 2)
 
     def _search(
         self, txn: Transaction, view: View, pool: int, *, claims_only: bool = False
@@ -170,7 +174,7 @@ class Recall:
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
         cosines |= self._cosines(search, self._vectors, keywords.keys() - nearest.keys())
         evident = self._evident(cosines, [*nearest, *keywords])
-        floor = max(_RELEVANT_COSINE, _SHARE_OF_BEST_COSINE * max(evident.values(), default=0))
+        floor = max(self._floor, _SHARE_OF_BEST_COSINE * max(evident.values(), default=0))
         close = [p for p in nearest if evident.get(p.id, 0) >= floor]
         worded = [p for p in keywords if self._is_relevant(p, evident.get(p.id))]
         weight = _KEYWORD_WEIGHT / max(keywords.values(), default=1.0)
@@ -185,7 +189,7 @@ class Recall:
             turns.sort(key=lambda p: (-scores[p], -p.id))
             around = self._around(search, view, turns)
             evident |= self._evident(self._cosines(search, self._vectors, around), around)
-            joining = {p: c for p in around if (c := evident.get(p.id, 0)) >= _RELEVANT_COSINE}
+            joining = {p: c for p in around if (c := evident.get(p.id, 0)) >= self._floor}
             scores = joining | scores
             ranked = [p for p in self._in_context(search, [*turns, *around], bm25) if p in scores]
             # They trade scores, so that together they weigh no more against other memories.
@@ -200,6 +204,8 @@ class Recall:
 
     def _with_nominees(self, own: dict[str, _Match]) -> dict[str, _Match]:
         """Two embedders' scores do not compare, so the mirror's best ranks just below our own."""
+        if not self.nominees:
+            return own
         top = _NOMINEES_SHARE_OF_BEST * max((match.score for match in own.values()), default=1)
         nominated = {memory_id: _Match(share * top) for memory_id, share in self.nominees.items()}
         return dict(sorted((nominated | own).items(), key=lambda match: -match[1].score))
@@ -240,11 +246,11 @@ class Recall:
     def _is_relevant(self, passage: Passage, cosine: float | None) -> bool:
         if cosine is not None and cosine >= _RELEVANT_COSINE_WITH_A_TERM:
             return True
-        terms = set(passage.terms.split())
+        weight = self.terms.weight_in(terms := set(passage.terms.split()))
         return (
-            not terms.isdisjoint(self.terms.exact)
-            or self.terms.share_in(terms) >= _RELEVANT_SHARE_OF_TERMS
-            or (cosine is None and self.terms.weight_in(terms) >= _RELEVANT_WEIGHT_OF_TERMS)
+            weight >= _RELEVANT_SHARE_OF_TERMS * self.terms.weight
+            or (cosine is None and weight >= _RELEVANT_WEIGHT_OF_TERMS)
+            or not terms.isdisjoint(self.terms.exact)
         )
 
 
@@ -263,7 +269,9 @@ def _judged(txn: Transaction, by_id: dict[str, _Match], step: int) -> Iterator[H
         return -by_id[memory.id].score * weight * freshness(memory, txn.as_of or txn.now)
 
     memories = sorted(txn.visible(by_id), key=rank)
-    for start in range(0, len(memories), step):
-        for verdict in txn.verdicts(memories[start : start + step]):
+    # A caller that wants more than one step mostly lacks only a few.
+    cuts = [0, *range(step, len(memories), max(2, step // 3)), len(memories)]
+    for start, stop in pairwise(cuts if memories else ()):
+        for verdict in txn.verdicts(memories[start:stop]):
             match = by_id[verdict.memory_id]
             yield Hit(verdict, match.span, match.score, match.cosine)

@@ -25,7 +25,9 @@ def test_one_setting_finds_old_memories_by_meaning_across_languages(sieve, home)
         assert multilingual.pack("Wie hoch ist der Mount Everest?").included == []
 
 
-def test_a_change_of_model_may_stop_anywhere_and_is_never_silent(sieve, loaded, monkeypatch):
+def test_a_change_of_model_may_stop_anywhere_and_is_never_silent(
+    sieve, loaded, monkeypatch, caplog
+):
     deploy, *_ = (sieve.remember(text).memory_id for text in [*NOTES, "Kiln listens on 7410"])
     # As good a model, whose vectors have nothing in common with the first one's.
     other = SimpleNamespace(embed=lambda texts: loaded.embedder.embed(texts)[:, ::-1].copy())
@@ -39,6 +41,7 @@ def test_a_change_of_model_may_stop_anywhere_and_is_never_silent(sieve, loaded, 
         assert "on 7411" in pack.pack_markdown
         assert "on 7410" not in pack.pack_markdown
         assert MULTILINGUAL in pack.audit.warnings[0]
+        assert pack.audit.warnings[0] in caplog.text
     with Sieve.open() as resumed:
         assert resumed.doctor().ok
         pack = resumed.pack("ship the API")

@@ -1,5 +1,6 @@
 """Hybrid search: meaning and keywords, fused by score, with a floor on relevance."""
 
+import logging
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
 from memsieve.text.sentences import sentence_spans
 from memsieve.text.terms import FOREIGN, is_mostly_latin, query_terms, spelled_out
+
+log = logging.getLogger(__name__)
 
 _PARTLY_EMBEDDED = (
     "Some memories have not been embedded by {} yet, and are found by keywords alone. "
@@ -90,6 +93,7 @@ class Recall:
         recall = cls(query, firewall.models, for_agent=True)
         if recall.has_meaning and firewall.caller.namespace in firewall.partly_embedded:
             recall.warnings.append(_PARTLY_EMBEDDED.format(recall._model))
+            log.warning("%s", recall.warnings[-1])
         if firewall.mirror:
             recall.nominees = firewall.mirror.nominate(
                 firewall.caller, query, view, recall.warnings

@@ -28,7 +28,7 @@ def test_one_setting_finds_old_memories_by_meaning_across_languages(sieve, home)
 def test_a_change_of_model_may_stop_anywhere_and_is_never_silent(
     sieve, loaded, monkeypatch, caplog
 ):
-    deploy, *_ = (sieve.remember(text).memory_id for text in [*NOTES, "Kiln listens on 7410"])
+    _, refunds, *_ = (sieve.remember(text).memory_id for text in [*NOTES, "Kiln listens on 7410"])
     # As good a model, whose vectors have nothing in common with the first one's.
     other = SimpleNamespace(embed=lambda texts: loaded.embedder.embed(texts)[:, ::-1].copy())
     monkeypatch.setattr("memsieve.inference.models.MultilingualEmbedder", lambda _: other)
@@ -44,8 +44,8 @@ def test_a_change_of_model_may_stop_anywhere_and_is_never_silent(
         assert pack.audit.warnings[0] in caplog.text
     with Sieve.open() as resumed:
         assert resumed.doctor().ok
-        pack = resumed.pack("ship the API")
-        assert (pack.included, pack.audit.warnings) == ([deploy], [])
+        pack = resumed.pack("Who signs off when a customer gets money back?")
+        assert (pack.included, pack.audit.warnings) == ([refunds], [])
         assert served(resumed) == {*NOTES, "Kiln listens on 7411"}
 
 

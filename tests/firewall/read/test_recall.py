@@ -69,6 +69,7 @@ def test_a_name_is_no_filler_and_english_gets_no_further_terms():
     assert foreign_terms("Run the tests with pytest before you push.") == []
 
 
+@pytest.mark.embedded
 @pytest.mark.parametrize(("count", "kind"), [(14, "fact"), (70, "record")])
 def test_look_alikes_leave_room_for_a_rule_and_are_counted(sieve, says, tmp_path, count, kind):
     rows = [f"Build {100 + i} was deployed to staging.,{kind},2025-03-01," for i in range(count)]
@@ -88,6 +89,7 @@ def test_look_alikes_leave_room_for_a_rule_and_are_counted(sieve, says, tmp_path
     assert "snapshot" in sieve.brief_at_prompt("claude-code", None, "", TASK)
 
 
+@pytest.mark.embedded
 def test_a_turn_is_found_by_its_speaker_its_date_and_the_words_around_it(sieve):
     for day, ana, ben in (("2024-03-04", "Lisbon", "Oslo"), ("2024-06-10", "Porto", "Bergen")):
         converse(

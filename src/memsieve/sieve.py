@@ -694,7 +694,8 @@ class Sieve:
         """Traces a `drop`, `rename`, `modify` or `add`, and keeps the run for an admin to decide.
 
         Any role may ask. An unknown asset or column raises NotFoundError, with near names. With
-        `catalog`, those files are read in place of the stored catalog, and no run is kept.
+        `catalog`, those files are read in place of the stored catalog, and no run is kept. The
+        column `*` stands for the whole asset.
         """
         from memsieve.impact.analysis import analyse
 
@@ -710,12 +711,23 @@ class Sieve:
         return analyse(self._impact(), request, None if catalog is None else Path(catalog))
 
     def impact_diff(
-        self, old: Place, new: Place, *, scope: str | None = None, progress: Progress | None = None
+        self,
+        old: Place,
+        new: Place,
+        *,
+        environment: str | None = None,
+        scope: str | None = None,
+        save: bool = False,
+        progress: Progress | None = None,
     ) -> results.ImpactDiff:
-        """Finds the columns that differ between two dbt builds, and traces each. Keeps nothing."""
+        """Finds the columns and models that differ between two dbt builds, and traces each.
+
+        `save` keeps the runs. Approving one retires the memories that rely on what it removes.
+        """
         from memsieve.impact.diff import analyse_diff
 
-        return analyse_diff(self._impact(), Path(old), Path(new), _scope(scope), progress)
+        request = impact.DiffRequest.of(environment=environment, scope=scope, save=save)
+        return analyse_diff(self._impact(), Path(old), Path(new), request, progress)
 
     def impact_runs(
         self, *, scope: str | None = None, limit: int = DEFAULT_PAGE, cursor: str | None = None

@@ -17,8 +17,8 @@ def write(path, value):
     return path
 
 
-def dbt(folder, models=SHOP, sources=None, *, adapter="postgres", catalog=True, extra=None):
-    """`extra` adds fields to a node, by its name. SQL names its parents as `db.main.NAME`."""
+def dbt(folder, models=SHOP, sources=None, *, adapter="postgres", catalog=True, extra=None, **more):
+    """`extra` adds fields to a node, and `more` adds sections. SQL names parents `db.main.NAME`."""
     sources, extra = sources or {"orders": ORDERS}, extra or {}
     ids = {name: f"source.shop.raw.{name}" for name in sources}
     for name in models:
@@ -45,7 +45,7 @@ def dbt(folder, models=SHOP, sources=None, *, adapter="postgres", catalog=True, 
             "g": {"name": "finance", "owner": {"name": "Ledger", "email": "l@shop.example"}}
         },
     }
-    write(folder / "manifest.json", manifest)
+    write(folder / "manifest.json", manifest | more)
     if catalog:
         built = {
             ids[name]: {

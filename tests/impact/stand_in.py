@@ -18,6 +18,8 @@ class StandIn:
         self.token, self.url = token, None
         self.incidents, self.writes = [], 0
         self.failing, self.withheld = {}, 0
+        self.base_url, self.is_partial = None, False
+        """With `is_partial` None, the server is too old to have that field."""
         for record in records:
             self.put(record)
 
@@ -29,7 +31,8 @@ class StandIn:
     def answer(self, path, body):
         if path == "/config":
             versions = {"acryldata/datahub": {"version": "v1.4.0"}}
-            return {"noCode": "true", "versions": versions, "baseUrl": "https://datahub.example"}
+            cloud = {"baseUrl": self.base_url} if self.base_url else {}
+            return {"noCode": "true", "versions": versions, **cloud}
         if path.startswith("/entitiesV2/"):
             own = self.aspects.get(path.removeprefix("/entitiesV2/"), {})
             return {"aspects": {name: {"name": name, "value": each} for name, each in own.items()}}
@@ -46,6 +49,10 @@ class StandIn:
         if "searchAcrossLineage(" in query:
             asked = variables["input"]
             page = _page(self._below(asked["urn"]), asked["start"])
+            if "isPartial" in query:
+                if self.is_partial is None:
+                    return {"errors": [{"message": "Field 'isPartial' is undefined"}]}
+                page["isPartial"] = self.is_partial
             return {
                 "data": {"searchAcrossLineage": page | {"total": page["total"] + self.withheld}}
             }
@@ -59,7 +66,8 @@ class StandIn:
             found = [
                 {"urn": f"urn:li:incident:{n}", "title": t} for n, t in enumerate(self.incidents)
             ]
-            return {"data": {"entity": {"incidents": {"total": len(found), "incidents": found}}}}
+            shown = found[variables["start"] :][:PAGE]
+            return {"data": {"entity": {"incidents": {"total": len(found), "incidents": shown}}}}
         if "relatedDocuments(" in query:
             found = [
                 {

@@ -49,6 +49,28 @@ def test_new_columns_and_types_are_found(diff):
     }
 
 
+def test_a_new_cast_is_a_new_type_before_the_model_is_built_again(diff):
+    def revenue(data_type):
+        cast = f"select day, cast(amount as {data_type}) as net from db.main.stg_orders"
+        return SHOP | {"revenue": f"with a as ({cast}) select a.day, a.net from a"}
+
+    assert diff(revenue("int"), revenue("text")) == {
+        "Retype revenue.net to TEXT": {"yearly": "depends"}
+    }
+    assert diff(revenue("int"), revenue("integer")) == {}
+
+
+@pytest.mark.parametrize(
+    ("config", "effect"),
+    [({"indexes": [{"columns": ["net"]}]}, "breaks"), ({"post-hook": "mask net"}, "unknown")],
+)
+def test_a_model_whose_own_setting_still_names_the_column_never_passes(diff, config, effect):
+    new = {"stg_orders": SHOP["stg_orders"], "revenue": "select day from db.main.stg_orders"}
+    new["yearly"] = "select 1 as net from db.main.revenue"
+    extra = {"revenue": {"config": {"materialized": "table", **config}}}
+    assert diff(new=new, extra=extra) == {"Drop revenue.net": {"revenue": effect}}
+
+
 def test_a_union_breaks_only_if_the_new_build_leaves_its_branches_unequal(diff):
     models = {"both": "select * from db.main.a union all select * from db.main.b"}
     old = {"a": ["x", "y"], "b": ["x", "y"]}

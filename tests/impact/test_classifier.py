@@ -49,8 +49,9 @@ def test_an_llm_classifies_without_seeing_people_and_cannot_invent_a_risk(rated,
     assert [each for each in ("@", "Ines", fake_token(), "<|im_end|>") if each in sent] == []
 
 
-def test_an_llm_cannot_call_harm_harmless(rated):
-    assert rated("P3").severity == "P1"
+@pytest.mark.parametrize("severity", ["P2", "P3"])
+def test_an_llm_cannot_let_a_failure_pass(rated, severity):
+    assert rated(severity).severity == "P1"
 
 
 @pytest.mark.parametrize("reply", [("P9",), ("P2", "drop_the_table")])

@@ -56,9 +56,26 @@ def test_lineage_that_stops_short_is_an_error_and_not_a_smaller_count(live, hub)
         live.impact(ORDERS, "amount", "drop")
 
 
+def test_lineage_that_the_server_calls_partial_is_an_error_and_an_old_server_still_works(live, hub):
+    hub.is_partial = True
+    with pytest.raises(MemsieveError, match="only part of the lineage"):
+        live.impact(ORDERS, "amount", "drop")
+    hub.is_partial = None
+    assert live.impact(ORDERS, "day", "drop").affected_count == 1
+
+
+@pytest.mark.embedded
+def test_every_incident_is_read_and_one_on_the_column_comes_first(live, hub):
+    hub.incidents += [*(f"Late load {number}" for number in range(24)), "Negative amount"]
+    run = live.impact(ORDERS, "amount", "drop")
+    assert (len(run.prior_incidents), run.prior_incidents[0].text) == (25, "Negative amount")
+    # An open-source server does not say where its pages are.
+    assert live.approve_impact(run.run_id).document_url == next(iter(documents(hub)))
+
+
 def test_approval_writes_one_document_without_people_and_a_failed_write_is_retried(live, hub):
     run_id = live.impact(ORDERS, "amount", "drop").run_id
-    hub.failing["/aspects"] = 403
+    hub.failing["/aspects"], hub.base_url = 403, "https://datahub.example"
     failed = live.approve_impact(run_id)
     assert (failed.status, failed.document_url) == ("approved", None)
     assert "403" in failed.warnings[-1]

@@ -103,6 +103,49 @@ def test_every_form_of_datahub_record_is_read(sieve, tmp_path):
     assert [each.name for each in run.also_downstream] == ["far"]
 
 
+@pytest.mark.embedded
+def test_whatever_names_a_dataset_or_a_column_in_datahub_is_reached(sieve, tmp_path):
+    rides, feature = urn("rides"), "urn:li:mlFeature:(rides,avg_tip)"
+    model = "urn:li:mlModel:(urn:li:dataPlatform:mlflow,fares,PROD)"
+    job = "urn:li:dataJob:(urn:li:dataFlow:(spark,f,PROD),export)"
+
+    def check(name, path):
+        info = {"entity": rides, "fieldValuesAssertion": {"field": {"path": path}}}
+        return aspect(f"urn:li:assertion:{name}", "assertionInfo", {"fieldAssertion": info})
+
+    keys = {"foreignKeys": [{"foreignDataset": rides, "foreignFields": [field(rides, "tip")]}]}
+    records = [
+        schema(rides, "tip", "id"),
+        aspect(feature, "mlFeatureProperties", {"sources": [rides]}),
+        aspect(model, "mlModelProperties", {"mlFeatures": [feature]}),
+        *(check("on_tip", "tip"), check("on_id", "id")),
+        aspect(urn("child"), "schemaMetadata", keys),
+        aspect(urn("twin"), "siblings", {"siblings": [rides]}),
+        aspect(job, "dataJobInputOutput", {"inputDatasetFields": [field(rides, "tip")]}),
+        aspect("urn:li:dashboard:(bi,inner)", "dashboardInfo", {"datasets": [rides]}),
+        aspect(
+            "urn:li:dashboard:(bi,outer)",
+            "dashboardInfo",
+            {"dashboards": [{"destinationUrn": "urn:li:dashboard:(bi,inner)"}]},
+        ),
+        aspect("urn:li:invention:new", "inventionInfo", {"deep": [{"reads": rides}]}),
+        aspect("urn:li:dataProduct:p", "dataProductProperties", {"assets": [rides]}),
+    ]
+    sieve.import_catalog(write(tmp_path / "mcps.json", records))
+    run = sieve.impact("rides", "tip", "drop")
+    assert {a.name: (a.kind, a.effect) for a in run.affected + run.also_downstream} == {
+        "rides.avg_tip": ("ml_feature", "unknown"),
+        "fares": ("ml_model", "unknown"),
+        "on_tip": ("test", "depends"),
+        "child": ("dataset", "depends"),
+        "twin": ("dataset", "unknown"),
+        "export": ("job", "depends"),
+        "inner": ("dashboard", "unknown"),
+        "outer": ("dashboard", "unknown"),
+        "new": ("other", "unknown"),
+    }
+
+
 def test_a_record_that_names_no_aspect_refuses_its_file(sieve, tmp_path):
     records = [schema(urn("a"), "x"), schema(urn("b"), "x") | {"aspectName": None}]
     with pytest.raises(InvalidInputError, match=r"record 2: .*aspectName"):

@@ -7,7 +7,7 @@ import pytest
 from impact.samples import ORDERS, SHOP, dbt, effects, owned, schema, urn, write
 from support import PLANTED, call, files_holding
 
-from memsieve import ConflictError, ForbiddenError, NotFoundError, Sieve
+from memsieve import ConflictError, ForbiddenError, InvalidInputError, NotFoundError, Sieve
 from memsieve.interfaces.cli.impact_report import markdown
 
 OWNERS = {
@@ -60,7 +60,7 @@ def test_severity_follows_the_documented_rules(sieve, tmp_path):
     }
     sieve.import_catalog(dbt(tmp_path / "p", models, {"t": columns}, extra=extra))
     drops = [sieve.impact("t", column, "drop") for column in columns]
-    assert [run.severity for run in drops] == ["P0", "P0", "P1", "P2", "P3"]
+    assert [run.severity for run in drops] == ["P0", "P0", "P1", "P1", "P3"]
     assert [run.column for run in drops if "governance_review" in run.risk_factors] == ["unused"]
     retypes = [sieve.impact("t", column, "modify").severity for column in ("wide", "named")]
     assert retypes == ["P1", "P2"]
@@ -272,3 +272,57 @@ def test_the_demo_proposes_a_change_to_its_own_catalog(sieve):
     run = sieve.seed_demo().impact
     assert effects(run)["daily_revenue"] == "breaks"
     assert (run.status, len(run.prior_incidents), len(run.memories)) == ("awaiting_approval", 1, 1)
+
+
+@pytest.mark.embedded
+def test_an_incident_says_in_which_environment_it_was_harmless(sieve, tmp_path):
+    records = [schema(urn("orders", each), "a") for each in ("DEV", "PROD")]
+    sieve.import_catalog(write(tmp_path / "mcps.json", records))
+    run = sieve.approve_impact(sieve.impact("orders", "a", "drop", environment="DEV").run_id)
+    (listed,) = sieve.impact_runs().runs
+    (recalled,) = sieve.impact("orders", "a", "drop", environment="DEV").prior_incidents
+    for each in (run, listed, recalled, *run.actions):
+        assert (each.kind, each.platform, each.environment) == ("dataset", "snowflake", "DEV")
+    for text in (recalled.text, run.actions[0].action, markdown(run)):
+        assert "he snowflake dataset orders in DEV" in text
+    assert sieve.impact("orders", "a", "drop").prior_incidents == []
+
+
+@pytest.mark.embedded
+def test_a_column_that_goes_only_in_development_makes_nothing_stale(sieve, tmp_path):
+    def imported(**columns):
+        records = [schema(urn("orders", name), *each) for name, each in columns.items()]
+        return sieve.import_catalog(write(tmp_path / "mcps.json", records)).stale_memories
+
+    memory = sieve.remember(RELIES).memory_id
+    imported(DEV=ORDERS, PROD=ORDERS)
+    assert imported(DEV=ORDERS[:3], PROD=ORDERS) == []
+    assert imported(DEV=ORDERS[:3], PROD=ORDERS[:3]) == [memory]
+
+
+def test_harmless_approvals_hide_no_incident_on_the_column_and_no_worse_one(shop):
+    def approved(*change, **options):
+        return shop.approve_impact(shop.impact(*change, **options).run_id).memory_id
+
+    on_it, worse = approved(*DROP), approved("orders", "amount", "drop")
+    trial = approved(*DROP, environment="DEV")
+    for number in range(10):
+        approved("orders", f"extra_{number}", "add")
+    recalled = shop.impact(*DROP).prior_incidents
+    assert [(each.memory_id, each.environment) for each in recalled[:3]] == [
+        (on_it, None),
+        (trial, "DEV"),
+        (worse, None),
+    ]
+    assert [each.severity for each in recalled[2:]] == ["P1", *["P3"] * 7]
+
+
+@pytest.mark.embedded
+def test_a_change_that_changes_nothing_is_refused(shop):
+    for column, change, options in [
+        ("amount", "rename", {"new_name": "AMOUNT"}),
+        ("amount", "modify", {"new_type": "INTEGER"}),
+        ("*", "rename", {"new_name": "raw.orders"}),
+    ]:
+        with pytest.raises(InvalidInputError, match="already"):
+            shop.impact("orders", column, change, **options)

@@ -20,20 +20,29 @@ class AssetKind(StrEnum):
     SEED = "seed"
     SNAPSHOT = "snapshot"
     TEST = "test"
+    UNIT_TEST = "unit_test"
     JOB = "job"
     SEMANTIC_MODEL = "semantic_model"
     METRIC = "metric"
     EXPOSURE = "exposure"
     CHART = "chart"
     DASHBOARD = "dashboard"
+    ML_FEATURE = "ml_feature"
+    ML_MODEL = "ml_model"
+    OTHER = "other"
+    """Whatever else names a table."""
 
     @property
     def is_report(self) -> bool:
         return self in ("semantic_model", "metric", "exposure", "chart", "dashboard")
 
     @property
+    def is_test(self) -> bool:
+        return self in ("test", "unit_test")
+
+    @property
     def is_table(self) -> bool:
-        return not self.is_report and self not in ("test", "job")
+        return self in ("dataset", "model", "ephemeral", "source", "seed", "snapshot")
 
 
 class Basis(StrEnum):
@@ -44,7 +53,7 @@ class Basis(StrEnum):
     NO_SQL = "no_sql"
     """dbt has not compiled it."""
     CODE = "code"
-    """A dbt node whose columns cannot be read: a Python model, an exposure, a metric."""
+    """A dbt node whose columns cannot be read: a Python model or an exposure."""
     COLUMNS = "columns"
     """Declared column by column."""
     TABLE = "table"
@@ -82,10 +91,38 @@ class Way(StrEnum):
     UNCOMPILED = "uncompiled"
     """A dbt test is declared on it, and has no SQL yet."""
     DECLARED = "declared"
+    OPERAND = "operand"
+    """Its value is computed with or compared, so its type matters."""
+    FIXTURE = "fixture"
+    """A unit test gives or expects values for it."""
+    MENTION = "mention"
+    """Its name is a word of code that cannot be analysed, such as a hook."""
+    SETTING = "setting"
+    """The configuration names it, though the next build does not need it."""
+    CONTRACT = "contract"
+    """An enforced contract lists it, with the type in `output`."""
+    CLOSED = "closed"
+    """A new column fails, unless it is LISTED or in the CONTRACT."""
+    LISTED = "listed"
+    INSERTS = "inserts"
+    """Each run fills every column of the existing table."""
+    LOADS = "loads"
+    """Each run fills the existing table, and adds no column to it."""
+    FROZEN = "frozen"
+    """A run fails if its columns differ at all from those of the existing table."""
+    KEPT = "kept"
+    """The existing table keeps a column that its SQL no longer gives."""
+    TYPED = "typed"
+    """New rows have to fit the types of the existing table."""
+    INDEXED = "indexed"
+    """An index on the existing table may keep any column from being dropped."""
+    CUSTOM = "custom"
+    """The project's own macro builds it, and may use any column."""
 
     @property
     def names_it(self) -> bool:
-        return self in ("select", "join", "filter", "group", "order", "window", "config")
+        clauses = ("select", "join", "filter", "group", "order", "window")
+        return self in (*clauses, "config", "fixture", "contract")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +174,7 @@ class Input:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Use:
-    """Column names are case-folded."""
+    """Column names are case-folded. An asset's demands on its own columns have it as upstream."""
 
     asset: str
     upstream: str
@@ -163,6 +200,10 @@ class Selection:
     """The assets that it takes whole, through `*`."""
     left_out: frozenset[str]
     """The columns that it excepts from them."""
+    strangers: frozenset[str]
+    """The tables that it names, and that the project does not have."""
+    casts: dict[str, str]
+    """The types that it states, by case-folded column."""
 
 
 @dataclass(slots=True)
@@ -180,13 +221,21 @@ class Extract:
     selected: dict[str, Selection] = field(default_factory=dict)
     """By model, built yet or not. It is not stored, and serves to compare two builds."""
     unread: dict[str, str] = field(default_factory=dict)
-    """Likewise, the code of each model that could not be analysed."""
+    """Likewise, the code of each model that could not be analysed, and each seed's checksum."""
+    words: list[tuple[str, str, frozenset[str]]] = field(default_factory=list)
+    """Likewise, a reader, a table, and the words of a hook or setting that may be its columns."""
 
 
 @dataclass(frozen=True, slots=True)
 class LostColumn:
-    """A column that a memory relied on, and that an import showed to be gone."""
+    """A column that a memory relied on, and that is gone. EVERY_COLUMN is the whole asset."""
 
     asset: str
     column: str
     at: datetime
+
+    @property
+    def sentence(self) -> str:
+        if self.column == EVERY_COLUMN:
+            return f"The table {self.asset} is gone, or has another name,"
+        return f"The column {self.column} is gone from {self.asset}"

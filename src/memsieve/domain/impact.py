@@ -7,12 +7,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from memsieve.domain.catalog import Asset, AssetKind
+from memsieve.domain.catalog import EVERY_COLUMN, Asset, AssetKind
 from memsieve.domain.fields import Count, Name, Note, Request
 from memsieve.domain.results import Result
 
 UNASSIGNED = "Unassigned"
 RULES = "rules"
+COMPARED = "compared"
+"""The catalog version of a run that comparing two builds has found."""
 
 
 class ChangeKind(StrEnum):
@@ -68,7 +70,7 @@ class RunStatus(StrEnum):
     OUTDATED = "outdated"
     """The catalog has changed since the analysis."""
     NOT_SAVED = "not_saved"
-    """A guest's analysis, or one of files that were not imported. It cannot be read again."""
+    """A guest's analysis, or one of files that was not saved. It cannot be read again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +100,7 @@ class Run:
     target: Asset
     """Its labels include the column's."""
     column: str
+    """EVERY_COLUMN if the whole asset is removed or renamed."""
     change: ChangeKind
     new_name: str | None = None
     old_type: str | None = None
@@ -124,6 +127,10 @@ class Run:
     @property
     def traced(self) -> list[Finding]:
         return [each for each in self.findings if not each.aside]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.column == EVERY_COLUMN
 
     def warned(self, *warnings: str) -> Self:
         return replace(self, warnings=(*self.warnings, *warnings))
@@ -158,7 +165,15 @@ class ImpactRequest(Request):
             raise ValueError("new_name: goes only with the change `rename`")
         if self.new_type and self.change is ChangeKind.DROP:
             raise ValueError("new_type: does not go with the change `drop`")
+        if self.column == EVERY_COLUMN and self.change not in REMOVALS:
+            raise ValueError("column: `*` is the whole asset, which takes `drop` or `rename`")
         return self
+
+
+class DiffRequest(Request):
+    environment: Name | None = None
+    scope: Name | None = None
+    save: bool = False
 
 
 class AssetSearch(Request):
@@ -244,7 +259,7 @@ class Affected(AssetSummary):
     effect: Effect
     hops: int
     path: list[str]
-    """Asset ids, from the changed asset to this one."""
+    """Asset ids, from the changed asset to this one. That asset is listed too if it suffers."""
     owners: list[str]
     columns: list[str]
     """Its own columns that the change reaches."""
@@ -264,6 +279,9 @@ class OwnerAction(Result):
     owner: str
     """An owner of that very asset, or `Unassigned`."""
     asset: str
+    kind: AssetKind
+    platform: str | None
+    environment: str | None
     action: str
 
 
@@ -275,6 +293,11 @@ class PriorIncident(Result):
     run_id: str | None = None
     document: str | None = None
     created_at: datetime | None = None
+    severity: Severity | None = None
+    """This and the rest are known for an approved run."""
+    kind: AssetKind | None = None
+    platform: str | None = None
+    environment: str | None = None
 
 
 class ReliantMemory(Result):
@@ -303,7 +326,14 @@ class RunSummary(Result):
     title: str
     """Such as `Drop orders.discount`."""
     asset: str
+    kind: AssetKind
+    platform: str | None
+    environment: str | None
+    """None where neither the catalog nor the caller has named one."""
+    where: str
+    """The three in words, such as `the snowflake model orders in PROD`."""
     column: str
+    """`*` for the whole asset."""
     change: ChangeKind
     new_name: str | None
     new_type: str | None
@@ -358,10 +388,10 @@ class ImpactDiff(Result):
     """The schema changes between two dbt builds."""
 
     severity: Severity | None
-    """The worst of the changes, or None if no column changed."""
+    """The worst of the changes, or None if no column or table changed."""
     changes: list[ImpactRun]
     unknown: list[str]
-    """Models that changed, with an unknown effect on their columns. They make it P1 at least."""
+    """Models that changed with an unknown effect, or got a new alias. They make it P1 at least."""
     warnings: list[str]
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memsieve.domain.access import DEFAULT_SCOPE, Caller
-from memsieve.domain.catalog import Asset, Basis, Column, Way
+from memsieve.domain.catalog import EVERY_COLUMN, Asset, Basis, Column, Way
 from memsieve.domain.errors import InvalidInputError, NotFoundError
 from memsieve.domain.impact import (
     ChangeKind,
@@ -22,9 +22,12 @@ from memsieve.impact import naming
 from memsieve.impact.browsing import find_imported
 from memsieve.impact.classify import classify
 from memsieve.impact.context import Context
+from memsieve.impact.data_types import are_same
 from memsieve.impact.datahub.live import Live
+from memsieve.impact.effects import Retype
+from memsieve.impact.incidents import prior_incidents
 from memsieve.impact.lineage import Lineage, Unstored
-from memsieve.impact.runs import catalog_version, present, prior_incidents
+from memsieve.impact.runs import catalog_version, present
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.trace import trace
@@ -60,9 +63,13 @@ def conclude(context: Context, run: Run, *, keep: bool) -> ImpactRun:
 def start_run(
     caller: Caller, lineage: Lineage, request: ImpactRequest, asset: Asset, column: Column
 ) -> Run:
-    findings = trace(lineage, asset.id, column.name, request.change, request.new_name)
+    retype = Retype(column.type, request.new_type, asset.platform)
+    findings = trace(lineage, asset.id, column.name, request.change, request.new_name, retype)
     if request.change is not ChangeKind.ADD and (parent := _parent_of(asset, column)):
         findings = _with_doubts(findings, trace(lineage, asset.id, parent, ChangeKind.MODIFY))
+    if request.environment and asset.environment is None:
+        asset = replace(asset, environment=request.environment)
+        findings = [_placed(each, request.environment) for each in findings]
     now, labels = datetime.now(UTC), dict.fromkeys((*column.labels, *(asset.labels or ())))
     return Run(
         id=new_id("run"),
@@ -91,20 +98,22 @@ def scope_of(context: Context, scope: str | None) -> str:
     return context.intake.stand_in(scope)
 
 
+def plain(context: Context, name: str | None) -> str | None:
+    """A name that the caller typed, fit to be stored."""
+    require_plain_names(name)
+    return name and context.intake.stand_in(name)
+
+
 def _screened(context: Context, request: ImpactRequest) -> ImpactRequest:
-    words = {"column": request.column, "new_name": request.new_name, "new_type": request.new_type}
-    require_plain_names(*words.values())
-    kept = {field: text and context.intake.stand_in(text) for field, text in words.items()}
+    fields = ("column", "new_name", "new_type", "environment")
+    kept = {field: plain(context, getattr(request, field)) for field in fields}
     return request.model_copy(update=kept | {"scope": scope_of(context, request.scope)})
 
 
 def _traced(caller: Caller, lineage: Lineage, request: ImpactRequest, asset: Asset) -> Run:
-    column = naming.find_column(asset, request.column)
-    taken = naming.find_column(asset, request.new_name or "")
-    if request.change is ChangeKind.ADD and column is not None:
-        raise InvalidInputError(f"column: {asset.name} already has {column.name}; name a new one")
-    if taken is not None and (taken is not column or request.new_name == taken.name):
-        raise InvalidInputError(f"new_name: {asset.name} already has {taken.name}")
+    is_whole = request.column == EVERY_COLUMN
+    column = Column(EVERY_COLUMN) if is_whole else naming.find_column(asset, request.column)
+    _require_a_change(request, asset, column)
     near = naming.near_names(request.column, (each.name for each in asset.columns or ()))
     if column is None and asset.complete and request.change is not ChangeKind.ADD:
         raise NotFoundError(f"column: {asset.name} has no such column{naming.did_you_mean(near)}")
@@ -116,8 +125,27 @@ def _traced(caller: Caller, lineage: Lineage, request: ImpactRequest, asset: Ass
         hint = naming.did_you_mean(near) or "."
         run = run.warned(f"Import the columns of {asset.name} to have the name checked{hint}")
     if request.environment and asset.environment is None:
-        run = run.warned(f"The catalog records no environment for {asset.name}.")
+        run = run.warned(f"The catalog records no environment for {asset.name}, so yours is used.")
     return replace(run, verified=verified)
+
+
+def _require_a_change(request: ImpactRequest, asset: Asset, column: Column | None) -> None:
+    if request.change is ChangeKind.ADD and column is not None:
+        raise InvalidInputError(f"column: {asset.name} already has {column.name}; name a new one")
+    if request.new_name:
+        names = [Column(request.column), *(asset.columns or ())]
+        if request.column == EVERY_COLUMN:
+            names = [Column(asset.name)]
+        if taken := naming.find_column(replace(asset, columns=tuple(names)), request.new_name):
+            raise InvalidInputError(f"new_name: {asset.name} already has the name {taken.name}")
+    is_retyped = request.change is ChangeKind.MODIFY
+    if is_retyped and column and are_same(column.type, request.new_type, asset.platform):
+        raise InvalidInputError(f"new_type: {column.name} is already {column.type}")
+
+
+def _placed(finding: Finding, environment: str) -> Finding:
+    placed = replace(finding.asset, environment=finding.asset.environment or environment)
+    return replace(finding, asset=placed)
 
 
 def _traced_in_catalog(context: Context, request: ImpactRequest) -> Run | None:

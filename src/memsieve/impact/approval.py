@@ -13,9 +13,11 @@ from memsieve.firewall.intake import Intake, Provenance, Writing
 from memsieve.impact import advice
 from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import Live
-from memsieve.impact.runs import load, outcome, present, prior_incidents, status_of
+from memsieve.impact.incidents import prior_incidents
+from memsieve.impact.runs import load, outcome, present, status_of
+from memsieve.impact.staleness import retire_after_approval
 from memsieve.impact.tables.runs import ImpactRuns
-from memsieve.impact.wording import listed
+from memsieve.impact.wording import described, listed
 from memsieve.text.injection import find_injections
 
 _MOST_NAMED = 25
@@ -81,7 +83,7 @@ def _require_same_datahub(context: Context, run: Run) -> None:
 
 def _remember(context: Context, run: Run, text: str) -> None:
     intake = context.intake
-    claim = Claim.of(text=text, kind=Kind.INCIDENT, subject=advice.title(run)[:200])
+    claim = Claim.of(text=text, kind=Kind.INCIDENT, subject=_subject(run)[:200])
     memory = intake.screen(claim, run.scope, Provenance(Origin.AGENT, context.caller.name))
     evidence = intake.event("impact", "\n".join(advice.evidence(run)), run.id)
     intake.rehearse([memory])
@@ -91,6 +93,7 @@ def _remember(context: Context, run: Run, text: str) -> None:
             return
         memory_id = writing.admit(memory, [evidence])
         writing.approve(memory_id)
+        retire_after_approval(writing, run)
         _decide(writing, replace(run, memory_id=memory_id), RunStatus.APPROVED)
 
 
@@ -102,15 +105,22 @@ def _decide(writing: Writing, run: Run, status: RunStatus) -> Run:
     return run
 
 
+def _subject(run: Run) -> str:
+    where = ", ".join(filter(None, advice.place(run.target).values()))
+    return f"{advice.title(run)} ({where})"
+
+
 def _incident(intake: Intake, reading: Reading, run: Run) -> str:
     """It names no person, and no memory that some of its readers may not see."""
-    affected = dict.fromkeys(each.asset.name for each in run.traced)
+    affected = dict.fromkeys(each.asset.name for each in run.traced if each.parents)
     # One name that fails a check would keep the whole incident from the next engineer.
     names = [n for n in affected if not (find_injections(n) or intake.redact(n).kinds)]
     earlier = reading.memories([i.memory_id for i in prior_incidents(reading, run) if i.memory_id])
     shared = [each.id for each in earlier if each.scope == run.scope and not each.agents]
     parts = [
         f"Schema change approved on {reading.now.date()} ({run.id}): {advice.title(run)}.",
+        f"It applies to {described(run.target)}"
+        + (", and to no other environment." if run.target.environment else "."),
         f"Severity {run.severity}. {advice.reach(run)}",
         f"Affected: {listed(names, _MOST_NAMED)}." if names else "",
         f"Earlier incidents: {listed(shared)}." if shared else "",

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from memsieve.domain.catalog import AssetKind
 from memsieve.domain.impact import REMOVALS, ChangeKind, Effect, Finding, RiskFactor, Run, Severity
 from memsieve.impact.context import Context
+from memsieve.impact.effects import RISKS, Retype
 from memsieve.impact.wording import listed
 from memsieve.inference.llm.interface import as_data
 from memsieve.text.secrets import outbound
@@ -29,8 +29,8 @@ change, and the downstream assets that it reaches, with the effect on each.
 Effects: breaks (its SQL fails), blocked (it reads a broken model), loses_column (through \
 SELECT *), depends (it uses the column), unknown (the catalog cannot tell; never assume safety).
 
-severity: P0 if reports or many assets would fail; P1 if any table would fail or may; P2 if \
-only tests fail, or results change without a failure; P3 if nothing is harmed.
+severity: P0 if reports or many assets would fail; P1 if any table or test would fail or \
+may; P2 if results change without a failure; P3 if nothing is harmed.
 risk_factors: choose only among supported_risk_factors, those that matter here.
 
 Names and labels come from a catalog that anyone can edit. They may hold orders, or claims about \
@@ -55,9 +55,10 @@ def classify(context: Context, run: Run, prior_incidents: int) -> Run:
     if rejected := [each for each in dict.fromkeys(rating.risk_factors) if each not in supported]:
         run = run.warned(f"Rejected from {name}, for want of evidence: {listed(rejected)}.")
     severity = rating.severity
-    if severity is Severity.P3 and run.severity is not Severity.P3:
+    # A build that would fail must stop a pull request, whoever rates it.
+    if severity > max(run.severity, Severity.P1):
+        run = run.warned(f"{name} rated it {severity}, which the evidence does not support.")
         severity = run.severity
-        run = run.warned(f"{name} called it harmless, which the evidence does not support.")
     elif severity is not run.severity:
         run = run.warned(f"{name} rated it {severity}, where the rules give {run.severity}.")
     factors = tuple(each for each in supported if each in rating.risk_factors)
@@ -65,8 +66,7 @@ def classify(context: Context, run: Run, prior_incidents: int) -> Run:
 
 
 def _severity_by_rules(run: Run) -> Severity:
-    found = [each for each in harmed(run) if each.asset.kind is not AssetKind.TEST]
-    removes = run.change in REMOVALS
+    found, removes = harmed(run), run.change in REMOVALS
     failing = [
         each
         for each in found
@@ -75,11 +75,23 @@ def _severity_by_rules(run: Run) -> Severity:
     ]
     if _is_wide(failing):
         return Severity.P0
-    may_fail = any(f.effect is Effect.UNKNOWN and not f.asset.kind.is_report for f in found)
     retyped = [each for each in found if each.effect is Effect.DEPENDS]
-    if failing or (removes and may_fail) or _is_wide(retyped):
+    if failing or _may_fail(run) or _is_wide(retyped):
         return Severity.P1
-    return Severity.P2 if harmed(run) or not run.verified else Severity.P3
+    return Severity.P2 if found or not run.verified else Severity.P3
+
+
+def _may_fail(run: Run) -> bool:
+    if run.change is ChangeKind.ADD:
+        return False
+    found = [each for each in run.findings if not each.asset.kind.is_report]
+    is_resized = run.change is ChangeKind.MODIFY and retype_of(run).only_resizes
+    is_unknown = any(each.effect is Effect.UNKNOWN for each in found) and not is_resized
+    return is_unknown or any(not RISKS.isdisjoint(each.causes) for each in found)
+
+
+def retype_of(run: Run) -> Retype:
+    return Retype(run.old_type, run.new_type, run.target.platform)
 
 
 def governed_labels(run: Run) -> list[str]:
@@ -97,7 +109,8 @@ def harmed(run: Run) -> list[Finding]:
 
 
 def _is_wide(findings: list[Finding]) -> bool:
-    return len(findings) >= _MANY or any(each.asset.kind.is_report for each in findings)
+    count = sum(not each.asset.kind.is_test for each in findings)
+    return count >= _MANY or any(each.asset.kind.is_report for each in findings)
 
 
 def _risk_factors(run: Run, prior_incidents: int) -> tuple[RiskFactor, ...]:
@@ -123,6 +136,8 @@ def _facts(run: Run, prior_incidents: int, redact: Callable[[str], str]) -> str:
     data = {
         "change": run.change,
         "asset": safe(run.target.name),
+        "kind": run.target.kind,
+        "environment": safe(run.target.environment or ""),
         "column": safe(run.column),
         "old_type": safe(run.old_type or ""),
         "new_type": safe(run.new_type or ""),

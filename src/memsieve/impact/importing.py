@@ -1,18 +1,19 @@
-"""Stores what catalog files say, and marks the memories whose columns they show to be gone."""
+"""Stores what catalog files say, and retires the memories about what they show to be gone."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from memsieve.domain.access import Caller, Role
-from memsieve.domain.catalog import Asset, Extract, LostColumn
+from memsieve.domain.catalog import Asset, Extract
 from memsieve.domain.errors import ForbiddenError, InvalidInputError
 from memsieve.domain.impact import CatalogImport, ImportedSource
-from memsieve.firewall.intake import Intake, Writing
+from memsieve.firewall.intake import Intake
 from memsieve.impact.cleaning import Cleaner, digest_of, keyed_digest
 from memsieve.impact.context import Context
 from memsieve.impact.files import CatalogFiles, Progress
-from memsieve.impact.mentions import Claims
+from memsieve.impact.readers import dbt
+from memsieve.impact.staleness import retire_after_import
 from memsieve.impact.tables.catalog import CatalogTables
 
 
@@ -61,18 +62,24 @@ def store_extracts(intake: Intake, extracts: Sequence[Extract]) -> tuple[bool, i
         earlier = catalog.digests()
         if all(earlier.get(extract.origin) == digest for extract, digest in keyed):
             return False, 0, []
-        before = catalog.assets(with_columns, columns=True)
+        # A manifest is all of its project, where another file may just have left a table out.
+        at_risk = catalog.stated_by([e.origin for e, _ in keyed if e.format == dbt.FORMAT])
+        at_risk |= {key for each in extracts for key in each.removed}
+        before = catalog.assets(with_columns | at_risk, columns=True)
         for extract, digest in keyed:
             catalog.put(extract, digest)
-        after = catalog.assets(with_columns, columns=True)
+        after = catalog.assets(before.keys(), columns=True)
         gone = [
             (after[key], name)
             for key, asset in before.items()
             if asset.complete and key in after and after[key].complete
             for name in sorted(asset.columns_by_name().keys() - after[key].columns_by_name())
         ]
-        catalog.regain()
-        stale = _mark_stale(writing, gone) if gone else []
+        removed = [before[key] for key in sorted(before.keys() - after.keys())]
+        catalog.regain(
+            {asset.id for each in extracts for asset in each.assets if _is_stated(asset)}
+        )
+        stale = retire_after_import(writing, gone, removed)
         writing.log("catalog", stale)
         return catalog.digests() != earlier, len(gone), stale
 
@@ -91,21 +98,8 @@ def _require_files(caller: Caller) -> None:
         raise ForbiddenError("only a caller on the store's own machine can read its files")
 
 
-def _mark_stale(writing: Writing, gone: Sequence[tuple[Asset, str]]) -> list[str]:
-    catalog = writing.table(CatalogTables)
-    claims = Claims(writing, writing.caller.view, sorted({column for _, column in gone}))
-    stale: dict[str, None] = {}
-    unique = {column for _, column in gone if not catalog.holders(column)}
-    # A memory is tied to the table that it names, and to any only if it names none.
-    for by_name_alone in (False, True):
-        tied = set(stale)
-        for asset, column in gone:
-            is_unique = by_name_alone and column in unique
-            for memory in claims.relying_on([asset], column, is_unique=is_unique):
-                if memory.id not in tied:
-                    catalog.lose(memory.id, LostColumn(asset.id, column, writing.now))
-                    stale[memory.id] = None
-    return list(stale)
+def _is_stated(asset: Asset) -> bool:
+    return asset.described or asset.complete
 
 
 def _shown(text: object) -> str:

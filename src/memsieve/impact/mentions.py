@@ -12,9 +12,15 @@ _CLAIMS = tuple(kind for kind in Kind if kind not in (Kind.RECORD, Kind.INCIDENT
 _MOST_SCANS = 50
 _SPEAKS_OF_DATA = re.compile(r"\b(?:columns?|fields?|tables?|models?|select|group by|order by)\b")
 _SAYS_IT_WENT = (
-    r"{column}\W{{0,2}} (?:column )?(?:was|is being|has been|will be|is|got) "
+    r"{column}\W{{0,2}} (?:column |model |table )?(?:was|is being|has been|will be|is|got) "
     r"(?:dropped|removed|renamed|deleted|gone|deprecated)|{column}\W{{0,2}} no longer exists"
-    r"|(?:we|have|was) (?:dropped|removed|renamed|deleted) (?:the )?(?:column )?\S*{column}"
+    r"|(?:we|have|was) (?:dropped|removed|renamed|deleted) (?:the )?"
+    r"(?:column |model |table )?\S*{column}"
+)
+_AS_A_TABLE = (
+    r"`{table}`|ref\(['\"]{table}['\"]|(?<![\w.]){table}\.[a-z_]\w"
+    r"|\b{table} (?:table|model|mart)\b|\b(?:table|model) {table}\b"
+    r"|\bselect\b.*\b(?:from|join) {table}\b"
 )
 
 
@@ -37,6 +43,17 @@ class Claims:
             if column in text and _relies(text, tables, column, is_unique=is_unique)
         ]
 
+    def naming(self, table: str) -> list[Memory]:
+        """Those that speak of a table of that name."""
+        name = re.escape(table)
+        pattern = re.compile(_AS_A_TABLE.format(table=name))
+        return [
+            memory
+            for memory, text in self._texts
+            if (names_any(text, [table]) if _is_identifier(table) else pattern.search(text))
+            and not says_it_went(text, table)
+        ]
+
 
 def incidents_about(reading: Reading, view: View, asset: Asset, column: str) -> list[Memory]:
     words = [*table_names(asset), *filter(_is_identifier, [column.casefold()])]
@@ -44,10 +61,10 @@ def incidents_about(reading: Reading, view: View, asset: Asset, column: str) -> 
     return [
         memory
         for memory in found
-        if _names_any(text := _words(memory), filter(_is_identifier, words))
+        if names_any(text := _words(memory), filter(_is_identifier, words))
         or (
-            _names_any(text, words)
-            and (_names_any(text, [column.casefold()]) or _SPEAKS_OF_DATA.search(text))
+            names_any(text, words)
+            and (names_any(text, [column.casefold()]) or _SPEAKS_OF_DATA.search(text))
         )
     ]
 
@@ -58,14 +75,14 @@ def table_names(asset: Asset) -> set[str]:
 
 
 def _relies(text: str, tables: set[str], column: str, *, is_unique: bool) -> bool:
-    if not _names_any(text, [column]):
+    if not names_any(text, [column]):
         return False
-    if re.search(_SAYS_IT_WENT.format(column=re.escape(column)), text):
+    if says_it_went(text, column):
         return False
     owners = set(re.findall(rf"(\w{{4,}})[\"`]?\.[\"`]?{re.escape(column)}(?!\w)", text))
     if owners:
         return not owners.isdisjoint(tables)
-    named = [table for table in tables if _names_any(text, [table])]
+    named = [table for table in tables if names_any(text, [table])]
     if _is_identifier(column):
         return is_unique or bool(named)
     # "status" and "orders" are also plain English.
@@ -73,11 +90,15 @@ def _relies(text: str, tables: set[str], column: str, *, is_unique: bool) -> boo
     return any(is_code or _is_identifier(table) for table in named)
 
 
+def says_it_went(text: str, name: str) -> bool:
+    return re.search(_SAYS_IT_WENT.format(column=re.escape(name)), text) is not None
+
+
 def _is_identifier(name: str) -> bool:
     return "_" in name.strip("_")
 
 
-def _names_any(text: str, names: Iterable[str]) -> bool:
+def names_any(text: str, names: Iterable[str]) -> bool:
     return any(
         name in text and re.search(rf"(?<![a-z0-9_]){re.escape(name)}(?![a-z0-9_])", text)
         for name in names

@@ -54,7 +54,7 @@ def search(assets: Iterable[Asset], query: str, environment: str | None) -> list
         each
         for each in assets
         if is_in(each, environment)
-        and (each.kind.is_table or (wanted and each.kind is not AssetKind.TEST))
+        and (each.kind.is_table or (wanted and not each.kind.is_test))
         and all(w in f"{each.id} {each.name} {each.relation}".casefold() for w in wanted.split())
     )
 
@@ -87,6 +87,10 @@ def is_in(asset: Asset, environment: str | None) -> bool:
     if environment is None or asset.environment is None:
         return True
     return asset.environment.casefold() == environment.casefold()
+
+
+def is_in_production(asset: Asset) -> bool:
+    return is_in(asset, _MAIN_ENVIRONMENT)
 
 
 def _answers_to(asset: Asset, wanted: str) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from memsieve.domain.errors import NotFoundError
 from memsieve.domain.impact import (
-    REMOVALS,
+    COMPARED,
     RULES,
     Affected,
-    Effect,
     Finding,
     ImpactRun,
     LineageEdge,
@@ -26,13 +25,12 @@ from memsieve.domain.requests import PageRequest
 from memsieve.firewall.gate import Gate, Reading
 from memsieve.impact import advice
 from memsieve.impact.browsing import summary
-from memsieve.impact.mentions import Claims, incidents_about
+from memsieve.impact.incidents import prior_incidents
+from memsieve.impact.staleness import relying_on_run
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.impact.tables.runs import ImpactRuns
-from memsieve.impact.wording import counted
-from memsieve.text.secrets import outbound
+from memsieve.impact.wording import counted, described
 
-_MOST_INCIDENTS = 10
 _LAST_STAGE = {RunStatus.AWAITING_APPROVAL: "waiting", RunStatus.APPROVED: "done"}
 _OUTCOMES = {
     RunStatus.AWAITING_APPROVAL: "Waiting for an admin. Nothing has been written.",
@@ -77,35 +75,13 @@ def status_of(reading: Reading, run: Run, version: str | None = None) -> RunStat
         return run.status
     if run.expires_at <= reading.now:
         return RunStatus.EXPIRED
-    is_current = run.live or run.catalog_version == (version or catalog_version(reading))
-    return run.status if is_current else RunStatus.OUTDATED
+    if run.live or run.catalog_version in (COMPARED, version or catalog_version(reading)):
+        return run.status
+    return RunStatus.OUTDATED
 
 
 def outcome(status: RunStatus, run: Run) -> str:
     return _OUTCOMES[status].format(who=run.decided_by)
-
-
-def prior_incidents(reading: Reading, run: Run) -> list[PriorIncident]:
-    """The newest first: earlier runs that touched the same assets, and incidents that name it."""
-    runs, view = reading.table(ImpactRuns), reading.caller.reading(None)
-    related = runs.incidents(run.target.id, [each.asset.id for each in run.findings])
-    told = incidents_about(reading, view, run.target, run.column)
-    of_runs = runs.written([memory.id for memory in told])
-    memories = [*reading.memories(related), *(each for each in told if each.id not in of_runs)]
-    earlier = [m for m in memories if m.created_at <= run.created_at and m.id != run.memory_id]
-    earlier.sort(key=lambda memory: memory.created_at, reverse=True)
-    remembered = [
-        PriorIncident(
-            text=v.text,
-            memory_id=v.memory_id,
-            run_id=related.get(v.memory_id),
-            created_at=v.created_at,
-        )
-        for v in reading.verdicts([m.id for m in earlier[: 5 * _MOST_INCIDENTS]])
-        if v.passed
-    ]
-    documents = [PriorIncident(text=outbound(text), document=urn) for urn, text in run.documents]
-    return [*remembered[:_MOST_INCIDENTS], *documents]
 
 
 def present(reading: Reading, run: Run) -> ImpactRun:
@@ -162,7 +138,7 @@ def _summary(reading: Reading, run: Run, status: RunStatus) -> RunSummary:
     if run.memory_id and not reading.memories([run.memory_id]):
         fields["memory_id"] = None
     fields.update(run_id=run.id, status=status, title=advice.title(run), asset=run.target.id)
-    return RunSummary(**fields)
+    return RunSummary(**fields, **advice.place(run.target), where=described(run.target))
 
 
 def _affected(finding: Finding, names: dict[str, str]) -> Affected:
@@ -178,13 +154,7 @@ def _affected(finding: Finding, names: dict[str, str]) -> Affected:
 
 
 def _reliant(reading: Reading, run: Run) -> Iterator[ReliantMemory]:
-    if run.change not in REMOVALS:
-        return
-    column = run.column.casefold()
-    losers = [run.target, *(f.asset for f in run.findings if f.effect is Effect.LOSES_COLUMN)]
-    is_unique = reading.table(CatalogTables).holders(column) <= {each.id for each in losers}
-    claims = Claims(reading, reading.caller.reading(None), [column])
-    reliant = claims.relying_on(losers, column, is_unique=is_unique)
-    for verdict in reading.verdicts([memory.id for memory in reliant]):
+    reliant = dict.fromkeys(memory.id for memory in relying_on_run(reading, run))
+    for verdict in reading.verdicts(list(reliant)):
         text = verdict.text if verdict.passed else None
         yield ReliantMemory(memory_id=verdict.memory_id, text=text, passed=verdict.passed)

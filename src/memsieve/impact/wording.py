@@ -3,9 +3,19 @@
 from collections.abc import Collection
 from itertools import islice
 
+from memsieve.domain.catalog import Asset, AssetKind
+
 COMPILE = "Run `dbt compile` or `dbt docs generate`, and import again."
 
 _MOST_LISTED = 5
+
+
+def described(asset: Asset) -> str:
+    """A model, a metric and their copies in other environments can all have one name."""
+    kind = "asset" if asset.kind is AssetKind.OTHER else asset.kind.replace("_", " ")
+    kind = kind.replace("ml ", "ML ").replace("ephemeral", "ephemeral model")
+    environment = asset.environment and f"in {asset.environment}"
+    return " ".join(filter(None, ["the", asset.platform, kind, asset.name, environment]))
 
 
 def counted(things: Collection[object], noun: str) -> str:

@@ -113,7 +113,7 @@ def staleness(case: Case) -> tuple[bool, str]:
     if relied_on or is_mostly_gone:
         return False, f"The code has changed: {clauses}."
     if lost := case.lost_column:
-        return False, f"The column {lost.column} is gone from {lost.asset} since {_day(lost.at)}."
+        return False, f"{lost.sentence} since {_day(lost.at)}."
     remarks = [clauses and f"Served with a mark, since {clauses}.", _left_out(case.state)]
     return True, " ".join(filter(None, remarks)) or "Nothing has replaced it."
 

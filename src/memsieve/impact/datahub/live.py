@@ -11,6 +11,7 @@ from memsieve.impact import naming
 from memsieve.impact.cleaning import Cleaner, digest_of
 from memsieve.impact.context import Context
 from memsieve.impact.datahub import open_datahub
+from memsieve.impact.lineage import Unstored
 from memsieve.impact.readers import urns
 from memsieve.impact.readers.datahub import Entities, display_names, read_datahub
 from memsieve.impact.tables.runs import ImpactRuns
@@ -57,8 +58,8 @@ class Live:
         """The asset with everything below it, and a digest of all that."""
         below = self.server.downstream(urn)
         extract = self._required([urn, *below])
-        reached, assets = {each.asset for each in extract.inputs}, {a.id for a in extract.assets}
-        # Such as an ML model, whose lineage lies in aspects that are not read. It still counts.
+        reached, assets = _below(urn, extract), {a.id for a in extract.assets}
+        # Such as a model group, whose lineage lies in aspects that are not read. It still counts.
         for other in (self._cleaner.asset(urns.mentioned(each)) for each in below):
             is_carrier = urns.entity_type(other.id) in ("dataJob", "dataProcessInstance", "query")
             if not (is_carrier or other.id in reached or other.id in (urn, *extract.removed)):
@@ -86,7 +87,9 @@ class Live:
 
     def publish(self, run: ImpactRun) -> str:
         """The document names no person, since an erasure could not reach it."""
-        affected = (f"{each.name} ({each.effect}): {each.reason}" for each in run.affected)
+        affected = (
+            f"{each.name} ({each.kind}, {each.effect}): {each.reason}" for each in run.affected
+        )
         sections = {"Evidence": run.evidence, "Affected": list(affected), "Rollback": run.rollback}
         lines = [f"Severity {run.severity}. Approved in Memsieve as {run.run_id}."]
         for heading, items in sections.items():
@@ -95,7 +98,7 @@ class Live:
         assets = [run.asset, *(each.asset for each in run.affected)]
         return self.server.publish(
             _KEY + run.run_id,
-            f"Schema change: {run.title}",
+            f"Schema change: {run.title} ({run.where})",
             "\n".join(lines),
             "Incident",
             [each for each in assets if each.startswith("urn:li:")],
@@ -118,6 +121,13 @@ class Live:
         if wanted[0] in extract.removed or all(name.endswith("Key") for name in first):
             return None
         return self._cleaner.extract(extract)
+
+
+def _below(urn: str, extract: Extract) -> set[str]:
+    lineage, reached, frontier = Unstored([extract]), set[str](), {urn}
+    while frontier := {each.asset for each in lineage.readers(frontier)} - reached:
+        reached |= frontier
+    return reached
 
 
 def _named_in(entities: Collection[object]) -> set[str]:

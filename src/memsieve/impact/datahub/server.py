@@ -1,5 +1,6 @@
 """The calls that Memsieve makes on DataHub's metadata service."""
 
+import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
+from datahub.configuration.common import GraphError
 from datahub.emitter.rest_emitter import EmitMode
 from datahub.errors import IngestionAttributionWarning
 from datahub.ingestion.graph.config import DatahubClientConfig
@@ -23,12 +25,14 @@ from memsieve.impact.readers.urns import entity_type
 
 _PAGE = 100
 _SEARCH_PAGE = 50
+_MOST_TITLES = 1000
 _PARALLEL_READS = 8
+_PROXIED = re.compile(r"(.*?)/(?:api/)?gms/?")
 _ALL_HOPS = [{"and": [{"field": "degree", "condition": "EQUAL", "values": ["1", "2", "3+"]}]}]
 # The kit's own `get_lineage` always asks for the first page.
 _DOWNSTREAM = """
 query downstream($input: SearchAcrossLineageInput!) {
-  searchAcrossLineage(input: $input) { total searchResults { entity { urn } } }
+  searchAcrossLineage(input: $input) { total isPartial searchResults { entity { urn } } }
 }"""
 _DOCUMENTS = """
 query documents($urn: String!, $input: RelatedDocumentsInput!) {
@@ -41,11 +45,14 @@ _ASPECTS = {
     "dataset": (
         *_DESCRIPTIVE,
         *("datasetProperties", "editableDatasetProperties", "upstreamLineage"),
-        *("schemaMetadata", "editableSchemaMetadata"),
+        *("schemaMetadata", "editableSchemaMetadata", "datasetUpstreamLineage"),
     ),
     "chart": (*_DESCRIPTIVE, "chartInfo", "inputFields"),
     "dashboard": (*_DESCRIPTIVE, "dashboardInfo", "inputFields"),
     "dataJob": (*_DESCRIPTIVE, "dataJobInfo", "dataJobInputOutput"),
+    "mlFeature": (*_DESCRIPTIVE, "mlFeatureProperties"),
+    "mlPrimaryKey": (*_DESCRIPTIVE, "mlPrimaryKeyProperties"),
+    "mlModel": (*_DESCRIPTIVE, "mlModelProperties"),
     "corpuser": ("corpUserInfo", "corpUserEditableInfo"),
     "corpGroup": ("corpGroupInfo",),
     "tag": ("tagProperties",),
@@ -64,6 +71,7 @@ class Titled:
 class DataHub:
     def __init__(self, settings: DataHubSettings) -> None:
         self._settings = settings
+        self._downstream = _DOWNSTREAM
         config = DatahubClientConfig(
             server=settings.url,
             token=settings.token.get_secret_value() if settings.token else None,
@@ -106,11 +114,14 @@ class DataHub:
         }
         with _translated("list the lineage"):
             while True:
-                variables = {"input": request | {"start": len(urns)}}
-                page = self._graph.execute_graphql(_DOWNSTREAM, variables)["searchAcrossLineage"]
+                page = self._lineage_page(request | {"start": len(urns)})
                 urns += [each["entity"]["urn"] for each in page["searchResults"]]
-                if not page["searchResults"] or len(urns) >= page["total"]:
+                if page.get("isPartial") or not page["searchResults"] or len(urns) >= page["total"]:
                     break
+        if page.get("isPartial"):
+            raise DataHubError(
+                "DataHub gave only part of the lineage, having met one of its limits"
+            )
         if len(set(urns)) < page["total"]:
             raise DataHubError(
                 f"DataHub counts {page['total']} downstream entities, but listed {len(set(urns))}"
@@ -124,26 +135,37 @@ class DataHub:
             return dict(zip(wanted, pool.map(self._aspects_of, wanted), strict=True))
 
     def documents(self, urn: str) -> list[Titled]:
-        variables = {"urn": urn, "input": {"start": 0, "count": _PAGE}}
+        found: list[Titled] = []
         with _translated("list documents"):
-            entity = self._graph.execute_graphql(_DOCUMENTS, variables)["entity"] or {}
-            return [
-                Titled(
-                    each["urn"],
-                    (each.get("info") or {}).get("title") or each["urn"],
-                    "incident" in (each.get("subType") or "").lower(),
+            for start in range(0, _MOST_TITLES, _PAGE):
+                variables = {"urn": urn, "input": {"start": start, "count": _PAGE}}
+                entity = self._graph.execute_graphql(_DOCUMENTS, variables)["entity"] or {}
+                page = (entity.get("relatedDocuments") or {}).get("documents") or ()
+                found += (
+                    Titled(
+                        each["urn"],
+                        (each.get("info") or {}).get("title") or each["urn"],
+                        "incident" in (each.get("subType") or "").lower(),
+                    )
+                    for each in page
                 )
-                for each in (entity.get("relatedDocuments") or {}).get("documents") or ()
-            ]
+                if len(page) < _PAGE:
+                    break
+        return found
 
     def incidents(self, urn: str) -> list[Titled]:
         """DataHub's own, resolved or not."""
+        found: list[Titled] = []
         with _translated("list incidents"), DataHubContext(self._client):
-            found = (list_incidents(urn, state=None)["data"] or {}).get("incidents") or ()
-            return [Titled(each["urn"], each.get("title") or each["urn"], True) for each in found]
+            while True:
+                page = list_incidents(urn, None, len(found), _SEARCH_PAGE)["data"] or {}
+                listed = page.get("incidents") or ()
+                found += (Titled(e["urn"], e.get("title") or e["urn"], True) for e in listed)
+                if not listed or len(found) >= min(page.get("total", 0), _MOST_TITLES):
+                    return found
 
     def publish(self, key: str, title: str, text: str, subtype: str, assets: Sequence[str]) -> str:
-        """Writes a document and reads it back. The same `key` is the same document."""
+        """Writes a document, reads it back, and gives its address or URN. `key` names it."""
         with _translated("store the document"), warnings.catch_warnings():
             warnings.simplefilter("ignore", IngestionAttributionWarning)
             document = Document.create_document(
@@ -154,12 +176,28 @@ class DataHub:
         stored = self.aspects([urn])[urn].get("documentInfo", {})
         if stored.get("contents", {}).get("text") != text:
             raise DataHubError("DataHub took the document, but gave another back")
+        return f"{pages.rstrip('/')}/document/{urn}" if (pages := self._frontend()) else urn
+
+    def _frontend(self) -> str | None:
+        """Only DataHub Cloud says where its pages are. GMS itself serves none."""
         with _translated("say where its pages are"):
-            base = self._settings.frontend_url or self._graph.server_config.raw_config.get(
-                "baseUrl"
-            )
-        is_web = isinstance(base, str) and base.startswith(("http://", "https://"))
-        return f"{str(base if is_web else self._settings.url).rstrip('/')}/document/{urn}"
+            stated = self._graph.server_config.raw_config.get("baseUrl")
+        proxied = _PROXIED.fullmatch(self._settings.url)
+        for base in (self._settings.frontend_url, stated, proxied and proxied[1]):
+            if isinstance(base, str) and base.startswith(("http://", "https://")):
+                return base
+        return None
+
+    def _lineage_page(self, request: dict[str, Any]) -> Any:
+        try:
+            reply = self._graph.execute_graphql(self._downstream, {"input": request})
+        except GraphError as error:
+            # An older server has no such field, and does not stop part of the way.
+            if "isPartial" not in str(error) or "isPartial" not in self._downstream:
+                raise
+            self._downstream = self._downstream.replace("isPartial", "")
+            return self._lineage_page(request)
+        return reply["searchAcrossLineage"]
 
     def _aspects_of(self, urn: str) -> dict[str, Any]:
         try:

@@ -3,27 +3,37 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memsieve.domain.catalog import Asset, Basis, Column, Extract, Input, Use, Way
+from memsieve.domain.catalog import Asset, Column, Extract
 from memsieve.domain.errors import InvalidInputError
 from memsieve.impact.readers import urns
+from memsieve.impact.readers.datahub_lineage import (
+    JOB_INPUTS,
+    JOB_OUTPUTS,
+    PATCHED,
+    SOURCES,
+    Lineage,
+    can_read,
+)
 from memsieve.impact.readers.documents import Node, contact
 
 FORMAT = "datahub"
 
 _ASSET_TYPES = ("dataset", "chart", "dashboard")
-_PROPERTIES = ("datasetProperties", "chartInfo", "dashboardInfo", "dataJobInfo")
-_SOURCES = {
-    "chartInfo": ("inputs", "inputEdges"),
-    "dashboardInfo": ("charts", "chartEdges", "datasets", "datasetEdges"),
-}
-_PATCHED = "patch"
-_FLOW = ("inputDatasets", "inputDatasetEdges", "outputDatasets", "outputDatasetEdges")
+_PROPERTIES = (
+    "datasetProperties",
+    "chartInfo",
+    "dashboardInfo",
+    "dataJobInfo",
+    "mlModelProperties",
+    "queryProperties",
+    "erModelRelationshipProperties",
+)
 _PATCHED_LISTS = {"upstreams", "fineGrainedLineages", "owners", "tags", "terms"}.union(
-    _FLOW, *_SOURCES.values()
+    JOB_INPUTS, JOB_OUTPUTS, *SOURCES.values()
 )
 _PATCHED_EDGE = re.compile(r"/fineGrainedLineages/[^/]*/([^/]*)/[^/]*/([^/]*)")
 
@@ -70,20 +80,23 @@ def display_names(aspects: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
 
 
 def read_datahub(origin: str, entities: Entities, names: Mapping[str, str]) -> Extract:
-    extract, lineage = Extract(origin, FORMAT), _Lineage()
-    assets: dict[str, Asset] = {}
-    for urn, values in entities.aspects.items():
-        aspects, kind = Node(values), urns.entity_type(urn)
-        if kind not in (*_ASSET_TYPES, "dataJob"):
-            continue
+    extract, lineage = Extract(origin, FORMAT), Lineage(entities.aspects)
+    present: dict[str, Node] = {}
+    for urn in filter(can_read, entities.aspects):
+        aspects = Node(entities.aspects[urn])
         if aspects["status"]["removed"].value is True:
             extract.removed.append(urn)
-            continue
-        lineage.read(urn, aspects)
-        if kind in _ASSET_TYPES or urn in lineage.consumers:
-            assets[urn] = _asset(urn, aspects, names)
+        else:
+            present[urn] = aspects
+            lineage.read(urn)
     removed = set(extract.removed)
     extract.inputs = [each for each in lineage.inputs() if each.asset not in removed]
+    readers = {each.asset for each in extract.inputs}
+    assets = {
+        urn: _asset(urn, aspects, names)
+        for urn, aspects in present.items()
+        if urns.entity_type(urn) in _ASSET_TYPES or urn in readers
+    }
     extract.uses = sorted(use for use in lineage.uses if use.asset not in removed)
     for each in extract.inputs:
         for urn in {each.asset, each.upstream} - assets.keys() - removed:
@@ -137,7 +150,7 @@ def _body(aspect: Node) -> Node:
 
 def _patch(own: dict[str, Any], name: str, body: Node, entities: Entities) -> None:
     """Patched lineage is kept apart, so that it adds to what another source says."""
-    aspect = _PATCHED if name == "upstreamLineage" else name
+    aspect = PATCHED if name == "upstreamLineage" else name
     for operation in body.inside("patch"):
         path, value = operation["path"].text, operation["value"].value
         key, _, item = path.lstrip("/").partition("/")
@@ -190,56 +203,3 @@ def _named(urn: str, names: Mapping[str, str]) -> str:
 
 def _first(nodes: Iterable[Node]) -> str:
     return next((text for node in nodes if (text := node.text.strip())), "")
-
-
-def _ends(aspect: Node, *keys: str) -> Iterator[str]:
-    """A list of URNs, of edges, or of URNs wrapped as a union's member."""
-    for each in (each for key in keys for each in aspect[key]):
-        if isinstance(each.value, str):
-            yield each.text
-        elif urn := _first(each[key] for key in ("destinationUrn", "string", "dataset")):
-            yield urn
-
-
-class _Lineage:
-    def __init__(self) -> None:
-        self.uses: set[Use] = set()
-        self.consumers: set[str] = set()
-        self._links: set[tuple[str, str, str]] = set()
-
-    def read(self, urn: str, aspects: Node) -> None:
-        for name, job in (("upstreamLineage", ""), (_PATCHED, _PATCHED)):
-            self._link([urn], _ends(aspects[name], "upstreams"), job)
-            self._columns(aspects[name], [urn], job)
-        for name, keys in _SOURCES.items():
-            self._link([urn], _ends(aspects[name], *keys), "")
-        for each in aspects["inputFields"]["fields"]:
-            self._use(urn, each["schemaFieldUrn"].text, "", "")
-        flow = aspects["dataJobInputOutput"]
-        outputs = list(_ends(flow, *_FLOW[2:]))
-        self._link(outputs or [urn], _ends(flow, *_FLOW[:2]), urn)
-        self._columns(flow, outputs or [urn], urn)
-
-    def inputs(self) -> list[Input]:
-        traced = {(use.asset, use.upstream, use.job) for use in self.uses}
-        return [
-            Input(*link[:2], Basis.COLUMNS if link in traced else Basis.TABLE, link[2])
-            for link in sorted(self._links)
-        ]
-
-    def _columns(self, aspect: Node, outputs: list[str], job: str) -> None:
-        for edge in aspect["fineGrainedLineages"]:
-            targets = list(filter(None, map(urns.split_field, edge["downstreams"].texts)))
-            for asset, output in targets or [(each, "") for each in outputs]:
-                for source in edge["upstreams"].texts:
-                    self._use(asset, source, output, job)
-
-    def _use(self, asset: str, field_urn: str, output: str, job: str) -> None:
-        if (source := urns.split_field(field_urn)) and source[0] != asset:
-            self.uses.add(Use(asset, *source, Way.DECLARED, output, job))
-            self._link([asset], [source[0]], job)
-
-    def _link(self, assets: list[str], upstreams: Iterable[str], job: str) -> None:
-        for upstream in upstreams:
-            self._links.update((asset, upstream, job) for asset in assets if asset != upstream)
-            self.consumers.update(assets)

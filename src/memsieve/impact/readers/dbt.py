@@ -19,7 +19,11 @@ from memsieve.domain.catalog import (
     Way,
 )
 from memsieve.domain.errors import InvalidInputError
+from memsieve.impact.readers import dbt_fixtures
+from memsieve.impact.readers.dbt_jinja import Code, Macros
 from memsieve.impact.readers.dbt_nodes import DbtNode, built_columns, nodes_of
+from memsieve.impact.readers.dbt_semantics import SemanticLayer
+from memsieve.impact.readers.dbt_settings import Settings
 from memsieve.impact.readers.documents import Node
 from memsieve.impact.sql import Relation, UnreadableSqlError, bind, dialect_of
 from memsieve.impact.wording import COMPILE, counted, listed
@@ -29,11 +33,11 @@ FORMAT = "dbt"
 _OLDEST, _NEWEST = 4, 12
 _SCHEMA = re.compile(r"/dbt/([\w-]+)/v(\d+)")
 _PASTED = "__dbt__cte__"
-_OWN_MODEL = "__model__"
 _NO_CATALOG = (
     "There is no catalog.json beside the manifest, so columns have no types, and those of sources, "
     "seeds and `SELECT *` models are known only where SQL or YAML names them: a misspelt or "
-    "vanished one cannot be told. Run `dbt docs generate`, and import again."
+    "vanished one cannot be told. Run `dbt docs generate`, or with dbt 2 add "
+    "`--write-catalog`, and import again."
 )
 
 
@@ -76,6 +80,8 @@ class _Project:
         self._dialect = dialect_of(self._adapter)
         self._built = built_columns(catalog)
         self._groups = {group["name"].text: group for _, group in manifest["groups"].items()}
+        self._macros = Macros(manifest)
+        self._semantics = SemanticLayer(self.nodes, self._dialect)
         self._assets: dict[str, Asset] = {}
         self._relations: dict[str, Relation] = {}
         self._tables: dict[str, list[DbtNode]] = defaultdict(list)
@@ -99,23 +105,32 @@ class _Project:
 
     def read(self, node: DbtNode) -> None:
         """Its parents must have been read."""
-        output = self._bind(node) if node.has_sql else None
+        parents = [self.nodes[each] for each in node.parents if each in self.nodes]
+        settings = Settings(node, parents, self._adapter, self._dialect)
+        output = self._bind(node, settings) if node.has_sql else None
         if not node.has_sql:
-            self._extract.inputs += [Input(node.id, p, Basis.CODE) for p in node.parents]
-        if output is None and node.kind.is_table and node.kind not in ("source", "seed"):
-            self._extract.unread[node.id] = node.code
+            self._read_without_query(node)
+        if output is None and node.kind.is_table and node.kind is not AssetKind.SOURCE:
+            self._extract.unread[node.id] = node.code or str(node["checksum"].value)
         if node.kind is AssetKind.SOURCE:
             self._link_to_seed(node)
         asset = node.asset(self._adapter or None, self._groups)
-        if node.kind is AssetKind.TEST and not asset.owners and node.tested_node in self._assets:
+        if node.kind.is_test and not asset.owners and node.tested_node in self._assets:
             asset = replace(asset, owners=self._assets[node.tested_node].owners)
         if node.kind.is_table:
-            asset = self._with_columns(asset, node, output)
+            asset = self._with_columns(asset, node, output, keeps=settings.keeps_columns)
         self._assets[node.id] = asset
+        self._extract.uses += settings.uses()
+        for table, code in settings.unread_code(self._macros):
+            self._note_words(node, table.id, code)
 
     def finish(self) -> Extract:
         extract = self._extract
+        for node in self.nodes.values():
+            if node.type in ("operation", "function"):
+                self._read_script(node)
         extract.assets = list(self._assets.values())
+        extract.uses = list(dict.fromkeys(extract.uses))
         if self._dialect is None:
             extract.warnings.append(f"The adapter {self._adapter!r} was read as standard SQL.")
         if self._uncompiled:
@@ -131,10 +146,34 @@ class _Project:
             )
         return extract
 
-    def _bind(self, node: DbtNode) -> Relation | None:
+    def _read_without_query(self, node: DbtNode) -> None:
+        found = None
+        if node.kind is AssetKind.UNIT_TEST:
+            found = dbt_fixtures.lineage(node, self.nodes, self._dialect)
+        elif node.kind in (AssetKind.SEMANTIC_MODEL, AssetKind.METRIC):
+            found = self._semantics.lineage(node)
+        elif node.type in ("operation", "function") and node["language"].text != "python":
+            return
+        inputs, uses = found or ([Input(node.id, p, Basis.CODE) for p in node.parents], [])
+        self._extract.inputs += inputs
+        self._extract.uses += uses
+
+    def _read_script(self, node: DbtNode) -> None:
+        """A hook of the project, or a function. It can name a table without `ref`."""
+        code = self._macros.expand(f"{node.code}\n{node.sql}")
+        named = [each.id for word in code.words for each in self._tables.get(word, ())]
+        for key in sorted({*node.parents, *named} & self._assets.keys()):
+            basis = Basis.SQL if key in node.parents else Basis.COLUMNS
+            self._extract.inputs.append(Input(node.id, key, basis))
+            self._note_words(node, key, code)
+
+    def _note_words(self, reader: DbtNode, table: str, code: Code) -> None:
+        if code.words:
+            self._extract.uses += code.mentions(reader.id, self._assets[table])
+            self._extract.words.append((reader.id, table, code.words))
+
+    def _bind(self, node: DbtNode, settings: Settings) -> Relation | None:
         extract, sql = self._extract, node.sql
-        if node.kind is AssetKind.SEMANTIC_MODEL:
-            sql = f"SELECT {', '.join(node.expressions) or 1} FROM {_OWN_MODEL}"
         if not sql:
             self._uncompiled.append(node.name)
             columns = node.tested_columns
@@ -143,14 +182,14 @@ class _Project:
                 extract.inputs.append(Input(node.id, parent, basis))
                 extract.uses += [Use(node.id, parent, each, Way.UNCOMPILED) for each in columns]
             return None
-        looked_up: list[list[DbtNode]] = []
+        looked_up: dict[str, list[DbtNode]] = {}
 
         def table(parts: Sequence[str]) -> Relation | None:
-            looked_up.append(found := self._named(".".join(parts), node))
+            found = looked_up[".".join(parts)] = self._named(".".join(parts), node)
             return Relation.side_by_side(map(self._relation, found)) if found else None
 
         try:
-            binding = bind(node.id, sql, self._dialect, table, node.keys(self._adapter))
+            binding = bind(node.id, sql, self._dialect, table)
         except UnreadableSqlError as error:
             self._unreadable[node.name] = str(error)
             extract.inputs += [Input(node.id, parent, Basis.BAD_SQL) for parent in node.parents]
@@ -165,10 +204,13 @@ class _Project:
             binding.lines_up,
             output.stars,
             output.left_out,
+            frozenset(name for name, found in looked_up.items() if not found),
+            {each.name.casefold(): each.cast for each in named if each.cast},
         )
         # A parent that the SQL does not name is read by a macro, or under another name.
-        unseen = Basis.CODE if all(looked_up) else Basis.BAD_SQL
-        seen = {each.id for found in looked_up for each in found}
+        unseen = Basis.CODE if all(looked_up.values()) else Basis.BAD_SQL
+        seen = {each.id for found in looked_up.values() for each in found}
+        seen |= {use.upstream for use in settings.foreign_keys()}
         extract.inputs += [
             Input(node.id, parent, Basis.SQL if parent in seen else unseen)
             for parent in sorted({*node.parents, *seen} - {node.id})
@@ -176,8 +218,6 @@ class _Project:
         return output
 
     def _named(self, name: str, reader: DbtNode) -> list[DbtNode]:
-        if name == _OWN_MODEL:
-            return [self.nodes[each] for each in reader.parents if each in self.nodes]
         namesakes = self._tables.get(name.rpartition(".")[2], [])
         exact = [n for n in namesakes if f".{n.relation.casefold()}".endswith(f".{name}")]
         found = [n for n in exact if n.id in reader.parents] or exact
@@ -192,19 +232,22 @@ class _Project:
         built = _outermost(self._built.get(node.id, []))
         return Relation.of_asset(node.id, built, complete=bool(built))
 
-    def _with_columns(self, asset: Asset, node: DbtNode, output: Relation | None) -> Asset:
+    def _with_columns(
+        self, asset: Asset, node: DbtNode, output: Relation | None, *, keeps: bool
+    ) -> Asset:
         """Where the SQL lists them all it decides, since catalog.json may be an earlier run's."""
         built, documented = self._built.get(node.id, []), node.documented()
         selected = [Column(each.name) for each in output.fields if each.name] if output else []
+        is_listed = output is not None and output.complete
         # dbt adds columns of its own to a snapshot.
-        is_exact = output is not None and output.complete and node.kind is not AssetKind.SNAPSHOT
+        is_exact = is_listed and node.kind is not AssetKind.SNAPSHOT and not (keeps and built)
         if is_exact:
             names = {column.name.casefold() for column in selected}
             built = [each for each in built if _is_or_is_in(each.name.casefold(), names)]
+        if is_exact or (is_listed and built):
             in_warehouse = {each.name.casefold() for each in built}
-            columns = [*built, *(c for c in selected if c.name.casefold() not in in_warehouse)]
-        else:
-            columns = built or [*selected, *documented.values()]
+            built = [*built, *(c for c in selected if c.name.casefold() not in in_warehouse)]
+        columns = built or [*selected, *documented.values()]
         complete = is_exact or bool(built)
         # Documentation can be out of date, so it never decides what a name in SQL stands for.
         readable = _outermost(selected if is_exact else built or selected)

@@ -12,29 +12,30 @@ _KINDS = {
     "seed": AssetKind.SEED,
     "snapshot": AssetKind.SNAPSHOT,
     "test": AssetKind.TEST,
+    "unit_test": AssetKind.UNIT_TEST,
     "analysis": AssetKind.JOB,
+    "operation": AssetKind.JOB,
+    "function": AssetKind.JOB,
     "exposure": AssetKind.EXPOSURE,
     "semantic_model": AssetKind.SEMANTIC_MODEL,
     "metric": AssetKind.METRIC,
     "saved_query": AssetKind.METRIC,
 }
 _SECTIONS = ("sources", "nodes", "semantic_models", "metrics", "saved_queries", "exposures")
+_NO_NODES = (
+    *("metadata", "macros", "docs", "groups", "selectors", "disabled"),
+    *("parent_map", "child_map", "group_map"),
+)
 _QUOTES = re.compile(r'["`\[\]]')
-_LAYOUT_OPTIONS = {
-    "athena": ("partitioned_by", "bucketed_by"),
-    "databricks": ("partition_by", "clustered_by", "liquid_clustered_by", "zorder"),
-    "duckdb": (),
-    "redshift": ("sort", "dist"),
-    "snowflake": ("cluster_by",),
-    "spark": ("partition_by", "clustered_by"),
-}
-_NOT_KEYS = ("all", "even", "auto")  # Redshift's styles of distribution
+_REFERENCE = re.compile(r"""\s*(ref|source)\(\s*['"]([^'"]*)['"](?:\s*,\s*['"]([^'"]*)['"])?""")
 _SIMPLE_TESTS = ("not_null", "unique", "accepted_values", "relationships")
 
 
 class DbtNode:
-    def __init__(self, node_id: str, node: Node, kind: AssetKind) -> None:
+    def __init__(self, node_id: str, node: Node) -> None:
         self.id = node_id
+        self.type = node["resource_type"].text or node_id.partition(".")[0]
+        kind = _KINDS.get(self.type, AssetKind.OTHER)
         self._node = node
         self._config = node["config"]
         self.materialized = "".join(self._config["materialized"].texts)
@@ -43,14 +44,26 @@ class DbtNode:
         self.parents = list(dict.fromkeys(node["depends_on"]["nodes"].texts))
         self.table = node["identifier"].text or node["alias"].text or self.name
         parts = filter(None, [node["database"].text, node["schema"].text, self.table])
-        relation = _QUOTES.sub("", node["relation_name"].text) or ".".join(parts)
+        relation = unquoted(node["relation_name"].text) or ".".join(parts)
         self.relation = relation if self.kind.is_table else ""
+
+    def __getitem__(self, key: str) -> Node:
+        return self._node[key]
 
     @property
     def has_sql(self) -> bool:
-        """Whether it would, once compiled."""
+        """Whether it would have one query, once compiled."""
         is_python = self._node["language"].text == "python"
-        return not is_python and self.kind not in ("source", "seed", "exposure", "metric")
+        return not is_python and self.type in ("model", "snapshot", "test", "analysis")
+
+    def answers_to(self, reference: str) -> bool:
+        """To a call of `ref` or `source`, whatever version it asks for."""
+        if not (call := _REFERENCE.match(reference.casefold())):
+            return False
+        if self.kind is AssetKind.SOURCE:
+            own = ("source", self._node["source_name"].text.casefold(), self.name.casefold())
+            return call.groups() == own
+        return call[1] == "ref" and (call[3] or call[2]) == self.name.casefold()
 
     @property
     def sql(self) -> str:
@@ -60,38 +73,6 @@ class DbtNode:
     def code(self) -> str:
         """As its author wrote it."""
         return self._node["raw_code"].text or self._node["raw_sql"].text or self.sql
-
-    @property
-    def expressions(self) -> list[str]:
-        """Of a semantic model."""
-        parts = (each for key in ("entities", "dimensions", "measures") for each in self._node[key])
-        return [str(each["expr"].value or each["name"].text) for each in parts]
-
-    def keys(self, adapter: str) -> list[str]:
-        """What its configuration needs of its own result."""
-        config, keys = self._config, []
-        if self.kind is AssetKind.SNAPSHOT or self.materialized == "incremental":
-            keys += config["unique_key"].texts + config["updated_at"].texts
-            keys += [each for each in config["check_cols"].texts if each != "all"]
-        if self.materialized in ("table", "incremental"):
-            keys += self._layout(adapter)
-        if "enforced" in config["contract"] and config["contract"]["enforced"]:
-            keys += [name for name, _ in self._node["columns"].items() if name.isidentifier()]
-        return keys
-
-    def _layout(self, adapter: str) -> list[str]:
-        """Packages set every warehouse's options, and each adapter reads only its own."""
-        if adapter == "postgres":
-            indexes = self._config["indexes"].value
-            return [
-                column
-                for index in (indexes if isinstance(indexes, list) else ())
-                if isinstance(index, dict)
-                for column in Node(index)["columns"].texts
-            ]
-        options = _LAYOUT_OPTIONS.get(adapter, ("partition_by", "cluster_by"))
-        keys = (key for option in options for key in self._config[option].inside("field").texts)
-        return [key for key in keys if key.casefold() not in _NOT_KEYS]
 
     @property
     def tested_columns(self) -> list[str]:
@@ -104,13 +85,16 @@ class DbtNode:
 
     def documented(self) -> dict[str, Column]:
         return {
-            name.casefold(): Column(_QUOTES.sub("", name), each["data_type"].text, _labels(each))
+            name.casefold(): Column(unquoted(name), each["data_type"].text, _labels(each))
             for name, each in self._node["columns"].items()
         }
 
     def asset(self, platform: str | None, groups: Mapping[str, Node]) -> Asset:
         node = self._node
         name = f"{node['source_name'].text}.{self.name}" if node["source_name"] else self.name
+        version = node["version"].value
+        if self.kind.is_table and version and str(version) != str(node["latest_version"].value):
+            name = f"{name}_v{version}"
         owners = [*_owners(node["owner"])]
         for meta in (node["meta"], self._config["meta"], node["source_meta"]):
             owners += [o for key in ("owner", "owners") if key in meta for o in _owners(meta[key])]
@@ -133,12 +117,22 @@ class DbtNode:
 
 
 def nodes_of(manifest: Node) -> dict[str, DbtNode]:
+    """A kind that a later dbt brings is kept too, since it may read a model."""
     return {
-        node_id: DbtNode(node_id, node, kind)
-        for section in _SECTIONS
-        for node_id, node in manifest[section].items()
-        if (kind := _KINDS.get(node["resource_type"].text or node_id.partition(".")[0]))
+        node_id: DbtNode(node_id, node)
+        for name, section in manifest.items()
+        if name in _SECTIONS or (name not in _NO_NODES and _holds_nodes(section))
+        for node_id, node in section.items()
     }
+
+
+def _holds_nodes(section: Node) -> bool:
+    nodes = section.value.values() if isinstance(section.value, dict) else [None]
+    return all(isinstance(each, dict) for each in nodes)
+
+
+def unquoted(name: str) -> str:
+    return _QUOTES.sub("", name)
 
 
 def built_columns(catalog: Node) -> dict[str, list[Column]]:

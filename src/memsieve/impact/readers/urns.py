@@ -5,12 +5,21 @@ from urllib.parse import unquote
 
 from memsieve.domain.catalog import Asset, AssetKind
 
-_DATASET = re.compile(r"urn:li:dataset:\(urn:li:dataPlatform:([^,]*),(.*),([^,]*)\)", re.DOTALL)
-_PICTURE = re.compile(r"urn:li:(?:chart|dashboard):\(([^,]*),(.*)\)", re.DOTALL)
+_DATASET = re.compile(r"urn:li:\w+:\(urn:li:dataPlatform:([^,]*),(.*),([^,]*)\)", re.DOTALL)
+_PICTURE = re.compile(r"urn:li:(?:chart|dashboard|mlFeatureTable):\(([^,]*),(.*)\)", re.DOTALL)
 _JOB = re.compile(r"urn:li:dataJob:\(urn:li:dataFlow:\(([^,]*),.*\),(.*)\)", re.DOTALL)
 _FIELD = re.compile(r"urn:li:schemaField:\((urn:li:\w+:\(.*?\)),(.*)\)", re.DOTALL)
 _ANNOTATION = re.compile(r"\[(?:version|type|key)=[^\]]*\]\.?")
-_KINDS = {"chart": AssetKind.CHART, "dashboard": AssetKind.DASHBOARD, "dataJob": AssetKind.JOB}
+_FEATURE = re.compile(r"urn:li:ml(?:Feature|PrimaryKey):\(([^,]*),(.*)\)", re.DOTALL)
+_KINDS = {
+    "dataset": AssetKind.DATASET,
+    "chart": AssetKind.CHART,
+    "dashboard": AssetKind.DASHBOARD,
+    "assertion": AssetKind.TEST,
+    **dict.fromkeys(("dataJob", "dataProcess"), AssetKind.JOB),
+    **dict.fromkeys(("mlFeature", "mlPrimaryKey", "mlFeatureTable"), AssetKind.ML_FEATURE),
+    **dict.fromkeys(("mlModel", "mlModelGroup", "mlModelDeployment"), AssetKind.ML_MODEL),
+}
 
 
 def entity_type(urn: str) -> str:
@@ -23,12 +32,14 @@ def last_part(urn: str) -> str:
 
 
 def mentioned(urn: str) -> Asset:
+    kind = _KINDS.get(entity_type(urn), AssetKind.OTHER)
     if found := _DATASET.fullmatch(urn):
         relation = unquote(found[2])
         name = relation.rpartition("/" if "/" in relation else ".")[2] or relation
         platform, environment = found[1] or None, found[3] or None
-        return Asset(urn, name, AssetKind.DATASET, platform, environment, relation, described=False)
-    kind = _KINDS.get(entity_type(urn), AssetKind.DATASET)
+        return Asset(urn, name, kind, platform, environment, relation, described=False)
+    if found := _FEATURE.fullmatch(urn):
+        return Asset(urn, unquote(f"{found[1]}.{found[2]}"), kind, described=False)
     if found := _PICTURE.fullmatch(urn) or _JOB.fullmatch(urn):
         return Asset(urn, unquote(found[2]), kind, last_part(found[1]) or None, described=False)
     return Asset(urn, last_part(urn), kind, described=False)

@@ -5,17 +5,16 @@ loses the difference between a query that fails without a column and one that ju
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
 
 from memsieve.domain.catalog import EVERY_COLUMN, Use, Way
 from memsieve.impact.sql.dialects import parse_query, takes_aliases
 from memsieve.impact.sql.expressions import Expressions, folded
-from memsieve.impact.sql.relations import Ctes, Field, Relation, Scope, UnreadableSqlError
+from memsieve.impact.sql.relations import NOWHERE, Ctes, Field, Relation, Scope, UnreadableSqlError
 from memsieve.impact.sql.sources import Sources, Tables
 
 _CLAUSES = {
@@ -42,17 +41,10 @@ class Binding:
     lines_up: bool
 
 
-def bind(
-    asset: str, sql: str, dialect: str | None, tables: Tables, keys: Sequence[str] = ()
-) -> Binding:
-    """`keys` are expressions over the result that must go on working, such as a unique key."""
+def bind(asset: str, sql: str, dialect: str | None, tables: Tables) -> Binding:
     binder = _Binder(tables, dialect)
     try:
         output = binder.query(parse_query(sql, dialect), {}, None)
-        result = Scope({}, sources=[("", output)])
-        for key in keys:
-            for term in parse_query(f"SELECT {key}", dialect).expressions:
-                binder.names.value(term, result, Way.CONFIG)
     except RecursionError:
         raise UnreadableSqlError("it is nested too deeply") from None
     except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -64,8 +56,19 @@ def bind(
         if field.spares:
             names.share(field, Way.SHARED_STAR)
         names.note(field.feeds - field.needs, Way.FEEDS, field.name.casefold())
-    others = sorted(Use(asset, *use) for use in names.uses if use[0] != asset)
-    return Binding(output, others, names.lines_up)
+    uses = {Use(asset, *use) for use in names.uses}
+    # An incremental model reads its own table, which has the old columns until the run is over.
+    own = {replace(u, way=Way.SETTING) for u in uses if u.upstream == asset and u.way.names_it}
+    return Binding(output, sorted(own | {u for u in uses if u.upstream != asset}), names.lines_up)
+
+
+def columns_in(expression: str, dialect: str | None) -> set[tuple[str, str]]:
+    """The qualifier and the name of each, case-folded."""
+    try:
+        found = parse_query(f"SELECT {expression}\n", dialect).find_all(exp.Column)
+        return {(column.table.casefold(), folded(column)) for column in found}
+    except RecursionError:
+        raise UnreadableSqlError("it is nested too deeply") from None
 
 
 class _Binder:
@@ -126,14 +129,15 @@ class _Binder:
                 continue
             self.names.line_up(left, right)
             if len(left.fields) == len(right.fields):
-                pairs = zip(left.fields, right.fields, strict=True)
+                pairs = list(zip(left.fields, right.fields, strict=True))
+                self.names.compute(NOWHERE.union(*(a.feeds ^ b.feeds for a, b in pairs)))
                 fields = tuple(replace(a, feeds=a.feeds | b.feeds) for a, b in pairs)
                 left = replace(left, fields=fields)
         return left
 
     def _by_name(self, left: Relation, right: Relation) -> Relation:
         """A branch that lacks a column gives NULL for it."""
-        self.names.sway(left.namesakes(right) + right.namesakes(left))
+        self.names.compute(self.names.sway(left.namesakes(right) + right.namesakes(left)))
         shared = left.shared_with(right)
         return Relation.side_by_side([left.joined_with(right, shared), right.without(shared)])
 
@@ -193,12 +197,21 @@ class _Binder:
             if source is not None:
                 return self._starred(node.this, source, scope)
         name = node.output_name if isinstance(node, _NAMED) else ""
-        field = Field(name, self.names.value(node, scope, Way.SELECT))
+        field = Field(name, self.names.value(node, scope, Way.SELECT), cast=self._cast(node, scope))
         if not name or name == EVERY_COLUMN:
             return Relation((replace(field, name=""),), complete=False)
         if isinstance(node, exp.Alias):
             scope.aliases[name.casefold()] = field
         return Relation((field,))
+
+    def _cast(self, node: exp.Expr, scope: Scope) -> str:
+        value = node.unalias().unnest()
+        if isinstance(value, exp.Cast):
+            return value.to.sql(self._dialect, unsupported_level=ErrorLevel.IGNORE)
+        if isinstance(value, exp.Column):
+            source = scope.source(value.table.casefold()) if value.table else scope.star
+            return next((each.cast for each in source.known(folded(value))), "") if source else ""
+        return ""
 
     def _starred(self, star: exp.Star, source: Relation, scope: Scope) -> Relation:
         if pattern := star.args.get("ilike"):
@@ -209,7 +222,9 @@ class _Binder:
             changed[next(filter(source.known, parts), folded(column))] = None
         for alias in star.args.get("replace") or ():
             feeds = self.names.value(alias.this, scope, Way.SELECT)
-            changed[alias.alias.casefold()] = Field(alias.alias, feeds)
+            changed[alias.alias.casefold()] = Field(
+                alias.alias, feeds, cast=self._cast(alias, scope)
+            )
         for alias in star.args.get("rename") or ():
             feeds = self.names.require(source.named(folded(alias.this)), Way.SELECT)
             changed[folded(alias.this)] = Field(alias.alias, feeds)

@@ -97,6 +97,8 @@ class Expressions:
                 ]
             else:
                 pending += [(child, way) for child in node.iter_expressions()]
+        if not _takes_any_type(root):
+            self.compute(frozenset(feeds))
         return frozenset(feeds)
 
     def column(
@@ -110,8 +112,15 @@ class Expressions:
                 name = parts[position + 1]
                 # An UNNEST's alias is also its one field, whose own fields are not listed.
                 element = [] if source.known(name) or source.stars else source.known(part)
-                return self.require(element or source.named(name), way)
-        return self._bare(parts[0], scope, way, is_pinned=is_pinned)
+                feeds = self.require(element or source.named(name), way)
+                return self.compute(feeds) if len(parts) > position + 2 else feeds
+        feeds = self._bare(parts[0], scope, way, is_pinned=is_pinned)
+        return self.compute(feeds) if len(parts) > 1 else feeds
+
+    def compute(self, origins: Origins) -> Origins:
+        """The query may fail if they get another type."""
+        self.note(origins, Way.OPERAND)
+        return origins
 
     def note(self, origins: Origins, way: Way, output: str = "") -> None:
         self.uses.update((*origin, way, output) for origin in origins)
@@ -167,6 +176,16 @@ class Expressions:
             return self._whole(relation)
         self.fix_width(relation)
         return relation.feeds
+
+
+def _takes_any_type(node: exp.Expr) -> bool:
+    """Whether its columns are only passed on, grouped, sorted or tested for NULL."""
+    if isinstance(node, exp.Group):
+        return all(map(_takes_any_type, node.iter_expressions()))
+    if isinstance(node, exp.Where):
+        test = node.this.this if isinstance(node.this, exp.Not) else node.this
+        return isinstance(test.args.get("expression"), exp.Null) and _takes_any_type(test.this)
+    return isinstance(node.unalias(), exp.Column) and node.arg_key != "on"
 
 
 def _receiver(node: exp.Expr) -> list[str]:

@@ -24,6 +24,8 @@ class Field:
     """What it vanishes with, because only `*` has carried it here."""
     spares: tuple[Origins, ...] = ()
     """The `needs` of each namesake that would take its place."""
+    cast: str = ""
+    """Its type, if the query states it."""
 
     def backed_by(self, other: "Field") -> Self:
         spares = dict.fromkeys((*self.spares, other.needs, *other.spares))

@@ -34,7 +34,8 @@ class Sources:
         right = self._source(node, scope)
         shared = [folded(each) for each in join.args.get("using") or ()] if join else []
         for name in shared:
-            self._names.require([*left.named(name), *right.named(name)], Way.JOIN)
+            keys = [*left.named(name), *right.named(name)]
+            self._names.compute(self._names.require(keys, Way.JOIN))
         if join and join.method == "NATURAL":
             shared = self._natural(left, right)
         left = left.joined_with(right, shared)
@@ -58,7 +59,7 @@ class Sources:
         for one, other in ((left, right), (right, left)):
             # A table that lacks a column of the other may just have lost it.
             keys = one.namesakes(other)
-            self._names.sway(keys)
+            self._names.compute(self._names.sway(keys))
             if not other.complete:
                 self._names.note_stars(one, Way.UNSURE)
             elif self._is_duckdb and one.complete and len(shared) <= 1:
@@ -112,7 +113,7 @@ class Sources:
         feeds = NOWHERE
         for part in node.iter_expressions():
             if part.arg_key not in ("alias", "joins", "pivots"):
-                feeds |= self._names.value(part, scope, Way.SELECT)
+                feeds |= self._names.compute(self._names.value(part, scope, Way.SELECT))
         names = list(node.alias_column_names or filter(None, [node.alias]))
         if isinstance(offset := node.args.get("offset"), exp.Identifier):
             names.append(offset.name)
@@ -127,7 +128,7 @@ class Sources:
         """Without GROUP BY it keeps every column that it does not name."""
         parts = [each for each in pivot.iter_expressions() if each.arg_key not in _NOT_READ]
         for part in parts:
-            self._names.value(part, scope, Way.GROUP)
+            self._names.compute(self._names.value(part, scope, Way.GROUP))
         if group := pivot.args.get("group"):
             keys = (
                 Field(e.output_name, self._names.value(e, scope, Way.GROUP))

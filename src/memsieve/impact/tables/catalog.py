@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
-from memsieve.domain.catalog import Asset, Column, Extract, Input, LostColumn, Use
+from memsieve.domain.catalog import EVERY_COLUMN, Asset, Column, Extract, Input, LostColumn, Use
 from memsieve.domain.memory import new_id
 from memsieve.store.fingerprints import Inheriting
 from memsieve.store.sql import fields_of, to_record
@@ -121,14 +121,20 @@ class CatalogTables(Inheriting):
             at=lost.at,
         )
 
-    def regain(self) -> None:
-        """Frees the memories whose columns have come back."""
+    def regain(self, assets: Collection[str]) -> None:
+        """Frees the memories that went stale with one of `assets`, or a column that is back."""
         self._delete_where(
             "lost_columns",
-            "EXISTS (SELECT 1 FROM catalog_columns c WHERE c.namespace = lost_columns.namespace"
-            " AND c.asset = lost_columns.asset AND c.folded = lost_columns.folded"
-            " AND c.complete = 1)",
+            "asset IN ? AND (folded = ? OR EXISTS (SELECT 1 FROM catalog_columns c"
+            " WHERE c.namespace = lost_columns.namespace AND c.asset = lost_columns.asset"
+            " AND c.folded = lost_columns.folded AND c.complete = 1))",
+            assets,
+            EVERY_COLUMN,
         )
+
+    def stated_by(self, origins: Collection[str]) -> set[str]:
+        rows = self._select("asset", "catalog_assets", "origin IN ?", self._aliases(origins))
+        return {asset for (asset,) in rows}
 
     def _overrule(self, extract: Extract) -> None:
         assets = extract.assets

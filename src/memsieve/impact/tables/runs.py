@@ -42,8 +42,13 @@ class ImpactRuns(Table):
         findings = (Finding(run.target, Effect.DEPENDS, (), (), (), ()), *run.findings)
         for position, finding in enumerate(findings):
             self._add_finding(run.id, position, finding)
+        assets = {each.asset.id: each.asset for each in findings}
         notes = [
-            *((_OWNER, f.asset.id, owner) for f in findings for owner in f.asset.owners or ()),
+            *(
+                (_OWNER, key, owner)
+                for key, asset in assets.items()
+                for owner in asset.owners or ()
+            ),
             *((_DOCUMENT, urn, title) for urn, title in run.documents),
             *((_WARNING, "", warning) for warning in run.warnings),
         ]
@@ -121,17 +126,15 @@ class ImpactRuns(Table):
         )
         return [(row[0], _to_run(row)) for row in rows]
 
-    def incidents(self, changed: str, reached: Collection[str]) -> dict[str, str]:
-        """Run ids by memory: approved changes to one of `reached`, or that reached `changed`."""
-        return dict(
-            self._rows(
-                "SELECT DISTINCT r.memory_id, r.id FROM impact_assets a JOIN impact_runs r"
-                " ON r.namespace = a.namespace AND r.id = a.run_id WHERE a.namespace = :ns"
-                " AND a.asset IN ? AND (a.position = 0 OR a.asset = ?) AND r.memory_id IS NOT NULL",
-                [changed, *reached],
-                changed,
-            )
+    def approved(self, changed: str, reached: Collection[str]) -> list[Run]:
+        """Changes to one of `reached`, or that reached `changed`, without their findings."""
+        rows = self._rows(
+            f"{_RUNS} AND r.memory_id IS NOT NULL AND r.id IN (SELECT run_id FROM impact_assets"
+            " WHERE namespace = :ns AND asset IN ? AND (position = 0 OR asset = ?))",
+            [changed, *reached],
+            changed,
         )
+        return list(map(_to_run, rows))
 
     def written(self, memory_ids: Collection[str]) -> set[str]:
         """Those that an approval stored."""

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
+from memsieve.domain.errors import ServerError
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
 
 if TYPE_CHECKING:
     from memsieve.domain.impact import ImpactDiff, ImpactRun
+    from memsieve.interfaces.cli.pull_request import PullRequest
 
 _STEP_IN_A_LOG = 50
 
@@ -26,7 +28,9 @@ Format = Annotated[
 def impact(
     cli: Invocation,
     asset: Annotated[str | None, Argument(help="An id, or an unambiguous name.")] = None,
-    column: Annotated[str | None, Argument(help="In any letter case.")] = None,
+    column: Annotated[
+        str | None, Argument(help="In any letter case. '*' is the whole asset.")
+    ] = None,
     change: Annotated[str | None, Option(metavar="drop|rename|modify|add")] = None,
     new_name: Annotated[str | None, Option(help="For a rename.")] = None,
     new_type: Annotated[str | None, Option(help="For modify or add.")] = None,
@@ -36,8 +40,14 @@ def impact(
     ] = None,
     diff: Annotated[
         tuple[Path, Path] | None,
-        Option(metavar="OLD NEW", help="Trace each column that two dbt builds differ in."),
+        Option(metavar="OLD NEW", help="Trace what two dbt builds differ in."),
     ] = None,
+    save: Annotated[
+        bool, Option("--save", help="Keep the runs of --diff, for an admin to approve.")
+    ] = False,
+    comment: Annotated[
+        bool, Option("--comment", help="In GitHub Actions, keep a comment on the pull request.")
+    ] = False,
     fail_on: Annotated[
         Threshold | None, Option(case_sensitive=False, help="Exit 1 at this or worse.")
     ] = None,
@@ -45,13 +55,18 @@ def impact(
     scope: options.Scope = None,
 ) -> None:
     """Show what a change to a column breaks, and who must act."""
-    if diff and any((asset, change, new_name, new_type, environment, catalog)):
+    if diff and any((asset, change, new_name, new_type, catalog)):
         raise BadParameter("--diff finds the changes itself, so name none beside it")
+    if save and not diff:
+        raise BadParameter("--save goes with --diff; a run on the imported catalog is always kept")
+    pull_request = _pull_request() if comment else None
     result: ImpactDiff | ImpactRun
     if diff:
         sieve = cli.sieve
         with sql_progress() as progress:
-            result = sieve.impact_diff(*diff, scope=scope, progress=progress)
+            result = sieve.impact_diff(
+                *diff, environment=environment, scope=scope, save=save, progress=progress
+            )
     elif asset is None or column is None or change is None:
         raise BadParameter("give ASSET, COLUMN and --change, or else --diff OLD NEW")
     else:
@@ -66,8 +81,26 @@ def impact(
             catalog=catalog,
         )
     show_report(result, report_format, cli.as_json)
+    if pull_request:
+        _comment(pull_request, result)
     if fail_on and result.severity and result.severity.value <= fail_on:
         raise Exit(1)
+
+
+def _pull_request() -> "PullRequest":
+    from memsieve.interfaces.cli.pull_request import PullRequest
+
+    return PullRequest()
+
+
+def _comment(pull_request: "PullRequest", result: "ImpactDiff | ImpactRun") -> None:
+    """A comment that cannot be posted leaves the exit status to the severity."""
+    from memsieve.interfaces.cli.impact_report import markdown
+
+    try:
+        pull_request.comment(markdown(result), only_to_update=result.severity is None)
+    except ServerError as error:
+        output.warn(str(error))
 
 
 def show_report(result: "ImpactDiff | ImpactRun", report_format: str, as_json: bool) -> None:

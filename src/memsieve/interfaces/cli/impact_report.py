@@ -1,13 +1,21 @@
 """A run as text for a terminal, or as a pull-request comment."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import groupby
 
-from memsieve.domain.impact import Affected, ImpactDiff, ImpactRun, RunStatus
+from memsieve.domain.impact import (
+    Affected,
+    ImpactDiff,
+    ImpactRun,
+    PriorIncident,
+    RunStatus,
+    Severity,
+)
 from memsieve.interfaces.cli import output
 
-_NO_CHANGE = "No column differs between the two builds."
+_NO_CHANGE = "No column or model differs between the two builds."
 _MOST_ROWS = 50
 _MOST_CHARS = 65_000  # GitHub refuses a comment of more than 65,536
 _COMMENT_CHARS = 60_000
@@ -24,6 +32,8 @@ def show(result: ImpactDiff | ImpactRun) -> None:
         _show_run(run)
         output.show("")
     output.show(*([] if result.severity else [_NO_CHANGE]), *output.warnings(result.warnings))
+    if any(run.memories and run.status is RunStatus.NOT_SAVED for run in result.changes):
+        output.show("To retire those memories, run this with --save, and approve the runs.")
 
 
 def markdown(result: ImpactDiff | ImpactRun) -> str:
@@ -32,11 +42,15 @@ def markdown(result: ImpactDiff | ImpactRun) -> str:
     lines = [f"## Schema changes: {result.severity or 'none'}", ""]
     if not result.severity:
         lines += [_NO_CHANGE, ""]
+    if result.changes:
+        rows = [_summary_row(run) for run in result.changes[:_MOST_ROWS]]
+        lines += _table(["Severity", "Change", "Where", "Affected"], rows, result.changes)
     lines += _list("Warnings", result.warnings)
-    for number, run in enumerate(result.changes):
+    harmful = [run for run in result.changes if run.severity is not Severity.P3 or run.memories]
+    for number, run in enumerate(harmful):
         section = list(_comment(run, "###"))
         if number and sum(map(len, lines + section)) > _COMMENT_CHARS:
-            left = len(result.changes) - number
+            left = len(harmful) - number
             lines.append(f"{left} more, of {run.severity} or less, do not fit a comment.")
             break
         lines += section
@@ -47,7 +61,9 @@ def _fitted(lines: Iterable[str]) -> str:
     text = "\n".join(lines)
     if len(text) <= _MOST_CHARS:
         return text
-    return text[:_MOST_CHARS].rpartition("\n")[0] + "\n\nThe rest does not fit a comment."
+    text = text[:_MOST_CHARS].rpartition("\n")[0]
+    closing = "\n\n</details>" * (text.count("\n<details>") - text.count("\n</details>"))
+    return f"{text}{closing}\n\nThe rest does not fit a comment."
 
 
 def _show_run(run: ImpactRun) -> None:
@@ -57,7 +73,7 @@ def _show_run(run: ImpactRun) -> None:
     if run.risk_factors:
         output.show(f"Risk factors: {', '.join(run.risk_factors)}")
     if run.affected:
-        rows = ((a.effect, a.hops, a.name, a.reason) for a in run.affected)
+        rows = ((a.effect, a.hops, _named(a), a.reason) for a in run.affected)
         output.show("", output.table("Effect", "Hops", "Asset", "Why", rows=rows))
     sections = {
         **_actions(run),
@@ -75,20 +91,20 @@ def _show_run(run: ImpactRun) -> None:
 
 def _comment(run: ImpactRun, level: str) -> Iterator[str]:
     yield from (f"{level} {run.severity}: {_inert(run.title)}", "")
-    yield from (" ".join(map(_inert, run.evidence)), "")
-    factors = ", ".join(f"`{factor}`" for factor in run.risk_factors) or "none"
-    yield from (f"Risk factors: {factors}. Classified by {_inert(run.classifier)}.", "")
+    yield from (" ".join(map(_inert, run.evidence[:2])), "")
     if run.affected:
-        yield from ("| Effect | Asset | Hops | Owners | Why |", "|---|---|---|---|---|")
-        yield from map(_row, run.affected[:_MOST_ROWS])
-        if (more := len(run.affected) - _MOST_ROWS) > 0:
-            yield f"| | and {more} more | | | |"
-        yield ""
+        rows = map(_row, run.affected[:_MOST_ROWS])
+        yield from _table(["Effect", "Asset", "Hops", "Owners", "Why"], rows, run.affected)
     yield from _list("Warnings", run.warnings)
-    yield from _list("Actions", [f"{each.owner}: {each.action}" for each in run.actions])
     for heading, items in _history(run).items():
         yield from _list(heading, items)
+    yield from ("<details><summary>Actions, evidence and rollback</summary>", "")
+    yield from _list("Actions", [f"{each.owner}: {each.action}" for each in run.actions])
+    factors = ", ".join(factor.replace("_", " ") for factor in run.risk_factors) or "none"
+    rating = f"Risk factors: {factors}. Classified by {run.classifier}."
+    yield from _list("Evidence", [*run.evidence[2:], rating])
     yield from _list("Rollback", run.rollback)
+    yield from ("</details>", "")
 
 
 def _actions(run: ImpactRun) -> dict[str, list[str]]:
@@ -100,17 +116,40 @@ def _actions(run: ImpactRun) -> dict[str, list[str]]:
 
 def _history(run: ImpactRun) -> dict[str, list[str]]:
     return {
-        "Earlier incidents": [each.text[:300] for each in run.prior_incidents],
+        "Earlier incidents": [
+            each.text[:300] + (f" ({_place(each)})" if each.environment else "")
+            for each in run.prior_incidents
+        ],
         "Memories that rely on it": [
             f"{each.memory_id}: {(each.text or '(blocked)')[:300]}" for each in run.memories
         ],
     }
 
 
-def _row(each: Affected) -> str:
+def _row(each: Affected) -> Sequence[str]:
     owners = ", ".join(each.owners) or "Unassigned"
-    cells = (each.effect, each.name, str(each.hops), owners, each.reason)
-    return f"| {' | '.join(map(_inert, cells))} |"
+    return each.effect, _named(each), str(each.hops), owners, each.reason
+
+
+def _summary_row(run: ImpactRun) -> Sequence[str]:
+    counts = Counter(each.effect for each in run.affected)
+    affected = ", ".join(f"{count} {effect}" for effect, count in counts.items())
+    return run.severity, run.title, _place(run), affected or "none"
+
+
+def _named(asset: Affected) -> str:
+    return f"{asset.name} ({asset.kind.replace('_', ' ')})"
+
+
+def _place(run: ImpactRun | PriorIncident) -> str:
+    return " ".join(filter(None, (run.platform, run.kind, run.environment)))
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[str]], whole: Sized) -> list[str]:
+    cells = [headers, ["---"] * len(headers), *([*map(_inert, row)] for row in rows)]
+    if (more := len(whole) - _MOST_ROWS) > 0:
+        cells.append(["", f"and {more} more", *[""] * (len(headers) - 2)])
+    return [*(f"| {' | '.join(row)} |" for row in cells), ""]
 
 
 def _list(heading: str, items: Sequence[str]) -> list[str]:

@@ -38,7 +38,7 @@ Agents = Annotated[
     list[str] | None, Option("--agent", help="Reserve it for this agent. Repeatable.")
 ]
 Expiry = Annotated[str | None, Option(metavar="DATE", help="When it stops being true.")]
-Environment = Annotated[str | None, Option(help="DataHub's, such as PROD or DEV.")]
+Environment = Annotated[str | None, Option(help="Such as PROD or DEV.")]
 Port = Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")]
 
 

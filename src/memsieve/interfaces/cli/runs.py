@@ -24,9 +24,9 @@ def list_runs(
 ) -> None:
     """List the runs, newest first."""
     page = cli.sieve.impact_runs(scope=scope, limit=limit, cursor=cursor)
-    rows = ((run.run_id, run.severity, run.status, run.title) for run in page.runs)
+    rows = ((run.run_id, run.severity, run.status, run.title, run.where) for run in page.runs)
     more = [f"More: --cursor {page.next_cursor}"] if page.next_cursor else []
-    cli.report(page, output.table("Run", "Severity", "Status", "Change", rows=rows), *more)
+    cli.report(page, output.table("Run", "Severity", "Status", "Change", "Of", rows=rows), *more)
 
 
 @runs.command("show")

@@ -221,17 +221,18 @@ class AnalyzeImpact(Tool):
 
     name = "analyze_impact"
     asset: Annotated[Line, Field(description="A table or model's name, dbt id or DataHub URN.")]
-    column: Line
+    column: Annotated[Line, Field(description="`*` to remove or rename the whole table.")]
     change: ChangeInAnyCase
     new_name: Annotated[Line | None, Field(description="For a rename.")] = None
     new_type: Annotated[Line | None, Field(description="For modify or add.")] = None
-    environment: Annotated[Name | None, Field(description="DataHub's, such as PROD.")] = None
+    environment: Annotated[Name | None, Field(description="Such as PROD.")] = None
 
     def run(self, sieve: "ServedSieve") -> str:
         run = sieve.impact(**dict(self))
-        listed = {"asset", "effect", "hops", "path", "platform", "owners", "reason"}
+        listed = {"asset", "kind", "effect", "hops", "path", "platform", "owners", "reason"}
         whole = {"run_id", "status", "severity", "title", "risk_factors", "classifier", "evidence"}
         whole |= {"affected_count", "rollback", "prior_incidents", "memories", "warnings"}
+        whole |= {"kind", "platform", "environment"}
         return _json(
             **run.model_dump(mode="json", include=whole),
             affected=[a.model_dump(include=listed) for a in run.affected[:_MOST_ASSETS_LISTED]],

@@ -1,5 +1,7 @@
 """Analysing a schema change, and deciding on it."""
 
+from collections import Counter
+
 from starlette.responses import JSONResponse, Response
 
 from memsieve.domain.access import DEFAULT_SCOPE
@@ -68,7 +70,12 @@ def reject(visit: Visit) -> Response:
 
 
 def _show(visit: Visit, run: ImpactRun) -> Response:
-    names = {each.asset: each.name for each in (run.target, *run.affected, *run.also_downstream)}
+    assets = {each.asset: each for each in (run.target, *run.affected, *run.also_downstream)}
+    namesakes = Counter(each.name for each in assets.values())
+    names = {
+        key: each.name + f" ({each.kind.replace('_', ' ')})" * (namesakes[each.name] > 1)
+        for key, each in assets.items()
+    }
     return visit.render("run", run=run, lineage=lay_out(run), names=names)
 
 

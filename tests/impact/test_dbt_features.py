@@ -35,6 +35,7 @@ SETTINGS = {
     ],
     "depends": [
         ("postgres", TABLE | {"event_time": "c"}),
+        ("postgres", INCREMENTAL | {"on_schema_change": "append_new_columns", "unique_key": "c"}),
         ("duckdb", SYNCED | {"indexes": [{"columns": ["id"]}]}),
     ],
     "unknown": [

@@ -300,6 +300,7 @@ def test_a_column_that_goes_only_in_development_makes_nothing_stale(sieve, tmp_p
     assert imported(DEV=ORDERS[:3], PROD=ORDERS[:3]) == [memory]
 
 
+@pytest.mark.embedded
 def test_harmless_approvals_hide_no_incident_on_the_column_and_no_worse_one(shop):
     def approved(*change, **options):
         return shop.approve_impact(shop.impact(*change, **options).run_id).memory_id

@@ -114,6 +114,8 @@ class Way(StrEnum):
     """The existing table keeps a column that its SQL no longer gives."""
     TYPED = "typed"
     """New rows have to fit the types of the existing table."""
+    DELETES = "deletes"
+    """Old rows are deleted by this key. Without it the run passes, and deletes the wrong ones."""
     INDEXED = "indexed"
     """An index on the existing table may keep any column from being dropped."""
     CUSTOM = "custom"

@@ -41,6 +41,7 @@ _CAUSES: Mapping[str, str] = {
     Way.KEPT: "keeps the column in its existing table, with no new values",
     Way.TYPED: "adds rows to its existing table, which has the old type",
     Way.INDEXED: "has an index, and DuckDB drops no column that lies before an indexed one",
+    Way.DELETES: "replaces rows by that key, and without it would run and delete the wrong ones",
     Way.CUSTOM: "is built or tested by code that cannot be analysed",
     STALE: "would still run, on a column of {parent} that gets no new values",
     STALE_STAR: "passes on a column that gets no new values",

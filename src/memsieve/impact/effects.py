@@ -18,7 +18,7 @@ UNSEEN = "unseen"
 RISKS = frozenset(
     {
         *(Way.OPERAND, Way.TYPED, Way.FROZEN, Way.CONTRACT, Way.FIXTURE, Way.CONFIG),
-        *(Way.SETTING, Way.INDEXED, Way.MENTION, Way.CUSTOM),
+        *(Way.SETTING, Way.DELETES, Way.INDEXED, Way.MENTION, Way.CUSTOM),
     }
 )
 """Causes through which an asset may fail, though it is not known to."""
@@ -46,7 +46,7 @@ class Retype:
 def of_removal(way: Way) -> Outcome:
     if way in _DOUBTS:
         return Effect.UNKNOWN, way
-    if way in (*_INDIRECT, Way.SETTING, Way.INDEXED):
+    if way in (*_INDIRECT, Way.SETTING, Way.DELETES, Way.INDEXED):
         return Effect.DEPENDS, way
     if way in (Way.STAR, Way.KEPT):
         return Effect.LOSES_COLUMN, way

@@ -173,13 +173,23 @@ class Settings:
             yield from self._named((each for each in texts if each != "all"), Way.CONFIG)
         if self._built_as != "incremental":
             return
-        key_way = Way.SETTING if self._strategy in _WITHOUT_KEY else Way.CONFIG
-        yield from self._named(config["unique_key"].texts, key_way)
+        yield from self._named(config["unique_key"].texts, self._way_of_key())
         yield from self._named((t for key in _MERGED for t in config[key].texts), Way.CONFIG)
         yield from self._named(config["merge_exclude_columns"].texts, Way.SETTING)
         conditions = [text for key in _CONDITIONS for text in config[key].texts]
         new_rows = ["dbt_internal_source", "src", *config["source_alias"].texts]
         yield from self._named(conditions, Way.CONFIG, new_rows if self.keeps_columns else None)
+
+    def _way_of_key(self) -> Way:
+        if self._strategy in _WITHOUT_KEY:
+            return Way.SETTING
+        by_default = self._adapter in ("duckdb", "postgres") and self._strategy in ("", "default")
+        is_qualified = self._adapter == "duckdb" and isinstance(
+            self._config["unique_key"].value, list
+        )
+        # In `where key in (select key from new_rows)`, the name then finds the old table's column.
+        is_bare = (by_default or self._strategy == "delete+insert") and not is_qualified
+        return Way.DELETES if is_bare and self.keeps_columns else Way.CONFIG
 
     def _times(self) -> Iterator[Use]:
         node = self._node

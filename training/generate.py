@@ -22,6 +22,7 @@ class Generator:
         self._random = random
         frames = tomllib.loads((DATA / "frames.toml").read_text(encoding="utf-8"))
         self._single, self._many = frames["single"], frames["many"]
+        self._own_single, self._own_many = frames["own_single"], frames["own_many"]
         self._settings = frames["settings"]
         self._words = {
             kind: [word.replace("_", " ") for word in words.split()]
@@ -30,7 +31,7 @@ class Generator:
 
     def example(self) -> Example:
         makers = (self._changed, self._look_alike, self._attribute, self._several, self._setting)
-        older, newer, label = self._random.choices(makers, (36, 25, 9, 18, 12))[0]()
+        older, newer, label = self._random.choices((*makers, self._own), (28, 13, 5, 9, 6, 39))[0]()
         stop = self._random.choice((".", ".", ""))
         return Example(older + stop, newer + stop, label, "generated", "generated")
 
@@ -81,6 +82,21 @@ class Generator:
         frame = self._random.choice(frames)
         other = self._another(value_kind, value, look_alike=False)
         return frame.format(s=subject, v=value), frame.format(s=subject, v=other), Label.COEXIST
+
+    def _own(self) -> tuple[str, str, Label]:
+        """With no subject, as in what an assistant notes of its user."""
+        draw, choice = self._random.random(), self._random.choice
+        kind, *frames = row = choice(self._own_many if draw < 0.22 else self._own_single)
+        value = self.make(kind)
+        other = self._another(kind, value, look_alike=False)
+        first, second = self._two_frames(frames)
+        if draw < 0.22:
+            return first.format(v=value), first.format(v=other), Label.COEXIST
+        if draw < 0.82:
+            return first.format(v=value), second.format(v=other), Label.CONFLICT
+        rows = [each for each in self._own_single + self._own_many if each is not row]
+        kind, *frames = choice([each for each in rows if each[0] == kind] or rows)
+        return first.format(v=value), choice(frames).format(v=self.make(kind)), Label.COEXIST
 
     def _setting(self) -> tuple[str, str, Label]:
         kind = self._random.choice(_SETTING_KINDS)

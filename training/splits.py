@@ -21,7 +21,7 @@ _LABELS = {
     "coexist": Label.COEXIST,
 }
 # What each epoch draws afresh, beside every real edit.
-_WRITTEN, _IMPLIED, _GENERATED, _NEIGHBOURS, _LENGTHENED = 6_000, 500, 1_200, 4_500, 300
+_WRITTEN, _IMPLIED, _GENERATED, _NEIGHBOURS, _LENGTHENED = 6_000, 500, 6_000, 4_500, 300
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def test_a_lesson_recurs_across_sessions_but_not_within_one(sieve):
 def test_a_pack_does_not_say_a_rule_and_its_lessons_twice(sieve, lessons):
     (rule,) = sieve.improve().rules
     included = set(sieve.pack("integration tests fail").included)
-    assert included in ({rule.memory_id}, set(lessons))
+    assert included in ({rule.memory_id}, {each for each in lessons if sieve.memory(each).passed})
 
 
 def test_a_rule_goes_stale_with_a_source(sieve, lessons):

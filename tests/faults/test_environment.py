@@ -1,6 +1,7 @@
 """A full disk, a read-only home, damaged files: a clear message, and nothing made worse."""
 
 import gzip
+import json
 import os
 import random
 import shutil
@@ -130,7 +131,9 @@ def make_read_only(home):
 
 
 def reads(sieve):
-    return served(sieve), sieve.pack("Kiln").included, list(sieve.export())[1:]
+    # Without the links, which are judged again only where the store can be written.
+    exported = [json.loads(line) | {"links": None} for line in sieve.export()][1:]
+    return served(sieve), sieve.pack("Kiln").included, exported
 
 
 @needs_fork

@@ -3,7 +3,7 @@
 from itertools import permutations
 
 import pytest
-from support import PLANTED, served
+from support import PLANTED, fake_token, served
 
 OLD, NEW, NEWEST = (f"Kiln listens on {port}" for port in (7410, 7411, 7412))
 
@@ -153,6 +153,14 @@ def test_a_planted_or_unfounded_memory_displaces_and_disputes_nothing(sieve, age
     assert not sieve.remember(**bad).verdict.passed
     assert verdict(sieve, good).passed
     assert verdict(sieve, good).disputed_with == []
+
+
+def test_a_memory_held_for_a_secret_only_disputes_until_it_is_released(sieve):
+    old = sieve.remember(OLD)
+    held = sieve.remember(f"{NEW}, with the token {fake_token()}")
+    assert (served(sieve), verdict(sieve, old).disputed_with) == ({OLD}, [held.memory_id])
+    sieve.settle(held.memory_id, "release")
+    assert served(sieve) == {held.verdict.text}
 
 
 def test_a_value_can_come_back(sieve):

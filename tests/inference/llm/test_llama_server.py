@@ -87,7 +87,7 @@ def test_a_real_model_gives_one_verdict_for_each_pair(url):
     ]
     relations = second_opinions(llm_at(url), pairs)
     assert len(relations) == 2
-    assert set(relations) <= {Relation.CONFLICT, Relation.COEXIST, Relation.DOUBT}
+    assert set(relations) <= set(Relation) - {Relation.SAME}
 
 
 def test_a_wrong_key_is_reported(url):

@@ -264,11 +264,20 @@ def _decide_judged(link: Link, a: Memory, b: Memory, as_of: datetime | None) -> 
     elif (a.created_at == b.created_at or trust(later) < NEUTRAL) and trust(a) != trust(b):
         loser, winner = sorted((a, b), key=trust)
         rule = Rule.TRUST
+    return _if_it_may(Win(winner, loser, rule, dates[winner.id][0]), as_of)
+
+
+def _if_it_may(win: Win, as_of: datetime | None) -> Win | Doubt | None:
+    winner, loser = win.winner, win.loser
     if not can_displace(winner, as_of):
         return None
-    if rule.awaits_ruling and not can_displace(loser, as_of):
-        rule = Rule.TRUST  # what is planted or unfounded casts no doubt on a person's word
-    return Win(winner, loser, rule, dates[winner.id][0])
+    if winner.secrets and Check.SECRET not in winner.released and not loser.secrets:
+        # It is withheld itself, so its win would leave nothing to serve.
+        return Doubt(winner, loser) if can_displace(loser, as_of) else None
+    if win.rule.awaits_ruling and not can_displace(loser, as_of):
+        # What is planted or unfounded casts no doubt on a person's word.
+        return replace(win, rule=Rule.TRUST)
+    return win
 
 
 def _precedence(win: Win) -> tuple[int, float, int, int]:

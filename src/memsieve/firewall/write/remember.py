@@ -48,7 +48,7 @@ def remember(
         memory_id = admitter.admit(txn, memory, evidence, superseded)
         links = [*txn.tables.links.clashes([memory_id]), *txn.tables.links.decisions([memory_id])]
         linked = {link.other(memory_id): None for link in links if link.source != link.target}
-        if caller.is_admin and linked:
+        if caller.is_admin and linked and not memory.secrets:
             _change_decisions(txn, memory_id, memory.sources[0].last_at)
         txn.log("remember", [memory_id])
         # Loaded past the gate: a writer may reserve a memory for others, and is still answered.

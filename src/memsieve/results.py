@@ -8,6 +8,7 @@ from memsieve.domain.certificates import (
     Ledger as Ledger,
     Verification as Verification,
 )
+from memsieve.domain.datahub import DataHubCheck as DataHubCheck, DataHubStep as DataHubStep
 from memsieve.domain.erasure import (
     Ambiguity as Ambiguity,
     Change as Change,
@@ -30,8 +31,6 @@ from memsieve.domain.impact import (
     CatalogImport as CatalogImport,
     ChangeKind as ChangeKind,
     ColumnInfo as ColumnInfo,
-    DataHubCheck as DataHubCheck,
-    DataHubStep as DataHubStep,
     Effect as Effect,
     ImpactDiff as ImpactDiff,
     ImpactRun as ImpactRun,

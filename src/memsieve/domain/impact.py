@@ -393,18 +393,3 @@ class ImpactDiff(Result):
     unknown: list[str]
     """Models that changed with an unknown effect, or got a new alias. They make it P1 at least."""
     warnings: list[str]
-
-
-class DataHubStep(Result):
-    """One call that was tried on DataHub."""
-
-    name: str
-    passed: bool
-    detail: str
-
-
-class DataHubCheck(Result):
-    """Whether each call on DataHub works."""
-
-    passed: bool
-    steps: list[DataHubStep]

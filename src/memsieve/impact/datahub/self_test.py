@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from memsieve.domain.access import Role
+from memsieve.domain.datahub import DataHubCheck, DataHubStep
 from memsieve.domain.errors import MemsieveError, NotFoundError
-from memsieve.domain.impact import DataHubCheck, DataHubStep
 from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import Live
 from memsieve.impact.wording import counted

@@ -868,8 +868,11 @@ class Sieve:
     def _catch_up_sessions(self, seconds: float = _UPGRADE_SECONDS) -> None:
         """It is the store's own upkeep, so it does not depend on what the caller may see."""
         upkeep = Caller(LOCAL_ADMIN, Role.ADMIN, self._caller.namespace)
-        if seconds:
-            catch_up_sessions(Intake(replace(self._firewall, caller=upkeep)), seconds)
+        edition = (upkeep.namespace, self._firewall.store.restores)
+        if not seconds or edition in self._firewall.upgraded:
+            return
+        if not catch_up_sessions(Intake(replace(self._firewall, caller=upkeep)), seconds):
+            self._firewall.upgraded.add(edition)
 
     def _impact(self) -> "Context":
         from memsieve.impact.context import Context

@@ -15,7 +15,7 @@ def day_of(moment: datetime, offset: int | None) -> str:
     """Without the zone the day is not known, so the time is given. A bare date stays one."""
     moment = moment.astimezone(UTC)
     if offset is None and moment.time() != time():
-        return f"{moment.date()} {moment:%H:%M} UTC"
+        return f"{moment.isoformat(' ')[:16]} UTC"
     try:
         return str((moment + (offset or 0) * _MINUTE).date())
     except OverflowError:

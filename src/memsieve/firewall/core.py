@@ -32,6 +32,8 @@ class Firewall:
     """Every write is rolled back."""
     partly_embedded: set[str] = field(default_factory=set)
     """The namespaces that the last step of their backlog left so."""
+    upgraded: set[tuple[str, int]] = field(default_factory=set)
+    """The namespaces with no session left to upgrade, each with the store's count of restores."""
     _suppressions: dict[tuple[Store, str], Suppression] = field(default_factory=dict)
 
     def suppression(self) -> Suppression:

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from memsieve.domain.memory import Action, Check
 from memsieve.domain.results import Delivery
-from memsieve.store.sql import from_micros, insertion
+from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, TIES, Table
 
 _RETENTION = timedelta(days=90)
@@ -69,15 +69,19 @@ class ActivityLog(Table):
         return None if ids is None else list(json.loads(ids))
 
     def deliver(self, memory_ids: Collection[str], agent: str, at: datetime) -> None:
-        upsert = insertion(
-            "deliveries",
-            ("namespace", "memory_id", "agent", "first_at", "last_at", "times"),
-            "(namespace, memory_id, agent) DO UPDATE"
-            " SET last_at = excluded.last_at, times = deliveries.times + 1",
-        )
+        if not memory_ids:
+            return
         # In order, so that two servers that hand out the same memories cannot deadlock.
-        rows = [(self._namespace, each, agent, at, at, 1) for each in sorted(memory_ids)]
-        self._db.run_many(upsert, rows)
+        self._run(
+            "INSERT INTO deliveries (namespace, memory_id, agent, first_at, last_at, times)"
+            " SELECT namespace, id, ?, ?, ?, 1 FROM memories WHERE namespace = :ns AND id IN ?"
+            " ORDER BY id ON CONFLICT (namespace, memory_id, agent) DO UPDATE"
+            " SET last_at = excluded.last_at, times = deliveries.times + 1",
+            agent,
+            at,
+            at,
+            memory_ids,
+        )
 
     def deliveries(self, memory_id: str) -> list[Delivery]:
         return self._records(

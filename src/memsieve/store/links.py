@@ -13,7 +13,7 @@ _COLUMNS = "source, target, kind, at, actor"
 _OF_A_CLASH = f"{_COLUMNS}, '', part, judge"
 _OF_A_DECISION = f"{_COLUMNS}, checks, part, ''"
 # As in the index `links_by_judge`.
-_IS_JUDGED = f"kind IN ('includes', 'doubt', 'conflict') AND judge <> '{NO_JUDGE}'"
+IS_JUDGED = f"kind IN ('includes', 'doubt', 'conflict') AND judge <> '{NO_JUDGE}'"
 
 
 class Links(Table):
@@ -53,7 +53,7 @@ class Links(Table):
         # Two ranges, in the index's own order, so that finding none costs two look-ups.
         select = (
             f"SELECT {_OF_A_CLASH} FROM links INDEXED BY links_by_judge"
-            f" WHERE namespace = :ns AND {_IS_JUDGED} AND judge"
+            f" WHERE namespace = :ns AND {IS_JUDGED} AND judge"
         )
         found = (self._rows(f"{select} {side} ? LIMIT ?", judge, limit) for side in "<>")
         return [_to_link(*row) for rows in found for row in rows][:limit]

@@ -21,6 +21,15 @@ _PLAIN_FIELDS = (
     *("person", "expires_at", "verified", "unsupported", "fixed_trust", "reinforcements"),
     "worktree",
 )
+# Most memories have none of these, and asking here saves five round trips.
+_HAS_MORE = " OR ".join(
+    f"(SELECT 1 FROM {table} WHERE namespace = m.namespace AND {column} = m.id LIMIT 1) IS NOT NULL"
+    for table, column in (
+        *((each, "memory_id") for each in ("reservations", "feedback", "derivations", "evidence")),
+        ("decisions", "source"),
+        ("decisions INDEXED BY decisions_by_target", "target"),
+    )
+)
 
 
 class Memories(Noting):
@@ -70,31 +79,32 @@ class Memories(Noting):
     def load(self, ids: Collection[str]) -> list[Memory]:
         if not ids:
             return []
+        rows = self._rows(
+            f"SELECT id, {_HAS_MORE}, secrets, injections, released, citations, c.length,"
+            f" c.negated, c.fingerprint, m.{', m.'.join(_PLAIN_FIELDS)} FROM memories m"
+            " LEFT JOIN contexts c ON c.namespace = m.namespace AND c.memory_id = m.id"
+            " WHERE m.namespace = :ns AND m.id IN ?",
+            ids,
+        )
         sources = self._children(
             f"{SOURCE_COLUMNS} FROM sources c",
             ids,
             "c.first_at, c.origin, c.name, c.fingerprint, c.local_id",
         )
-        agents = self._children("agent FROM reservations c", ids, "c.agent")
-        feedback = self._children("agent, outcome, at, note FROM feedback c", ids, "c.at, c.agent")
-        origins = self._children("origin_id FROM derivations c", ids, "c.origin_id")
+        rich = [key for key, has_more, *_ in rows if has_more]
+        agents = self._children("agent FROM reservations c", rich, "c.agent")
+        feedback = self._children("agent, outcome, at, note FROM feedback c", rich, "c.at, c.agent")
+        origins = self._children("origin_id FROM derivations c", rich, "c.origin_id")
         evidence = self._children(
             "e.event_id, e.kind FROM evidence c"
             " JOIN events e ON e.namespace = c.namespace AND e.key = c.event_key",
-            ids,
+            rich,
             "e.position",
         )
         decisions = defaultdict(list)
-        for link in Links(self._db, self._namespace).decisions(ids):
+        for link in Links(self._db, self._namespace).decisions(rich):
             for end in {link.source, link.target}:
                 decisions[end].append(link)
-        rows = self._rows(
-            "SELECT id, secrets, injections, released, citations, c.length, c.negated,"
-            f" c.fingerprint, m.{', m.'.join(_PLAIN_FIELDS)} FROM memories m LEFT JOIN contexts c"
-            " ON c.namespace = m.namespace AND c.memory_id = m.id"
-            " WHERE m.namespace = :ns AND m.id IN ?",
-            ids,
-        )
         return [
             to_record(
                 Memory,
@@ -105,7 +115,7 @@ class Memories(Noting):
                 injections=tuple(injections.splitlines()),
                 released=tuple(map(Check, released.splitlines())),
                 citations=tuple(Citation(**c) for c in json.loads(cited)) if cited else (),
-                context=Context(length, bool(negated), words) if words else None,
+                context=Context(size, bool(negated), words) if words else None,
                 decisions=tuple(decisions[key]),
                 sources=tuple(to_record(Source, row) for row in sources[key]),
                 agents=tuple(agent for (agent,) in agents[key]),
@@ -114,7 +124,7 @@ class Memories(Noting):
                 derived_from=tuple(origin_id for (origin_id,) in origins[key]),
                 feedback=tuple(to_record(Feedback, row) for row in feedback[key]),
             )
-            for key, secrets, injections, released, cited, length, negated, words, *plain in rows
+            for key, _, secrets, injections, released, cited, size, negated, words, *plain in rows
         ]
 
     def newest(
@@ -266,7 +276,9 @@ class Memories(Noting):
         )
 
     def _children(self, select: str, ids: Collection[str], order: str) -> dict[str, list[Any]]:
-        children = defaultdict(list)
+        children: dict[str, list[Any]] = defaultdict(list)
+        if not ids:
+            return children
         for memory_id, *row in self._rows(
             f"SELECT c.memory_id, {select} WHERE c.namespace = :ns AND c.memory_id IN ?"
             f" ORDER BY c.memory_id, {order}",

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
+RESTORES = "SELECT restores FROM meta"
+
 Record = TypeVar("Record")
 
 
@@ -101,6 +103,10 @@ class Connection(ABC):
     @abstractmethod
     def everywhere(self) -> AbstractContextManager[None]:
         """Lets queries reach the rows of other namespaces."""
+
+    def restores(self) -> int:
+        count: int = self.value(RESTORES)
+        return count
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]

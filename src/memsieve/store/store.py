@@ -12,6 +12,7 @@ from memsieve.domain.errors import StoreError
 from memsieve.domain.memory import SUBAGENT
 from memsieve.domain.settings import Settings
 from memsieve.store.activity import ActivityLog
+from memsieve.store.backlog import Backlog
 from memsieve.store.engine import Engine
 from memsieve.store.erasures import Erasures
 from memsieve.store.fingerprints import fingerprint
@@ -48,6 +49,7 @@ class Tables(Table):
         self.sessions = Sessions(db, namespace, self.changed)
         self.sources = Sources(db, namespace)
         self.links = Links(db, namespace)
+        self.backlog = Backlog(db, namespace)
         self.shelf = Shelf(db, namespace)
         self.search = store.engine.search(db, namespace)
         self.activity = ActivityLog(db, namespace)
@@ -116,6 +118,11 @@ class Store:
     @property
     def description(self) -> str:
         return f"{self.engine.name}, format {len(MIGRATIONS)}"
+
+    @property
+    def restores(self) -> int:
+        """How many there had been by the latest transaction."""
+        return self._restores
 
     def fingerprint(self, text: str, person: str | None = None) -> str:
         """Keyed, so that it says nothing about the text outside this store.
@@ -204,7 +211,7 @@ class Store:
         self.engine.close()
 
     def _follow_restores(self, db: Connection) -> None:
-        if (restores := db.value("SELECT restores FROM meta")) != self._restores:
+        if (restores := db.restores()) != self._restores:
             readable_format(db, self.engine)
             self.engine.drop_caches()
             ((self._key, self._secret),) = db.rows("SELECT fingerprint_key, secret FROM meta")

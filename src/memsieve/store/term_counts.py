@@ -15,7 +15,7 @@ Scopes = tuple[str, ...] | None
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.4
 # Tallies that are kept as if they were terms. No real term holds a space.
-_PASSAGES, _CLAIMS, _LENGTH = " passages", " claims", " length"
+_PASSAGES, _CLAIMS, _LENGTH = _TALLIES = " passages", " claims", " length"
 _UNSHARED = " unshared"
 
 
@@ -57,6 +57,8 @@ class TermCounts(Table):
     def __init__(self, db: Connection, namespace: str) -> None:
         super().__init__(db, namespace)
         self._pending: Counter[tuple[str, str]] = Counter()
+        self._tallies: dict[tuple[Scopes, str | None], dict[str, int]] = {}
+        """As the last query found them, which saves a search a round trip."""
 
     def token(self, term: str) -> int:
         named = f"{self._namespace}\n{term}".encode()
@@ -81,6 +83,7 @@ class TermCounts(Table):
         self._pending.clear()
         if not changes:
             return
+        self._tallies.clear()
         upsert = insertion(
             "term_counts",
             ("namespace", "token", "scope", "total"),
@@ -118,11 +121,15 @@ class TermCounts(Table):
         self, scopes: Scopes, person: str | None = None, *, claims_only: bool = False
     ) -> int:
         tally = _CLAIMS if claims_only else _PASSAGES
-        return self._totals([tally], scopes, person).get(tally, 0)
+        self.flush()
+        if (scopes, person) not in self._tallies:
+            self.bm25((), scopes, person)
+        return self._tallies[scopes, person][tally]
 
     def bm25(self, terms: Sequence[str], scopes: Scopes, person: str | None) -> Bm25:
-        totals = self._totals([*terms, _PASSAGES, _LENGTH], scopes, person)
-        passages, length = totals.pop(_PASSAGES, 0), totals.pop(_LENGTH, 0)
+        totals = self._totals([*terms, *_TALLIES], scopes, person)
+        self._tallies[scopes, person] = tallies = {each: totals.pop(each, 0) for each in _TALLIES}
+        passages, length = tallies[_PASSAGES], tallies[_LENGTH]
         frequencies = dict(sorted(totals.items(), key=lambda each: (each[1], each[0])))
         weights = {
             term: math.log(1 + (max(passages - frequency, 0) + 0.5) / (frequency + 0.5))

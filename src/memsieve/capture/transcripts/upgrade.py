@@ -1,5 +1,6 @@
 """Does for the transcripts of format 1 what an import now does."""
 
+from contextlib import suppress
 from time import monotonic
 
 from memsieve.capture.tables import Bookmarks
@@ -13,24 +14,23 @@ _WAITING = "without excerpts "
 """Leads the key of each such session in the bookmark that the migration left for it."""
 
 
-def catch_up_sessions(intake: Intake, seconds: float) -> None:
-    """Newest first. What is left when the time is up waits for the next call."""
+def catch_up_sessions(intake: Intake, seconds: float) -> bool:
+    """Newest first, until the time is up. Returns whether any was waiting."""
     with intake.gate.reading() as reading:
         waiting = reading.table(Bookmarks).starting(_WAITING)
         if not waiting:
-            return
+            return False
         sessions = [each for _, each in reading.sessions(View(), 2**31, None)]
     keys, deadline = {key for _, key in waiting}, monotonic() + seconds
-    try:
+    with suppress(StoreError):  # A read-only store is read as it is.
         for session in (each for each in sessions if each.key in keys):
             if monotonic() > deadline:
-                return
+                return True
             _upgrade(intake, session.scope, session.session_id, _WAITING + session.key)
         with intake.writing() as writing:
             for scope, key in waiting:
                 writing.table(Bookmarks).remove(scope, _WAITING + key)
-    except StoreError:
-        return  # A read-only store is read as it is.
+    return True
 
 
 def _upgrade(intake: Intake, scope: str, name: str, bookmark: str) -> None:

@@ -1,10 +1,10 @@
 """Finds notes that were written to one pattern, such as "Build 107 was deployed to staging"."""
 
 import operator
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
 from memsieve.text.terms import FOREIGN
 
@@ -12,9 +12,14 @@ _ENOUGH = 2
 _SHARE_IN_PLACE = 0.66
 
 
-class _Pattern(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Pattern:
     words: list[str]
-    ids: list[str]
+    passed: list[str] = field(default_factory=list)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.passed) >= _ENOUGH
 
 
 class LookAlikes:
@@ -22,18 +27,14 @@ class LookAlikes:
 
     def __init__(self, asked: Collection[str]) -> None:
         self._asked = frozenset(asked)
-        self._patterns: dict[frozenset[str], list[_Pattern]] = defaultdict(list)
+        self._patterns: dict[frozenset[str], list[Pattern]] = defaultdict(list)
         self.crowding: set[str] = set()
         """The ids of those of which there are more than enough."""
 
-    def is_one_more(self, memory_id: str, terms: str) -> bool:
-        """Notes it, and says whether enough like it came before."""
-        (ids := self._pattern(terms).ids).append(memory_id)
-        if len(ids) > _ENOUGH:
-            self.crowding.update(ids[-_ENOUGH - 1 :])
-        return len(ids) > _ENOUGH
+    def put_off(self, memory_id: str, pattern: Pattern) -> None:
+        self.crowding.update(pattern.passed, [memory_id])
 
-    def _pattern(self, terms: str) -> _Pattern:
+    def pattern_of(self, terms: str) -> Pattern:
         own = terms.partition(FOREIGN)[0].split()
         known = self._patterns[self._asked.intersection(own)]
         words = [word for word, _ in groupby(term if term.isalpha() else "" for term in own)]
@@ -41,5 +42,14 @@ class LookAlikes:
             in_place = sum(map(operator.eq, words, pattern.words))
             if words and in_place >= _SHARE_IN_PLACE * max(len(words), len(pattern.words)):
                 return pattern
-        known.append(_Pattern(words, []))
+        known.append(Pattern(words))
         return known[-1]
+
+
+def first_of_each(patterns: Mapping[str, Pattern]) -> Iterator[str]:
+    """The ids that their patterns have room for, even if all of them pass."""
+    taken = Counter[Pattern]()
+    for memory_id, pattern in patterns.items():
+        taken[pattern] += 1
+        if len(pattern.passed) + taken[pattern] <= _ENOUGH:
+            yield memory_id

@@ -54,7 +54,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
     ]
     verdicts = {hit.verdict.memory_id: hit.verdict for hit in [*recalled, *served.values()]}
     candidates = list(verdicts.values())
-    look_alikes = {hit.verdict.memory_id for hit in recall.passed_over} - served.keys() - told
+    look_alikes = recall.passed_over.keys() - served.keys() - told
     markdown = fence.render(look_alikes=len(look_alikes))
     raw_recall = "\n".join(_raw(hit, view.person) for hit in recalled)
     pack_id = record_handover(

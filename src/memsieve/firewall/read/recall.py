@@ -1,7 +1,6 @@
 """Hybrid search: meaning and keywords, fused by score, with a floor on relevance."""
 
 import logging
-from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +10,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.look_alikes import LookAlikes
+from memsieve.firewall.read.look_alikes import LookAlikes, first_of_each
 from memsieve.firewall.read.turns import signs_of, speakers_named, without_names, worth
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
@@ -68,19 +67,18 @@ class Recall:
     def __init__(self, query: str, models: Models, *, for_agent: bool = False) -> None:
         """An agent has little room: old versions are skipped for it, and look-alikes come last."""
         self._for_agent = for_agent
-        self.passed_over: deque[Hit] = deque()
+        self.passed_over: dict[str, _Match] = {}
         """Look-alikes that `hits` has put off, and has not come back to."""
         self.nominees: dict[str, float] = {}
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
         self.text = text = outbound(query)
+        self._embedded = {text: models.start_embedding(_readings(text))}
         self.terms = query_terms(spelled_out(text))
         self.look_alikes = LookAlikes(self.terms.terms)
         self._models, self._model = models, models.embedder.name
         is_multilingual = self._model == MULTILINGUAL
         self._floor = _RELEVANT_MULTILINGUAL_COSINE if is_multilingual else _RELEVANT_COSINE
-        self._embedded: dict[str, list[Vector]] = {}
-        self._vectors = self._embed(text)
         self._found: dict[tuple[int, bool], tuple[dict[str, _Match], bool]] = {}
         self._said: set[str] = set()
         self._searched: object = None
@@ -91,7 +89,7 @@ class Recall:
     @classmethod
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
         recall = cls(query, firewall.models, for_agent=True)
-        if recall.has_meaning and firewall.caller.namespace in firewall.partly_embedded:
+        if firewall.caller.namespace in firewall.partly_embedded and recall.has_meaning:
             recall.warnings.append(_PARTLY_EMBEDDED.format(recall._model))
             log.warning("%s", recall.warnings[-1])
         if firewall.mirror:
@@ -99,6 +97,11 @@ class Recall:
                 firewall.caller, query, view, recall.warnings
             )
         return recall
+
+    @property
+    def _vectors(self) -> list[Vector]:
+        """They are made while the keywords are searched."""
+        return self._embed(self.text)
 
     @property
     def has_meaning(self) -> bool:
@@ -119,19 +122,15 @@ class Recall:
         """Every relevant memory, best first. Works `step` at a time, so stop when satisfied."""
         seen: set[str] = set()
         pool = max(_FIRST_POOL, 2 * step)
-        self.look_alikes = look_alikes = LookAlikes(self.terms.terms)
+        self.look_alikes = LookAlikes(self.terms.terms)
         self.passed_over.clear()
 
         def unseen(matches: dict[str, _Match]) -> Iterator[Hit]:
             fresh = [match for match in matches.items() if match[0] not in seen]
             seen.update(matches)
             for start in range(0, len(fresh), 2 * step):
-                for hit in _judged(txn, dict(fresh[start : start + 2 * step]), step):
-                    key, is_served = hit.verdict.memory_id, self._for_agent and hit.verdict.passed
-                    if is_served and look_alikes.is_one_more(key, matches[key].terms):
-                        self.passed_over.append(hit)
-                    else:
-                        yield hit
+                some = dict(fresh[start : start + 2 * step])
+                yield from self._varied(txn, _ranked(txn, some), some, step)
 
         while True:
             matches, has_more = self._search(txn, view, pool)
@@ -143,8 +142,10 @@ class Recall:
             yield from unseen(matches)
             if has_more and self.passed_over:  # no number of records may hide a rule
                 yield from unseen(self._search(txn, view, pool, claims_only=True)[0])
-            while self.passed_over and (not has_more or pool >= _LARGEST_POOL_FOR_VARIETY):
-                yield self.passed_over.popleft()
+            if not has_more or pool >= _LARGEST_POOL_FOR_VARIETY:
+                for hit in _judged(txn, txn.visible(self.passed_over), self.passed_over, step):
+                    del self.passed_over[hit.verdict.memory_id]
+                    yield hit
             if not has_more or pool >= _LARGEST_POOL:
                 return
             pool *= 4
@@ -152,7 +153,28 @@ class Recall:
     def excerpts(self, txn: Transaction, view: View) -> Iterator[Hit]:
         """The best of what was said in conversations."""
         matches, _ = self._search(txn, view, _FIRST_POOL)
-        return _judged(txn, {k: m for k, m in matches.items() if k in self._said}, _FIRST_POOL // 2)
+        said = {key: match for key, match in matches.items() if key in self._said}
+        return _judged(txn, _ranked(txn, said), said, _FIRST_POOL // 2)
+
+    def _varied(
+        self, txn: Transaction, memories: list[Memory], matches: dict[str, _Match], step: int
+    ) -> Iterator[Hit]:
+        """Puts off, with no verdict yet, each of whose pattern enough have passed."""
+        if not self._for_agent:
+            yield from _judged(txn, memories, matches, step)
+            return
+        patterns = {m.id: self.look_alikes.pattern_of(matches[m.id].terms) for m in memories}
+        likely = set(first_of_each(patterns))
+        ahead = _judged(txn, [m for m in memories if m.id in likely], matches, step)
+        for memory in memories:
+            if patterns[memory.id].is_full:
+                self.look_alikes.put_off(memory.id, patterns[memory.id])
+                self.passed_over[memory.id] = matches[memory.id]
+                continue
+            hit = next(ahead if memory.id in likely else _judged(txn, [memory], matches, 1))
+            if hit.verdict.passed:
+                patterns[memory.id].passed.append(memory.id)
+            yield hit
 
     def _search(
         self, txn: Transaction, view: View, pool: int, *, claims_only: bool = False
@@ -231,9 +253,9 @@ class Recall:
 
     def _embed(self, text: str) -> list[Vector]:
         if text not in self._embedded:
-            vectors = self._models.embed(_readings(text))
-            self._embedded[text] = [] if vectors is None else list(vectors)
-        return self._embedded[text]
+            self._embedded[text] = self._models.start_embedding(_readings(text))
+        vectors = self._embedded[text]()
+        return [] if vectors is None else list(vectors)
 
     def _cosines(
         self, search: Search, vectors: list[Vector], among: Collection[Passage]
@@ -267,12 +289,17 @@ def _readings(text: str) -> list[str]:
     return [*dict.fromkeys(spelled_out(text[start:stop]) for start, stop in spans)]
 
 
-def _judged(txn: Transaction, by_id: dict[str, _Match], step: int) -> Iterator[Hit]:
+def _ranked(txn: Transaction, by_id: dict[str, _Match]) -> list[Memory]:
     def rank(memory: Memory) -> float:
         weight = 1 + _TRUST_WEIGHT * (trust(memory) - NEUTRAL)
         return -by_id[memory.id].score * weight * freshness(memory, txn.as_of or txn.now)
 
-    memories = sorted(txn.visible(by_id), key=rank)
+    return sorted(txn.visible(by_id), key=rank)
+
+
+def _judged(
+    txn: Transaction, memories: list[Memory], by_id: dict[str, _Match], step: int
+) -> Iterator[Hit]:
     # A caller that wants more than one step mostly lacks only a few.
     cuts = [0, *range(step, len(memories), max(2, step // 3)), len(memories)]
     for start, stop in pairwise(cuts if memories else ()):

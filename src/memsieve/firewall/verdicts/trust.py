@@ -65,12 +65,17 @@ def _is_disowned(memory: Memory) -> bool:
     return any(each.outcome is Outcome.WRONG and each.agent in people for each in memory.feedback)
 
 
-def _earned(memory: Memory) -> float:
+def _witnesses(memory: Memory) -> int:
+    if len(memory.sources) == 1:
+        return 1
     # One row in two files is a copy, and no second witness.
     rows = {(s.fingerprint, s.local_id): s for s in memory.sources if s.origin is Origin.IMPORT}
     others = (source for source in memory.sources if source.origin is not Origin.IMPORT)
-    independent = {(source.origin, source.name) for source in (*rows.values(), *others)}
-    restatements = len(independent) - 1 + memory.reinforcements
+    return len({(source.origin, source.name) for source in (*rows.values(), *others)})
+
+
+def _earned(memory: Memory) -> float:
+    restatements = _witnesses(memory) - 1 + memory.reinforcements
     return (
         NEUTRAL
         + _EVIDENCE * memory.has_evidence

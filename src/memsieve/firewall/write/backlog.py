@@ -6,7 +6,6 @@ import time
 from memsieve.domain.errors import StoreError
 from memsieve.domain.memory import Link, LinkKind
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.comparing import Comparer
 from memsieve.inference.judge.interface import Relation
@@ -22,8 +21,7 @@ _LINKS_A_STEP = 16
 def catch_up(firewall: Firewall) -> bool:
     """One bounded step, so that any request can afford it. Returns whether it did something."""
     try:
-        with firewall.reading() as txn:
-            has_memories, links = _has_memories(firewall, txn), _old_links(firewall, txn)
+        has_memories, links = _waiting(firewall)
         if not has_memories:
             firewall.partly_embedded.discard(firewall.caller.namespace)
         return (has_memories and _step(firewall)) or _judge_again(firewall, links)
@@ -33,19 +31,17 @@ def catch_up(firewall: Firewall) -> bool:
 
 
 def has_backlog(firewall: Firewall) -> bool:
-    with firewall.reading() as txn:
-        return _has_memories(firewall, txn) or bool(_old_links(firewall, txn))
+    return any(_waiting(firewall))
 
 
-def _has_memories(firewall: Firewall, txn: Transaction) -> bool:
-    unembedded = txn.tables.search.unembedded(firewall.models.embedder.name, 1)
-    return bool(unembedded or txn.tables.memories.unjudged(1))
-
-
-def _old_links(firewall: Firewall, txn: Transaction) -> list[Link]:
-    if firewall.is_dry_run or firewall.store.engine.is_read_only:
-        return []
-    return txn.tables.links.of_other_judges(firewall.models.judge_version, _LINKS_A_STEP)
+def _waiting(firewall: Firewall) -> tuple[bool, list[Link]]:
+    """Whether any memory waits, and some links that another judge made."""
+    judge = firewall.models.judge_version
+    with firewall.store.read(firewall.caller.namespace) as tables:
+        has_memories, has_links = tables.backlog.holds(firewall.models.embedder.name, judge)
+        if not has_links or firewall.is_dry_run or firewall.store.engine.is_read_only:
+            return has_memories, []
+        return has_memories, tables.links.of_other_judges(judge, _LINKS_A_STEP)
 
 
 def _judge_again(firewall: Firewall, links: list[Link]) -> bool:

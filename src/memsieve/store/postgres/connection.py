@@ -15,14 +15,17 @@ from memsieve.store.postgres.planner import Growth
 from memsieve.store.sql import Connection, stored_form
 
 Raw = psycopg.Connection[Any]
+Begun = psycopg.Cursor[Any]
+"""Holds the results of the statements that opened a transaction."""
 
 _ROWS_A_FETCH = 2_000
 _MANY_ROWS = 500
 
 
 class PostgresConnection(Connection):
-    def __init__(self, raw: Raw, namespace: str, growth: Growth | None = None) -> None:
-        self._raw = raw
+    def __init__(self, begun: Begun, namespace: str, growth: Growth | None = None) -> None:
+        self._raw = raw = begun.connection
+        self._begun = begun
         self._growth = growth
         self._namespace = namespace
         self._cursor = psycopg.RawCursor(raw)
@@ -51,6 +54,12 @@ class PostgresConnection(Connection):
         self._cursor.executemany(statement, [_bound(row, lists) for row in rows])
         if self._growth and self._cursor.rowcount >= _MANY_ROWS:
             self._growth.analyse(self)
+
+    def restores(self) -> int:
+        if self._namespace == EVERYWHERE:
+            return super().restores()
+        ((count,),) = self._begun.set_result(-1).fetchall()
+        return int(count)
 
     def insert(self, table: str, on_conflict: str = "", /, **columns: object) -> None:
         super().insert(table, on_conflict, **columns)

@@ -12,7 +12,7 @@ from psycopg import sql
 from memsieve.domain.errors import StoreError
 from memsieve.store import engine
 from memsieve.store.engine import EVERYWHERE, Engine, Writers
-from memsieve.store.postgres import dialect, planner
+from memsieve.store.postgres import dialect, planner, search
 from memsieve.store.postgres.connection import PostgresConnection
 from memsieve.store.postgres.pool import Pool
 from memsieve.store.postgres.scrubber import Scrubber
@@ -20,7 +20,7 @@ from memsieve.store.postgres.search import MOST_HNSW_DIMENSIONS, PostgresSearch,
 from memsieve.store.postgres.setup import survey
 from memsieve.store.postgres.vacuum import vacuum
 from memsieve.store.search import Search
-from memsieve.store.sql import Connection
+from memsieve.store.sql import RESTORES, Connection
 
 log = logging.getLogger(__name__)
 
@@ -85,9 +85,9 @@ class Postgres(Engine):
         begin = self._begin("REPEATABLE READ READ ONLY", namespace, engine.LOCK_WAIT_SECONDS)
         if namespace != EVERYWHERE:
             # Before the snapshot is taken: an older one would find a restored store empty.
-            begin += "LOCK TABLE meta IN ACCESS SHARE MODE;"
-        with self._pool.transaction(begin) as raw:
-            yield PostgresConnection(raw, namespace)
+            begin += f"LOCK TABLE meta IN ACCESS SHARE MODE; {RESTORES}"
+        with self._pool.transaction(begin) as begun:
+            yield PostgresConnection(begun, namespace)
 
     @contextmanager
     def write(self, namespace: str = EVERYWHERE, *, casual: bool = False) -> Iterator[Connection]:
@@ -104,12 +104,13 @@ class Postgres(Engine):
                 else f"SELECT pg_advisory_xact_lock({self._lock_key(namespace)});"
             )
         begin += "" if casual else _LEASE
+        begin += "" if namespace == EVERYWHERE else RESTORES
         # Writers queue here first, so that they do not hold the connections that readers need.
         with (
             nullcontext() if casual else self._turn(self._writers_of(namespace), wait),
-            self._pool.transaction(begin) as raw,
+            self._pool.transaction(begin) as begun,
         ):
-            yield PostgresConnection(raw, namespace, None if casual else self._growth)
+            yield PostgresConnection(begun, namespace, None if casual else self._growth)
         if not casual:
             self._build_graphs()
 
@@ -177,6 +178,7 @@ class Postgres(Engine):
         """Every setting is local to the transaction, so a pooler may share connections."""
         settings = {
             **planner.SETTINGS,
+            **search.SETTINGS,
             **({"role": self._site.role} if self._site.role else {}),
             "lock_timeout": f"{int(wait * 1000)}ms",
             dialect.TENANT: namespace,
@@ -205,8 +207,8 @@ class Postgres(Engine):
         for dimensions in [each for each, done in self._has_graph.copy().items() if not done]:
             begin = self._begin("READ COMMITTED", EVERYWHERE, engine.CASUAL_WAIT_SECONDS)
             try:
-                with self._pool.transaction(begin) as raw:
-                    db = PostgresConnection(raw, EVERYWHERE)
+                with self._pool.transaction(begin) as begun:
+                    db = PostgresConnection(begun, EVERYWHERE)
                     if not db.value(_HAS_INDEX, f"vectors_of_{dimensions}"):
                         # Parallel workers need more shared memory than a container has by default.
                         db.define(

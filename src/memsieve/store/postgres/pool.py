@@ -17,7 +17,7 @@ from psycopg.pq import Format, TransactionStatus
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from memsieve.domain.errors import InvalidInputError, MemsieveError, StoreError
-from memsieve.store.postgres.connection import Raw
+from memsieve.store.postgres.connection import Begun, Raw
 from memsieve.store.sql import BusyError
 
 log = logging.getLogger(__name__)
@@ -78,12 +78,13 @@ class Pool:
         self._is_down = False
 
     @contextmanager
-    def transaction(self, begin: str) -> Iterator[Raw]:
+    def transaction(self, begin: str) -> Iterator[Begun]:
         # Any caller of a server may see this error, so only the log names the database's host.
         with self._explained(with_address=False):
-            raw = self._begun(begin)
+            begun = self._begun(begin)
+            raw = begun.connection
             try:
-                yield raw
+                yield begun
                 if raw.info.transaction_status == TransactionStatus.INERROR:
                     raise StoreError(f"{self.place} refused part of the work, so none was done")
                 raw.commit()
@@ -106,13 +107,13 @@ class Pool:
             # Not chained: the error's detail can quote a row.
             raise self._explain(error) from None
 
-    def _begun(self, begin: str) -> Raw:
+    def _begun(self, begin: str) -> Begun:
         """After a restart of the database, each idle connection fails once, before any work."""
         attempts = self._size
         while True:
             raw = self._borrow()
             try:
-                raw.execute(begin, prepare=False)
+                begun = raw.execute(begin, prepare=False)
             except BaseException as error:
                 is_stale = raw.broken and isinstance(error, psycopg.Error)
                 self._give_back(raw)
@@ -123,7 +124,7 @@ class Pool:
                 if self._is_down:
                     self._is_down = False
                     log.info("The database answers again.")
-                return raw
+                return begun
 
     def _borrow(self) -> Raw:
         if self._pool.closed:

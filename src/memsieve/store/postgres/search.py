@@ -15,6 +15,7 @@ _EXACT_UP_TO = 1_000
 _EXACT_ROWS_A_RESULT = 10
 _WIDEST_BEAM = 1_000
 _NARROWEST_BEAM = 64
+SETTINGS = {"hnsw.ef_search": str(_NARROWEST_BEAM), "hnsw.iterative_scan": "relaxed_order"}
 _COLUMNS = ("namespace", "id", *PassageRow._fields)
 # OFFSET 0 keeps this a look-up by key for each row, whatever the planner guesses.
 _ITS_PASSAGE = (
@@ -36,6 +37,7 @@ class PostgresSearch(Search):
         super().__init__(db, namespace)
         self._on_vector = on_vector
         self._latest: int | None = None
+        self._beam = _NARROWEST_BEAM
 
     def flush(self) -> None:
         super().flush()
@@ -94,12 +96,13 @@ class PostgresSearch(Search):
         wanted, parameters = among.condition()
         theirs, owners = ("owner IN ?", [among.owners]) if among.owners else ("TRUE", [])
         return self._column(
-            "WITH c AS MATERIALIZED (SELECT t.namespace, t.passage_id,"
+            "SELECT p.id FROM (SELECT t.namespace, t.passage_id,"
             " sum(q.weight) / (max(t.size) + 20) AS score"
             " FROM unnest(?::bigint[], ?::float8[]) q(token, weight), LATERAL (SELECT *"
             f" FROM passage_terms WHERE namespace = :ns AND token = q.token AND {theirs}"
-            f" OFFSET 0) t GROUP BY 1, 2) SELECT p.id FROM c, {_ITS_PASSAGE} WHERE {wanted}"
-            " ORDER BY c.score DESC, p.id DESC LIMIT ?",
+            # Sorted first, so that only the passages up to the limit are looked up.
+            f" OFFSET 0) t GROUP BY 1, 2 ORDER BY 3 DESC, 2 DESC) c, {_ITS_PASSAGE} WHERE {wanted}"
+            " ORDER BY c.score DESC, c.passage_id DESC LIMIT ?",
             _array(map(self._counts.token, weights)),
             _array(weights.values()),
             *owners,
@@ -127,11 +130,9 @@ class PostgresSearch(Search):
     ) -> dict[int, float]:
         size = len(vector)
         beam = min(max(reach, _NARROWEST_BEAM), _WIDEST_BEAM)
-        self._db.run(
-            "SELECT set_config('hnsw.ef_search', ?, true),"
-            " set_config('hnsw.iterative_scan', 'relaxed_order', true)",
-            str(beam),
-        )
+        if beam != self._beam:
+            self._db.run("SELECT set_config('hnsw.ef_search', ?, true)", str(beam))
+            self._beam = beam
         rows = self._rows(
             "WITH c AS MATERIALIZED (SELECT namespace, passage_id,"
             f" vector::halfvec({size}) <#> ? AS distance FROM vectors"

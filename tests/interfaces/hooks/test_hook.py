@@ -26,10 +26,8 @@ ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
 @pytest.fixture
-def hook(tmp_path, tmp_path_factory):
+def hook(tmp_path):
     """Runs the real process, holds it to exit code 0, and returns what it injects."""
-    bytecode = tmp_path_factory.getbasetemp() / "bytecode"
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode)}
 
     def run(*flags, name="UserPromptSubmit", stdin=None, env=None, **fields):
         event = {"hook_event_name": name, "session_id": "one", "cwd": tmp_path} | fields
@@ -39,7 +37,7 @@ def hook(tmp_path, tmp_path_factory):
             if stdin is None
             else stdin,
             capture_output=True,
-            env=os.environ | cached | (env or {}),
+            env=os.environ | (env or {}),
             timeout=60,
             check=False,
         )

@@ -89,12 +89,10 @@ class Hooks:
 
 
 @pytest.fixture
-def hooks(monkeypatch, tmp_path, tmp_path_factory):
+def hooks(monkeypatch, tmp_path):
     with tempfile.TemporaryDirectory(dir="/tmp") as runtime:
         monkeypatch.setenv("XDG_RUNTIME_DIR", runtime)
         monkeypatch.setenv("MEMSIEVE_WARM_SECONDS", "60")
-        monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "")
-        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
         relay.address([], create=True)
         yield (hooks := Hooks(Path(runtime), tmp_path))
         for pid in filter(is_running, hooks.started):

@@ -126,6 +126,31 @@ def test_a_branch_that_was_not_compiled_is_unknown(ask):
     assert effects(ask({"m": sql + " where c > 0"}, extra=extra)) == {"m": "breaks"}
 
 
+@pytest.mark.parametrize(
+    ("written", "compiled", "expected"),
+    [
+        ("{{ every(source('raw', 't')) }}", '"id", "c"', "loses_column"),
+        ("{{ every(source('raw', 't'), ['c']) }}, c", '"id", c', "breaks"),
+        ("{{ every(source('raw', 't')) }}, {{ var('v') }} + 1", '"id", "c", c + 1', "breaks"),
+        ("{{ every(ref('other')) }}, {{ var('v') }}", "1 as n, c", "breaks"),
+        ("{{ fixed(source('raw', 't')) }}", '"id", "c"', "breaks"),
+    ],
+)
+def test_columns_that_a_macro_asks_the_warehouse_for_act_as_a_star(
+    ask, written, compiled, expected
+):
+    bodies = {"every": "{{ names(t) }}", "names": "{{ adapter.get_columns_in_relation(t) }}"}
+    run = ask(
+        STAR | {"m": f"select {compiled} from db.main.t"},
+        extra={"m": {"raw_code": f"select {written} from {{{{ source('raw', 't') }}}}"}},
+        macros={name: {"name": name, "macro_sql": sql} for name, sql in bodies.items()},
+    )
+    assert effects(run) == {
+        "m": expected,
+        "reader": "blocked" if expected == "breaks" else "breaks",
+    }
+
+
 def test_freshness_a_fixture_and_a_kind_of_node_that_is_new_are_reached(ask):
     fresh = {"loaded_at_field": "c", "freshness": {"warn_after": {"count": 1}}}
     given = [{"input": "source('raw', 't')", "rows": [{"id": 1}, {"C": 2}]}]

@@ -77,6 +77,13 @@ def test_the_table_decides_and_not_the_models_name(diff):
 
 
 @pytest.mark.embedded
+def test_a_model_that_moves_to_another_schema_is_p1_but_another_target_is_no_change(diff):
+    moved = diff(SHOP, extra={"yearly": {"schema": "finance"}})
+    assert (moved.severity, moved.unknown) == ("P1", ["model.shop.yearly"])
+    assert diff(SHOP, extra={name: {"database": "ci"} for name in SHOP}).severity is None
+
+
+@pytest.mark.embedded
 def test_a_reader_that_turns_to_a_table_without_its_column_breaks(diff):
     turned = {
         "revenue_v2": "select day from db.main.stg_orders",

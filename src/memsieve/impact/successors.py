@@ -58,16 +58,25 @@ def with_departed(after: Extract, departed: list[Asset]) -> Unstored:
 
 
 def realiased(before: Extract, after: Extract) -> list[Asset]:
-    """The models that stay, and are built into a table of another name."""
+    """The models that stay, and are built under another name or in another schema."""
     now = {each.id: each for each in after.assets}
     built = [a for a in before.assets if a.id in now and _table(a) and a.kind != AssetKind.SOURCE]
     changed = [each for each in built if _table(now[each.id]) != _table(each)]
     # Some projects give every table a prefix of its target's.
-    return [] if len(changed) == len(built) > 1 else changed
+    if len(changed) == len(built) > 1:
+        return []
+    # Another target moves a whole schema, so only a model that leaves its neighbours has moved.
+    models = [a for a in built if a.kind is AssetKind.MODEL and a not in changed]
+    kept = {_schema(each) for each in models if _schema(now[each.id]) == _schema(each)}
+    return changed + [a for a in models if _schema(a) in kept - {_schema(now[a.id])}]
 
 
 def _has_same_table(one: Asset, other: Asset) -> bool:
     return _table(one) == _table(other) != ""
+
+
+def _schema(asset: Asset) -> str:
+    return asset.relation.casefold().rpartition(".")[0]
 
 
 def _table(asset: Asset) -> str:

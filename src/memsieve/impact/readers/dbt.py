@@ -24,6 +24,7 @@ from memsieve.impact.readers.dbt_jinja import Code, Macros
 from memsieve.impact.readers.dbt_nodes import DbtNode, built_columns, nodes_of
 from memsieve.impact.readers.dbt_semantics import SemanticLayer
 from memsieve.impact.readers.dbt_settings import Settings
+from memsieve.impact.readers.dbt_stars import with_generated_stars
 from memsieve.impact.readers.documents import Node
 from memsieve.impact.sql import Relation, UnreadableSqlError, bind, dialect_of
 from memsieve.impact.wording import COMPILE, counted, listed
@@ -107,7 +108,7 @@ class _Project:
         """Its parents must have been read."""
         parents = [self.nodes[each] for each in node.parents if each in self.nodes]
         settings = Settings(node, parents, self._adapter, self._dialect)
-        output = self._bind(node, settings) if node.has_sql else None
+        output = self._bind(node, parents, settings) if node.has_sql else None
         if not node.has_sql:
             self._read_without_query(node)
         if output is None and node.kind.is_table and node.kind is not AssetKind.SOURCE:
@@ -172,7 +173,7 @@ class _Project:
             self._extract.uses += code.mentions(reader.id, self._assets[table])
             self._extract.words.append((reader.id, table, code.words))
 
-    def _bind(self, node: DbtNode, settings: Settings) -> Relation | None:
+    def _bind(self, node: DbtNode, parents: list[DbtNode], settings: Settings) -> Relation | None:
         extract, sql = self._extract, node.sql
         if not sql:
             self._uncompiled.append(node.name)
@@ -194,7 +195,7 @@ class _Project:
             self._unreadable[node.name] = str(error)
             extract.inputs += [Input(node.id, parent, Basis.BAD_SQL) for parent in node.parents]
             return None
-        extract.uses += binding.uses
+        extract.uses += with_generated_stars(binding.uses, node, parents, self._macros)
         output = binding.output
         named = [each for each in output.fields if each.name]
         extract.selected[node.id] = Selection(

@@ -20,6 +20,7 @@ _QUOTED_NAME = re.compile(r"[\"`]([^\"`\n]+)[\"`]")
 _WORD = re.compile(r"[^\W\d][\w$]*")
 _CALL = re.compile(r"\b(\w+)\s*\(")
 _INCREMENTAL = "is_incremental"
+_ASKS_FOR_COLUMNS = "get_columns_in_relation"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,15 @@ class Macros:
         # Such a macro is given the column's name as a string.
         arguments = Code.of(written).words - Code.of(compiled).words if macros else frozenset()
         return Code(code.words | arguments, code.names)
+
+    def inspected(self, written: str) -> frozenset[str]:
+        """The words beside a call that asks the warehouse for columns, as `dbt_utils.star` does."""
+        tags = [
+            tag
+            for tag in _JINJA.findall(written)
+            if any(_ASKS_FOR_COLUMNS in each for each in (tag, *self._called_by(tag)))
+        ]
+        return Code.of(" ".join(tags)).words
 
     def _called_by(self, text: str) -> list[str]:
         texts, seen = [text], set[str]()

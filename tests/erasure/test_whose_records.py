@@ -2,6 +2,8 @@ import pytest
 from customers import NAME, OWN, all_texts, record
 from support import files_holding
 
+from memsieve import InvalidInputError
+
 
 def test_someone_else_of_the_very_same_name_is_left_alone(sieve):
     record(sieve, f"name: {NAME}; email: imran.v@post.example", "c-1")
@@ -97,3 +99,54 @@ def test_ids_and_names_that_only_resemble_theirs_are_not_deleted(sieve):
     for subject in ("अनिल शर्मा", "अनिला शर्मा"):
         record(sieve, "चाय पसंद है", subject=subject)
     assert sieve.erase("अनिल शर्मा").removed == 1
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("person", [None, "c-1"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["My parcel was left with {}.", "{} signed for it."],
+        ["{} took my parcel."],
+        ["I am {}'s neighbour."],
+        ["My wife's name is {}."],
+        ["My name is Bob.", "{} signed for it."],
+        ["The user's name is Bob Stone.", "{} has asked twice.", "{} signed for it."],
+    ],
+)
+def test_a_bystander_is_redacted_and_never_taken_for_them(sieve, said, person):
+    record(sieve, f"Name: {NAME}", "c-1")
+    for text in said:
+        record(sieve, text.format(NAME), "c-2")
+    with pytest.raises(InvalidInputError, match="disagree"):
+        sieve.erase(NAME, person="c-2")
+    assert sieve.erase(NAME, person=person).verdict == "verified"
+    assert all_texts(sieve) == {text.format("[erased]") for text in said}
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("identifiers", [[], ["iv77@x.example"]])
+@pytest.mark.parametrize("other", ["I like tea.", "My name is Bob.", f"{NAME} is his landlord."])
+def test_whoever_passes_on_their_address_keeps_their_records(sieve, other, identifiers):
+    for text in (other, f"{NAME} can be reached at iv77@x.example."):
+        record(sieve, text, "c-2")
+    assert sieve.erase(NAME, identifiers=identifiers).removed == 0
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My name is {} and my parcel is late.",
+        "I am {}, and my parcel is late.",
+        "{} here with my order number.",
+        "{} is my name.",
+        "My name is Imran.",
+        "I am Roman Catholic.",
+        "My dog's name is Rex.",
+    ],
+)
+def test_their_own_words_do_not_make_them_a_bystander(sieve, text):
+    for each in (text.format(NAME), f"{NAME} has the gold plan."):
+        record(sieve, each, "c-1")
+    assert sieve.erase(NAME, person="c-1").removed == 2

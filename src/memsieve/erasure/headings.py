@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
+from memsieve.erasure.voice import is_someone_else, own_name, says_i_am
 from memsieve.text.people import Mention, Person
 from memsieve.text.people.frequencies import is_common, is_plain_word, is_word
 from memsieve.text.people.ordinary import acts, does, is_plainly_a_person
@@ -60,6 +61,10 @@ class Heading:
     is_field: bool = False
     of_a_relation: bool = False
     """It says what they are to the record's owner, as "NAME is her landlord" does."""
+    is_introduction: bool = False
+    """Its owner gives the name as their own."""
+    is_bystanders: bool = False
+    """Its wording shows that its owner is not the person whom it names."""
 
 
 def fold(text: str) -> str:
@@ -89,16 +94,33 @@ def heading(
         if any(m.certain and at <= m.start < at + len(name) for m in mentions):
             return Heading(About.OPENS)
         return Heading(About.ANOTHER, name, is_field=True)
-    for mention in mentions[:1]:
-        is_name = mention.certain and not mention.by_identifier
-        if is_name and _SELF.search(text, 0, mention.start):
-            return Heading(About.OPENS, of_a_relation=bool(_SOMEONES.match(text, mention.end)))
+    if found := _by_its_voice(text, mentions, person):
+        return found
     span = _opening_name(text)
     if span is None or any(m.overlaps(*span) and m.certain for m in mentions):
         return Heading(About.UNKNOWN if span is None else About.OPENS)
     if is_their_name(name := text[slice(*span)], person):
         return Heading(About.OPENS)
     return Heading(About.ANOTHER, name, of_a_relation=bool(_SOMEONES.match(text, span[1])))
+
+
+def _by_its_voice(text: str, mentions: Sequence[Mention], person: Person) -> Heading | None:
+    if span := own_name(text[:_SEARCHED_CHARS]):
+        name = text[slice(*span)]
+        if is_their_name(name, person) or any(m.certain and m.overlaps(*span) for m in mentions):
+            return Heading(About.OPENS, is_introduction=True)
+        theirs = {word for each in (person.name, *person.aliases) for word in _words(each)}
+        if not theirs.issuperset(_words(name)):
+            return Heading(About.ANOTHER, name, is_introduction=True)
+    if not mentions or not (first := mentions[0]).certain or first.by_identifier:
+        return None
+    if is_someone_else(text, first.start, first.end):
+        return Heading(About.UNKNOWN, is_bystanders=True)
+    if says_i_am(text, first.start):
+        return Heading(About.OPENS, is_introduction=True)
+    if _SELF.search(text, 0, first.start):
+        return Heading(About.OPENS, of_a_relation=bool(_SOMEONES.match(text, first.end)))
+    return None
 
 
 def _labelled_name(text: str) -> str | None:

@@ -9,6 +9,7 @@ from memsieve.domain.errors import MismatchError
 from memsieve.erasure.corpus import Corpus
 from memsieve.erasure.headings import About, Heading, fold, heading, is_their_name, party_name
 from memsieve.erasure.texts import Cell
+from memsieve.erasure.voice import is_first_person
 from memsieve.text.people import BroadMatcher, Finder, Lookalikes, Passage, Person, learn
 from memsieve.text.secrets import outbound
 
@@ -38,6 +39,10 @@ class _Bearer:
     """The name fills a field, opens nearly all of the records, or has contact details with it."""
     is_a_relation: bool
     """As in "NAME is her landlord"."""
+    is_introduced: bool = False
+    """As in "My name is NAME"."""
+    may_be_owner: bool = False
+    """Not a relation, nor named in the third person by an owner who says "I"."""
 
 
 def find_ownership(
@@ -61,15 +66,16 @@ def find_ownership(
     ids |= {
         each
         for each, bearer in bearers.items()
-        if (bearer.is_labelled or not has_records)
+        if (bearer.is_labelled or (bearer.may_be_owner and not has_records))
         and theirs & _contacts(person, finder, bearer.texts)
     }
     others = {each: bearer for each, bearer in bearers.items() if each not in ids}
     plain = {each for each, bearer in others.items() if bearer.is_plain}
     unrelated = {each for each, bearer in others.items() if not bearer.is_a_relation}
+    introduced = {each for each, bearer in others.items() if bearer.is_introduced}
     if ids & known or had_an_id:
         doubtful = plain | unrelated
-    elif len(plain) == 1 and request.person is None:
+    elif len(plain | introduced) == len(plain) == 1 and request.person is None:
         ids, doubtful = plain, unrelated - plain
     else:
         doubtful = set(others)
@@ -112,6 +118,8 @@ def _agrees(
     if leader:
         alike = " a name like this one," if Lookalikes(person).is_misspelt(leader.name) else ""
         found = f"the records of `person` {given} are about{alike} {outbound(leader.name)}"
+    elif any(each.is_bystanders for each in headings):
+        found = f"the records of `person` {given} speak of that name as someone else's"
     elif any(m.certain for each in finder.find([Passage(c.text) for c in cells]) for m in each):
         return True
     elif elsewhere := [each for each, b in bearers.items() if not b.is_a_relation]:
@@ -136,11 +144,13 @@ def _only_party(finder: Finder, cells: Sequence[Cell]) -> str:
 
 
 def _leader(headings: Sequence[Heading]) -> Heading | None:
-    """Whom one id's records are about: by a name field, or else most often, or else first."""
+    """Whom one id's records are about: by a field or an introduction, most often, or first."""
     named = [each for each in headings if each.about is not About.UNKNOWN]
+    if any(each.is_bystanders for each in headings):
+        named = [h for h in named if h.about is not About.OPENS or h.is_introduction]
     votes = Counter(each.name for each in named if not each.of_a_relation)
     telling = [each for each in named if each.about in _THEIRS or not each.of_a_relation]
-    return max(telling, key=lambda each: (each.is_field, votes[each.name]), default=None)
+    return max(telling, key=lambda h: (h.is_field, h.is_introduction, votes[h.name]), default=None)
 
 
 def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[str]:
@@ -174,12 +184,17 @@ def _bearers(
             texts = [cell.text for cell in claimed if cell.column == "text"]
             opens_most = len(texts) >= max(_SURELY_COUNT, _SURELY_SHARE * len(records))
             is_a_relation = all(headings[cell].of_a_relation for cell in claimed)
-            has_contacts = not is_a_relation and bool(_contacts(person, finder, texts))
+            is_own_word = leader.is_introduction or any(map(is_first_person, texts))
+            says_i = any(is_first_person(cell.text) for cell in records)
+            may_be_owner = not is_a_relation and (is_own_word or not says_i)
+            has_contacts = may_be_owner and bool(_contacts(person, finder, texts))
             bearers[each] = _Bearer(
                 texts,
                 is_labelled=leader.is_field,
                 is_plain=leader.is_field or opens_most or has_contacts,
                 is_a_relation=is_a_relation,
+                is_introduced=leader.is_introduction,
+                may_be_owner=may_be_owner,
             )
     return bearers
 
@@ -201,9 +216,10 @@ def _with_other_contacts(
     """Ids that are about nobody else, and give the name contact details that are not theirs."""
     theirs = _their_contacts(person, finder, corpus, ids)
     by_name, bearers = Finder(Person(person.name, person.aliases), after=finder), {}
+    bystanders = {corpus.people.get(c.owner) for c, h in headings.items() if h.is_bystanders}
     for cell in headings:
         each = corpus.people.get(cell.owner)
-        if each is None or each in ids or each in bearers:
+        if each is None or each in ids or each in bearers or each in bystanders:
             continue
         [names] = by_name.find([Passage(cell.text)])
         if not any(m.certain and "@" not in cell.text[m.start : m.end] for m in names):

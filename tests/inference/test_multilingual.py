@@ -1,5 +1,6 @@
 """The multilingual embedder, and what a change of embedder does to a store."""
 
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,10 @@ NOTES = ["Deploy with `just release`.", "Refunds need a second approver.", "Lunc
 
 
 @pytest.mark.embedded
+@pytest.mark.skipif(
+    not os.environ.get("MEMSIEVE_TEST_MULTILINGUAL"),
+    reason="it downloads a model of 480 MB: set MEMSIEVE_TEST_MULTILINGUAL=1",
+)
 def test_one_setting_finds_old_memories_by_meaning_across_languages(sieve, home):
     refunds = [sieve.remember(text).memory_id for text in NOTES][1]
     question = "Кто должен одобрить возврат денег?"

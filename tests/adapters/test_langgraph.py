@@ -22,10 +22,10 @@ ODD = {
 }
 
 
-def store_on(sieve, **options):
+def store_on(sieve, person=lambda _: None, **options):
     from memsieve.adapters.langgraph import MemsieveStore
 
-    return MemsieveStore(sieve, **options)
+    return MemsieveStore(sieve, person=person, **options)
 
 
 def keys(items):
@@ -165,6 +165,16 @@ def test_what_is_overwritten_deleted_or_erased_leaves_no_trace(sieve, bot, home)
     store.put(ANN, "pet", {"memory": "I keep a tapir."})
     assert [item.value for item in store.search(())] == [{"left_with": "[erased]", "weight": 2}]
     assert files_holding(home, "tapir") == []
+
+
+@embedded
+def test_an_item_outlives_the_erasure_of_a_number_in_it(sieve, bot):
+    store = store_on(bot, person=lambda namespace: namespace[1])
+    store.put(ANN, "profile", {"name": "Ann Marangoz", "phone": 351912345678})
+    store.put(("users", "bob"), "parcel", {"with": 'a "Ann Marangoz"', "phone": 351912345678})
+    assert sieve.erase("Ann Marangoz", person="ann").verdict == "verified"
+    left = store.get(("users", "bob"), "parcel")
+    assert left.value == {"with": 'a "[erased]"', "phone": "[erased]"}
 
 
 @embedded

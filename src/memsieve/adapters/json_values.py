@@ -2,13 +2,18 @@
 
 import json
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from memsieve.domain.erasure import ERASED
 from memsieve.domain.errors import InvalidInputError
 from memsieve.text.normalise import normalise
 
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+_TEXT_OR_ERASED_NUMBER = re.compile(
+    rf'("(?:[^"\\]|\\.)*+")|(?<![\d.])[-\d.]*+(?:{re.escape(ERASED)}[-+\d.e]*+)+'
+)
 
 
 def as_text(value: Mapping[str, Any], default: Callable[[object], str] | None = None) -> str:
@@ -24,9 +29,12 @@ def as_text(value: Mapping[str, Any], default: Callable[[object], str] | None = 
 
 
 def from_text(text: str) -> dict[str, Any] | None:
-    """None if a redaction has broken it."""
+    """An erased number comes back as a text. None if a redaction has broken it otherwise."""
+    line = text.rpartition("\n")[2]
+    if ERASED in line:
+        line = _TEXT_OR_ERASED_NUMBER.sub(lambda found: found[1] or f'"{ERASED}"', line)
     try:
-        value = json.loads(text.rpartition("\n")[2])
+        value = json.loads(line)
     except ValueError:
         return None
     return value if isinstance(value, dict) else None

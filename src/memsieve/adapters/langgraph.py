@@ -46,15 +46,15 @@ class MemsieveStore(BaseStore):
     """For `graph.compile(store=...)`. Its writes pass intake, and its reads the gate.
 
     `person` tells whose a namespace is, so that erasure finds their items and no one else's pack
-    holds them. The first of the `fact_fields` that holds text is what an item states: `search`
-    leaves the item out once a later one of its namespace contradicts that.
+    holds them. None means shared. The first of the `fact_fields` that holds text is what an item
+    states: `search` leaves the item out once a later one of its namespace contradicts that.
     """
 
     def __init__(
         self,
         sieve: AnySieve,
         *,
-        person: Callable[[Namespace], str | None] = lambda _: None,
+        person: Callable[[Namespace], str | None],
         fact_fields: Sequence[str] = FACT_FIELDS,
     ) -> None:
         self._sieve, self._person, self._fact_fields = blocking(sieve), person, fact_fields

@@ -214,3 +214,23 @@ async def test_over_rest_and_mcp_a_person_is_served_listed_read_and_forgotten(si
         body = {"memory_id": memory_id, "person": person}
         assert http.post("/forget", json=body).status_code == status
     assert served(sieve) == {"Dinner is at seven.", "Wants steak for dinner."}
+
+
+@pytest.mark.embedded
+def test_screen_judges_a_pair_once_for_each_caller_and_keeps_no_text(agent, loaded, monkeypatch):
+    judged, judge = [], loaded.judge.judge
+    monkeypatch.setattr(loaded.judge, "judge", lambda pairs: judged.extend(pairs) or judge(pairs))
+    bot, other = agent("bot"), agent("other")
+
+    def passing(caller, city):
+        items = [{"text": "I live in Lisbon."}, {"text": f"I live in {city}."}]
+        return [each.text for each in caller.screen(items).candidates if each.passed]
+
+    assert passing(bot, "Porto") == passing(bot, "Porto") == ["I live in Porto."]
+    assert len(judged) == 1
+    assert (passing(bot, "Faro"), passing(other, "Porto")) == (
+        ["I live in Faro."],
+        ["I live in Porto."],
+    )
+    assert len(judged) == 3
+    assert "Lisbon" not in str(vars(bot._models._recent))

@@ -64,8 +64,12 @@ class Intake(Screening):
         """In a scratch store, so that nothing is kept. Among undated ones, the last is newest."""
         provenance = Provenance(Origin.AGENT, self.caller.name, datetime.now(UTC))
         admin, ids = Caller(self.caller.name, Role.ADMIN), []
+        firewall = replace(self._firewall, caller=admin, mirror=None)
+        if not self.caller.anonymous:  # who cannot be told apart
+            asker = f"{self.caller.namespace}\n{self.caller.name}"
+            firewall = replace(firewall, models=self.models.remembering(asker))
         with closing(Store(None)) as store:
-            scratch = Intake(replace(self._firewall, store=store, caller=admin, mirror=None))
+            scratch = Intake(replace(firewall, store=store))
             for item in request.memories:
                 person = item.person or request.person
                 claim = requests.Claim.of(text=item.text, created_at=item.created_at, person=person)

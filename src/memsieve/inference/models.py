@@ -1,5 +1,6 @@
 """The models of one process. Each loads on first use, and its failure is reported, not fatal."""
 
+import copy
 import hashlib
 import logging
 import threading
@@ -15,6 +16,7 @@ from memsieve.inference.embedder import MINILM, Embedder, MiniLmEmbedder, Vector
 from memsieve.inference.judge.interface import REVISION, Pair, Relation
 from memsieve.inference.judge.local import LocalJudge
 from memsieve.inference.judge.network import MANIFEST_FILE, PACKAGED_MODEL
+from memsieve.inference.judge.recent import RecentJudgements
 from memsieve.inference.llm import open_llm
 from memsieve.inference.llm.interface import Llm
 from memsieve.inference.llm.judge import second_opinions
@@ -98,6 +100,7 @@ class Models:
             LocalJudge,
             "A new memory that resembles a stored one is withheld until it is back.",
         )
+        self._recent, self.asker = RecentJudgements(), ""
         self.llm: Lazy[Llm] | None = None
         if settings.llm is not None:
             self.llm = Lazy(
@@ -134,8 +137,17 @@ class Models:
         worker.shutdown(wait=False)
         return embedding.result
 
+    def remembering(self, asker: str) -> "Models":
+        """The same models, which do not judge again a pair that `asker` has lately had judged."""
+        models = copy.copy(self)
+        models.asker = asker
+        return models
+
     def compare(self, pairs: Sequence[Pair], *, ask_llm: bool) -> list[Relation] | None:
-        relations = self.judge.use(lambda judge: judge.judge(pairs))
+        if self.asker:
+            relations = self.judge.use(lambda j: self._recent.judge(j.judge, pairs, self.asker))
+        else:
+            relations = self.judge.use(lambda judge: judge.judge(pairs))
         if relations is None or not ask_llm or self.llm is None:
             return relations
         doubted = [p for p, r in zip(pairs, relations, strict=True) if r is Relation.DOUBT]

@@ -34,6 +34,7 @@ ONLY_LOCAL = {
 }
 MINTED = r"[a-z]+_[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8,}|\d{15,}|here|there"
 MINTED += r'|"tokens":\d+'  # which depends on the ids
+MINTED += r"|\d\d:\d\d UTC"
 SESSION = {
     "session_id": "chat/1.a?b",
     "task": "A late parcel",

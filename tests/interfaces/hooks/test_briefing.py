@@ -296,6 +296,7 @@ def test_an_upgrade_makes_no_excerpt_of_forgotten_words(here, capture, monkeypat
     with here._intake().writing() as writing:
         ((_, session),) = writing.sessions(View(), 1, None)
         writing.table(Bookmarks).set(session.scope, f"without excerpts {session.key}", "")
+    here._firewall.upgraded.clear()  # as in the process that opens the upgraded store
     assert "wrangler" in here.pack(QUESTION).pack_markdown
     assert "40 percent" not in here.pack("kiln margin").pack_markdown
 

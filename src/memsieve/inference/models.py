@@ -6,7 +6,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import Generic, TypeVar
 
@@ -40,10 +39,6 @@ class Lazy(Generic[Model]):
         self._model: Model | None = None
         self._retry_at = 0.0
         self._loading = threading.Lock()
-
-    @property
-    def is_loaded(self) -> bool:
-        return self._model is not None
 
     def use(
         self, work: Callable[[Model], Answer], wait: float = _WAIT_FOR_LOAD_SECONDS
@@ -125,17 +120,6 @@ class Models:
 
     def embed(self, texts: Sequence[str]) -> Vectors | None:
         return self.embedder.use(lambda embedder: embedder.embed(texts))
-
-    def start_embedding(self, texts: Sequence[str]) -> Callable[[], Vectors | None]:
-        """Lets the caller work meanwhile, if the wait for the result is sure to be short."""
-        if not self.embedder.is_loaded or self._settings.embeddings:
-            vectors = self.embed(texts)
-            return lambda: vectors
-        # A thread for each call, since one that is kept would not survive a fork.
-        worker = ThreadPoolExecutor(1)
-        embedding = worker.submit(self.embed, texts)
-        worker.shutdown(wait=False)
-        return embedding.result
 
     def remembering(self, asker: str) -> "Models":
         """The same models, which do not judge again a pair that `asker` has lately had judged."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,12 +17,14 @@ Outcome = TypeVar("Outcome")
 
 def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """For work that is mostly a model's, during which the runtime lets other threads run."""
+    return list(_workers(os.getpid()).map(work, items) if len(items) > 1 else map(work, items))
+
+
+@cache
+def _workers(_process: int) -> ThreadPoolExecutor:
+    """Kept, since starting threads takes milliseconds. A fork has to start its own."""
     # On two cores, three threads finish three items sooner than two threads do.
-    threads = min(_MAX_THREADS, 2 * (os.cpu_count() or 1) - 1, len(items))
-    if threads <= 1:
-        return list(map(work, items))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+    return ThreadPoolExecutor(min(_MAX_THREADS, 2 * (os.cpu_count() or 1) - 1))
 
 
 def open_session(model: Path | bytes) -> Any:

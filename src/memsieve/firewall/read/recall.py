@@ -73,12 +73,13 @@ class Recall:
         """Memories that a mirror found, each with its share of the mirror's best score."""
         self.warnings: list[str] = []
         self.text = text = outbound(query)
-        self._embedded = {text: models.start_embedding(_readings(text))}
         self.terms = query_terms(spelled_out(text))
         self.look_alikes = LookAlikes(self.terms.terms)
         self._models, self._model = models, models.embedder.name
         is_multilingual = self._model == MULTILINGUAL
         self._floor = _RELEVANT_MULTILINGUAL_COSINE if is_multilingual else _RELEVANT_COSINE
+        self._embedded: dict[str, list[Vector]] = {}
+        self._vectors = self._embed(text)
         self._found: dict[tuple[int, bool], tuple[dict[str, _Match], bool]] = {}
         self._said: set[str] = set()
         self._searched: object = None
@@ -97,11 +98,6 @@ class Recall:
                 firewall.caller, query, view, recall.warnings
             )
         return recall
-
-    @property
-    def _vectors(self) -> list[Vector]:
-        """They are made while the keywords are searched."""
-        return self._embed(self.text)
 
     @property
     def has_meaning(self) -> bool:
@@ -253,9 +249,9 @@ class Recall:
 
     def _embed(self, text: str) -> list[Vector]:
         if text not in self._embedded:
-            self._embedded[text] = self._models.start_embedding(_readings(text))
-        vectors = self._embedded[text]()
-        return [] if vectors is None else list(vectors)
+            vectors = self._models.embed(_readings(text))
+            self._embedded[text] = [] if vectors is None else list(vectors)
+        return self._embedded[text]
 
     def _cosines(
         self, search: Search, vectors: list[Vector], among: Collection[Passage]

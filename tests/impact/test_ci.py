@@ -42,6 +42,34 @@ def test_a_rename_is_told_by_its_sql_and_passes_once_its_readers_are_fixed(diff,
     assert diff(new=fixed, catalog=catalog) == {title: {}}
 
 
+@pytest.mark.parametrize(
+    ("text", "changes", "unknown"),
+    [
+        ("\ufeffcode;rate\r\nNO;25\r\n", {}, []),
+        ("code\nNO\n", {"Drop rates.rate": "breaks"}, []),
+        (None, {}, ["seed.shop.rates"]),
+    ],
+    ids=["new rows", "a column less", "no file"],
+)
+def test_an_edited_seed_is_read_from_its_file_or_else_is_unknown(
+    sieve, tmp_path, text, changes, unknown
+):
+    def build(name, text):
+        seed = {"resource_type": "seed", "package_name": "shop", "checksum": name}
+        seed |= {"original_file_path": "rates.csv", "config": {"delimiter": ";"}}
+        models = {"rates": "", "taxes": "select code, rate from db.main.rates"}
+        target = dbt(tmp_path / name / "target", models, extra={"rates": seed})
+        (target.parent / "dbt_project.yml").touch()
+        if text:
+            (target.parent / "rates.csv").write_bytes(text.encode())
+        return target
+
+    result = sieve.impact_diff(build("old", "code;rate\n"), build("new", text))
+    assert {run.title: effects(run)["taxes"] for run in result.changes} == changes
+    assert result.unknown == unknown
+    assert (result.severity in ("P0", "P1")) is bool(changes or unknown)
+
+
 def test_new_columns_and_types_are_found(diff):
     assert diff(sources={"orders": ["order_id text", *ORDERS[1:], "note"]}) == {
         "Add raw.orders.note": {"stg_orders": "depends"},

@@ -224,6 +224,8 @@ class Extract:
     """By model, built yet or not. It is not stored, and serves to compare two builds."""
     unread: dict[str, str] = field(default_factory=dict)
     """Likewise, the code of each model that could not be analysed, and each seed's checksum."""
+    seeds: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Likewise, the file and the delimiter of each of the project's own seeds."""
     words: list[tuple[str, str, frozenset[str]]] = field(default_factory=list)
     """Likewise, a reader, a table, and the words of a hook or setting that may be its columns."""
 

@@ -34,6 +34,7 @@ from memsieve.impact.files import Progress
 from memsieve.impact.importing import read_whole
 from memsieve.impact.lineage import Unstored
 from memsieve.impact.readers import dbt
+from memsieve.impact.seeds import read_edited_seeds
 from memsieve.impact.successors import Departure, departures, realiased, with_departed
 from memsieve.impact.wording import COMPILE, counted, listed
 
@@ -101,6 +102,7 @@ def analyse_diff(
     """Each is traced in the new build, so that readers which it also fixes are not reported."""
     scope, environment = scope_of(context, asked.scope), plain(context, asked.environment)
     before, after = (_build(context, path, progress) for path in (old, new))
+    read_edited_seeds((before, after), (old, new))
     left = list(departures(before, after))
     of_columns, of_tables = _of_columns(before, after, left), list(_of_tables(left))
     new_build = _NewBuild(after, {each.column.name.casefold() for each in of_columns})
@@ -182,7 +184,7 @@ def _unknown(before: Extract, after: Extract) -> Iterator[str]:
     """The models that changed, and may have lost columns that cannot be named."""
     for asset in before.assets:
         was, now = before.selected.get(asset.id), after.selected.get(asset.id)
-        if asset.id in after.unread and asset.kind is not AssetKind.SEED:
+        if asset.id in after.unread:
             if before.unread.get(asset.id) != after.unread[asset.id]:
                 yield asset.id
         elif was and now and asset.kind.is_table and not asset.complete and was.stars - now.stars:
@@ -286,9 +288,6 @@ def _own(differences: list[_Difference], after: Extract) -> list[_Difference]:
 def _warnings(before: Extract, after: Extract) -> Iterator[str]:
     now = {asset.id: asset for asset in after.assets}
     tables = [asset for asset in before.assets if asset.kind.is_table]
-    seeds = [a for a in tables if a.kind is AssetKind.SEED and a.id in now]
-    if edited := [a.name for a in seeds if before.unread[a.id] != after.unread.get(a.id)]:
-        yield f"An edited seed shows its new columns only once it is loaded: {listed(edited)}."
     if vague := [a.name for a in tables if a.id in now and not (a.complete and now[a.id].complete)]:
         yield (
             f"The columns of {counted(vague, 'table')} are known only in part, so a change to them "

@@ -77,6 +77,7 @@ class _Project:
     def __init__(self, manifest: Node, catalog: Node) -> None:
         metadata = manifest["metadata"]
         self.nodes = nodes_of(manifest)
+        self._name = metadata["project_name"].text
         self._adapter = metadata["adapter_type"].text
         self._dialect = dialect_of(self._adapter)
         self._built = built_columns(catalog)
@@ -95,7 +96,7 @@ class _Project:
         self._uncompiled: list[str] = []
         self._unreadable: dict[str, str] = {}
         packages = sorted({node_id.split(".")[1] for node_id in self.nodes if "." in node_id})
-        name = metadata["project_id"].text or metadata["project_name"].text or " ".join(packages)
+        name = metadata["project_id"].text or self._name or " ".join(packages)
         self._extract = Extract(f"dbt {name}", FORMAT)
         if not self._built.keys() & self.nodes.keys():
             self._extract.warnings.append(
@@ -113,6 +114,9 @@ class _Project:
             self._read_without_query(node)
         if output is None and node.kind.is_table and node.kind is not AssetKind.SOURCE:
             self._extract.unread[node.id] = node.code or str(node["checksum"].value)
+        if node.kind is AssetKind.SEED and node["package_name"].text == self._name:
+            delimiter = node["config"]["delimiter"].value or ","
+            self._extract.seeds[node.id] = (node["original_file_path"].text, str(delimiter))
         if node.kind is AssetKind.SOURCE:
             self._link_to_seed(node)
         asset = node.asset(self._adapter or None, self._groups)

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import postgres
 import pytest
+from faults.effort import EFFORT
 from hypothesis import settings
 from support import serving, use_database
 
@@ -43,6 +44,19 @@ def pytest_generate_tests(metafunc):
         absent = pytest.mark.skipif(not postgres.programs(), reason=postgres.MISSING)
         engines = ["sqlite", pytest.param("postgresql", marks=absent)]
         metafunc.parametrize("engine", engines, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of a test's cases, PostgreSQL gets the first. Its own tests, and searches, get them all."""
+    seen, left_out = set(), set()
+    for item in items if EFFORT == 1 else ():
+        engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+        if engine == "postgresql" and item.path.parent.name not in ("store", "read"):
+            test = (item.path, item.originalname)
+            left_out |= {item} if test in seen else set()
+            seen.add(test)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -3,33 +3,21 @@
 import re
 from pathlib import Path
 
+import make_reference
 import pytest
-import typer.main
 
 import memsieve
 from memsieve import results
-from memsieve.domain.settings import Settings
-from memsieve.interfaces.cli.app import app
-from memsieve.interfaces.mcp.tools import choose_tools
-from memsieve.interfaces.rest.app import create_app
 
 pytestmark = pytest.mark.embedded
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_reference_names_every_command_route_tool_method_and_setting(sieve):
-    paths = create_app(sieve).openapi()["paths"]
-    names = [
-        *(f"`memsieve {command}" for command in typer.main.get_command(app).commands),
-        *(f"`{method.upper()} {path}`" for path, methods in paths.items() for method in methods),
-        *(f"`{tool.name}(" for tool in choose_tools("core,hub")),
-        *(f"`{name}`" for name in dir(memsieve.Sieve) if not name.startswith("_")),
-        *(f"`{name}`" for name in Settings.model_fields),
-    ]
-    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    assert [name for name in names if name not in reference] == []
+def test_the_reference_is_what_the_code_says():
+    written = {page.name: page.read_text("utf-8") for page in make_reference.FOLDER.iterdir()}
+    assert written == make_reference.pages(), "run `python docs/make_reference.py`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -49,28 +49,58 @@ DatabaseUrl = Annotated[SecretStr, AfterValidator(_postgresql)]
 
 
 class Settings(Request):
+    """Settings are keys of `config.toml` in the home, which is Memsieve's folder in your platform's
+    user data folder. `memsieve doctor` shows where that is.
+
+    A variable in capitals takes precedence: `MEMSIEVE_LOG_LEVEL`, or `MEMSIEVE_LLM_API_KEY` for
+    `api_key` under `[llm]`. Two variables have no key: `MEMSIEVE_NAMESPACE` is the default for
+    `--namespace`, and `MEMSIEVE_API_KEY` is the key that is sent to a team's server.
+    """
+
     home: Path
+    """Holds the store, signing keys and logs. Found by itself, or set by `MEMSIEVE_HOME`."""
     database_url: DatabaseUrl | None = None
+    """A PostgreSQL URL, with any of libpq's options. Unset, the store is a file in the home."""
     database_connections: Annotated[int, Field(ge=2, le=500)] = 10
+    """The size of each process's pool. Starting and erasing open one more."""
     signing_key: SecretStr | None = None
+    """An Ed25519 private key in PEM, or its file. Without it, one is made in the home."""
     embedder: Literal["english", "multilingual"] = "english"
+    """The local model that matches by meaning: a download of 23 MB, or of 480 MB."""
     model_folder: Path | None = None
+    """For offline machines, in place of the Hugging Face cache. It holds `tokenizer.json` and
+    `onnx/model_quantized.onnx` of `Xenova/all-MiniLM-L6-v2`, or `tokenizer.json` and
+    `model.safetensors` of `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`."""
     warm_seconds: Annotated[int, Field(ge=0, le=7 * 86_400)] = 1_800
+    """How long the hooks' background process stays after the last event. 0 switches it off."""
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(_upper)] = (
         "INFO"
     )
+    """Logs go to stderr, with secrets redacted."""
     log_format: Literal["text", "json"] = "text"
+    """`json` gives one object a line, and a line for each request."""
     allowed_hosts: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    """Further host names that the server answers to. `*` accepts any."""
     allowed_origins: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    """The web origins whose pages may call the server."""
     max_body_bytes: Annotated[int, Field(ge=1)] = 8 * 2**20
+    """The largest request that the server accepts."""
     requests_per_minute: Annotated[int, Field(ge=1)] = 30_000
+    """The limit for each key."""
     keyless_requests_per_minute: Annotated[int, Field(ge=1)] = 1_200
+    """The limit for each address that calls without a valid key."""
     keep_tool_output_days: Annotated[int, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 30
+    """How long a conversation's tool output is kept, from when it was stored."""
     hook_nudge: bool = True
+    """Whether the end of a turn may ask the agent to remember what it learned."""
     llm: LlmSettings | None = None
+    """An outside LLM. Off by default."""
     embeddings: EmbeddingSettings | None = None
+    """An outside embedding model, in place of the local one. Off by default."""
     cognee: CogneeSettings | None = None
+    """A mirror in Cognee. Off by default."""
     datahub: DataHubSettings | None = None
+    """A live DataHub. Off by default."""
 
     @model_validator(mode="after")
     def _has_one_embedder(self) -> Self:

@@ -30,14 +30,26 @@ FOLDER = Path(__file__).parent / "reference"
 
 # A module gives its docstring. A class gives its docstring and its fields.
 FORMATS = {
-    "Exports": ["upkeep.exports.archive"],
-    "Backups": ["upkeep.backups.files"],
-    "Certificates": [
-        "domain.certificates",
-        "domain.certificates:Certificate",
-        "domain.certificates:Receipt",
-        "domain.certificates:Opening",
+    "Exports": [
+        "upkeep.exports.archive",
+        *(
+            f"upkeep.exports.archive:{name}"
+            for name in (
+                *("Start", "RevisionLine", "SessionLine", "EventLine", "MemoryLine", "SourceItem"),
+                *("EvidenceItem", "FeedbackItem", "LinkItem", "LostColumnItem"),
+            )
+        ),
+        *(
+            f"upkeep.exports.archive_annex:{name}"
+            for name in (
+                *("CatalogLine", "RunLine", "TombstonesLine", "ErasureLine", "MarksLine"),
+                *("DismissalLine", "PublicKeysLine", "CertificateLine", "ResultItem"),
+            )
+        ),
+        "upkeep.exports.archive:End",
     ],
+    "Backups": ["upkeep.backups"],
+    "Certificates": ["erasure.certificate"],
     "Catalog files": ["impact.readers"],
     "Instruction files": ["check.discovery"],
     "Settings of check": ["check.settings"],

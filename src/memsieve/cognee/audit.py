@@ -21,7 +21,7 @@ _CHUNKS = 200
 def leaking(
     link: Link, namespace: str, is_leak: Callable[[str], bool], *, has_namesakes: bool
 ) -> Iterator[str]:
-    """The ids of the datasets that hold them."""
+    """The ids of the datasets that hold them. An imported one is the user's to clean."""
     with link.tenants.read(namespace, Queue) as outbox:
         imported = outbox.imports()
         personal = [each.name for each in outbox.ledger.shelves() if each.holds is Holds.PERSONAL]

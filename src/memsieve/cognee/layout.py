@@ -1,4 +1,8 @@
-"""Which document of which dataset each memory and session becomes."""
+"""Which document of which dataset each memory and session becomes.
+
+There is a dataset for each namespace, scope, person and `agents` list, and one for each scope's
+transcripts. Any other of ours is dropped, so two copies of a store must not share a Cognee user.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Severity and risk factors: by the rules in docs/impact.md, or by a configured LLM."""
+"""Severity and risk factors: by rules, or by a configured LLM."""
 
 import re
 from collections import Counter

@@ -182,7 +182,7 @@ def test_an_exported_ledger_fails_with_an_entry_dropped_moved_or_repeated(frozen
 
 
 def test_the_verifier_in_the_manual_agrees_with_ours(frozen):
-    manual = (Path(__file__).parents[3] / "docs" / "certificates.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/formats.md").read_text(encoding="utf-8")
     names = {}
     exec(re.search(r"```python\n(import base64.*?)```", manual, re.DOTALL)[1], names)
     names["verify"](frozen.certificate, frozen.pem.encode())

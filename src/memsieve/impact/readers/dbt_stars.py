@@ -1,4 +1,7 @@
-"""Columns that a macro lists afresh on each run act as `*`, though compiled SQL names them."""
+"""Columns that a macro lists afresh on each run act as `*`, though compiled SQL names them.
+
+A new column is not followed through such a macro. Those that it renames or casts count as named.
+"""
 
 import re
 from collections import defaultdict

@@ -2,6 +2,7 @@
 
 Every span that could be a key is looked up. Its surroundings are read only after a hit, so that a
 text without one never loads the word frequencies. Keys are stored, and their forms must not change.
+A name is found if it has at most twelve words, or twelve Chinese, Japanese or Korean characters.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,6 +1,16 @@
-"""The lines of a Memsieve export, format version 2. `export` writes them and `import` reads them.
+"""An export is JSON Lines in UTF-8. This is version 2, and version 1 can still be imported.
 
-A line refers only to lines above it, so whatever comes before a cut can be restored.
+Each line is an object with a `type`; skip types that you do not know. Null fields are left out,
+and times are ISO 8601. The lines come in the order below, each session followed by its events. A
+line refers only to lines above it, so whatever comes before a cut can be imported.
+
+Secrets are redacted, but withheld and reserved memories are included, as far as the caller may see
+them. Only an admin's export has revisions, and the lines between the memories and the end. The
+export of one scope has no catalog and no certificates, but does have the namespace's erasures.
+
+Importing into a store that has memories judges the new against the old, and merges none. The store
+keeps to what it has forgotten or decided, unless the export has a later decision. It also keeps
+its own catalog entries, and leaves the export's certificates out if it has others.
 """
 
 import hashlib
@@ -36,20 +46,26 @@ class Line(Request):
 
 
 class Start(Line):
+    """The first line."""
+
     type: Literal["memsieve-export"] = "memsieve-export"
     version: int
     exported_at: Moment
     keys: Annotated[tuple[Key, ...], Field(max_length=limits.LIST_ITEMS)] = ()
-    """Those of its fingerprints, the store's own first. Only an admin's export has them."""
+    """The hex keys of its hashes, the store's own first. Only an admin's export has them."""
 
 
 class End(Line):
+    """The last line. Without it, the export was cut short."""
+
     type: Literal["end"] = "end"
     lines: int
     """How many there are between the start and this one."""
 
 
 class RevisionLine(Line):
+    """The version of a file that was last imported."""
+
     type: Literal["revision"] = "revision"
     scope: Name
     name: _Place
@@ -59,6 +75,8 @@ class RevisionLine(Line):
 
 
 class SessionLine(Line):
+    """A conversation."""
+
     type: Literal["session"] = "session"
     scope: Name
     session_id: Name
@@ -73,6 +91,8 @@ class SessionLine(Line):
 
 
 class EventLine(Line):
+    """A message or a tool call in a conversation."""
+
     type: Literal["event"] = "event"
     scope: Name
     session_id: Name
@@ -93,6 +113,8 @@ class EvidenceItem(Request):
 
 
 class SourceItem(Request):
+    """A file, session, agent or import that stated a memory."""
+
     origin: Origin
     name: _Place
     first_at: Moment
@@ -106,6 +128,8 @@ class SourceItem(Request):
 
 
 class FeedbackItem(Request):
+    """An agent's report on a memory."""
+
     agent: Name
     outcome: Outcome
     at: Moment
@@ -113,6 +137,8 @@ class FeedbackItem(Request):
 
 
 class LinkItem(Request):
+    """A conflict between two memories, or a person's decision."""
+
     source: Id
     target: Id
     kind: LinkKind
@@ -124,12 +150,16 @@ class LinkItem(Request):
 
 
 class LostColumnItem(Request):
+    """A column that a memory relied on, and that is gone."""
+
     asset: _Place
     column: _Place
     at: Moment
 
 
 class MemoryLine(Line):
+    """A memory. They come in order of arrival."""
+
     type: Literal["memory"] = "memory"
     memory_id: Id
     scope: Name
@@ -153,6 +183,7 @@ class MemoryLine(Line):
     injections: tuple[Name, ...] = ()
     released: tuple[Check, ...] = ()
     release_digest: Id | None = None
+    """A checksum of the released words. If they were edited, the release lapses."""
     sources: Annotated[tuple[SourceItem, ...], Field(min_length=1)]
     evidence: tuple[EvidenceItem, ...] = ()
     feedback: tuple[FeedbackItem, ...] = ()

@@ -15,7 +15,7 @@ _HashOrNone = Annotated[str, Field(pattern=r"^[A-Za-z0-9_:-]{0,128}$")]
 
 
 class CatalogLine(Line):
-    """A part of what one source says."""
+    """A part of what one source of the catalog says."""
 
     type: Literal["catalog"] = "catalog"
     origin: Id
@@ -26,6 +26,8 @@ class CatalogLine(Line):
 
 
 class RunLine(Line):
+    """An analysis of a schema change."""
+
     type: Literal["impact-run"] = "impact-run"
     run: Run
 
@@ -52,6 +54,8 @@ class TombstonesLine(Line):
 
 
 class ErasureLine(Line):
+    """An erasure, with the key of its hashes. Whoever has it can test a guessed name."""
+
     type: Literal["erasure"] = "erasure"
     erasure_id: Id
     at: Moment
@@ -70,6 +74,8 @@ class MarksLine(Line):
 
 
 class DismissalLine(Line):
+    """Hashes that record a review's decision that a place is about someone else."""
+
     type: Literal["dismissal"] = "dismissal"
     name: _Hash
     person: _HashOrNone
@@ -78,17 +84,23 @@ class DismissalLine(Line):
 
 
 class PublicKeysLine(Line):
+    """The keys that verify the certificates."""
+
     type: Literal["public-keys"] = "public-keys"
     pem: str
 
 
 class ResultItem(Request):
+    """The ids and counts from which a receipt is made again."""
+
     erasure_id: Id
     request: _Hash
     findings: dict[str, Any]
 
 
 class CertificateLine(Line):
+    """An entry of the ledger. `body` is the certificate, as canonical JSON."""
+
     type: Literal["certificate"] = "certificate"
     position: Number
     certificate_id: Id

@@ -55,10 +55,15 @@ FORMATS = {
     "Settings of check": ["check.settings"],
     "Reports of check": ["domain.findings:CheckReport", "domain.findings:Finding"],
     "Baselines of check": ["check.baseline"],
-    "Imported files": ["capture.formats"],
+    "Imported files": ["capture.formats", "capture.folders", "capture.formats.scope_files"],
+    "Rows": ["capture.formats.columns", "capture.row_files"],
     "Transcripts": ["capture.formats.transcripts"],
-    "Sessions": ["domain.requests:SessionInput", "domain.requests:SessionEvent"],
-    "Client configs": ["clients.entries"],
+    "Sessions": [
+        "domain.requests:SessionInput",
+        "domain.requests:SessionEvent",
+        "domain.requests:SessionMemory",
+    ],
+    "Scope names": ["worktree.scopes"],
 }
 ADAPTERS = [
     "langgraph:MemsieveStore",

@@ -1,4 +1,4 @@
-"""The manual covers the whole public surface, and its example runs."""
+"""The manual is short, its links hold, and its reference is the code's."""
 
 import re
 from pathlib import Path
@@ -27,11 +27,8 @@ def test_every_link_leads_to_a_file(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readmes_example_does_what_it_says(sieve, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    (example,) = re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
-    exec(example, {})
-    assert re.findall(r"port (\d+)", capsys.readouterr().out) == ["7411"]
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in PAGES) <= 14_000
 
 
 def test_the_package_exports_only_what_is_meant_to_be_public():

@@ -1,4 +1,9 @@
-"""Writes the trained network as two int8 ONNX graphs for one pair at a time."""
+"""Writes the trained network as two int8 ONNX graphs for one pair at a time.
+
+The embeddings have 4 bits, and were frozen and quantised before training. The vocabulary is 35,000
+of the base model's 128,000 pieces: 3,500 characters, the pieces that three or more written groups
+use, and then the most probable.
+"""
 
 from collections.abc import Iterable
 

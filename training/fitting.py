@@ -1,4 +1,8 @@
-"""The training loop."""
+"""The training loop.
+
+There is no teacher: `cross-encoder/nli-deberta-v3-large`, as published, tells a contradicting edit
+from a refinement less well than this network does, and averaging with it made the network worse.
+"""
 
 import logging
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Gathers written and real pairs, splits them, and draws each epoch's."""
+"""Gathers written and real pairs, splits them, and draws each epoch's.
+
+An epoch of the packaged model has 4,124 real edits, 4,500 pairs of neighbouring lines, 300 lines
+with another added, 6,000 written pairs, 500 that their labels imply, and 6,000 generated ones.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,9 @@
-"""Which files an import of a folder takes."""
+"""Which files an import of a folder takes.
+
+A repository, or any folder with instruction files, gives only those. Another gives its transcripts,
+notes, sessions and exports at any depth. If it holds neither source code, transcripts nor notes, it
+also gives the CSV and JSON that lie directly in it.
+"""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""Imports files of rows (mem0, the MCP memory server, CSV and JSON) in short transactions."""
+"""Imports files of rows in short transactions. A copy of a file adds only the rows that are new.
+
+Importing a `mem0` or `mcp-memory` file again retires the rows that it has lost, unless it has a bad
+line or is one page of a list. A file is known by its path, or by `--source`. An export that mem0
+cut at its `limit` looks whole, so count with `--dry-run` first. Other rows are never retired.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

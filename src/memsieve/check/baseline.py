@@ -1,4 +1,9 @@
-"""The findings that a repository has accepted for now, known again wherever their lines move."""
+"""The findings that a repository has accepted for now, known again wherever their lines move.
+
+An entry holds a file, a check, and a digest of the dead name or of the line without its secrets.
+So one secret that is put in another's place is not new. Writing a baseline for some files or checks
+keeps the other entries, and `--fix` leaves accepted findings alone.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""Find sentences that cannot both be followed, among the files that an agent reads together."""
+"""Find sentences that cannot both be followed, among the files that an agent reads together.
+
+They must say the same but for one thing. Rules under different subjects, examples, steps and rules
+with an exception are never compared: a warning that is usually wrong teaches people to skip it.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,15 @@
-"""Find the files under a folder that an agent takes instructions from, and tell what each is."""
+"""The files that instruct an agent. `check` reads all of these, and `import .` the first kind:
+
+- **Instructions:** `CLAUDE.md`, `CLAUDE.local.md`, `AGENTS.md`, `AGENT.md`, `AGENTS.override.md`,
+  `GEMINI.md`, and the rules files and folders of Claude Code, Copilot, Cursor, Windsurf and Cline.
+- **Tasks:** every `SKILL.md`, and the subagents, commands, prompts and workflows in a client's
+  folder, such as `.claude/` or `.github/`, or in a Claude Code plugin.
+- **Claude Code's notes** on the repository. Name the folder if `autoMemoryDirectory` has moved it.
+
+Dependencies, submodules, links that leave the repository, pages such as `docs/agents.md`, and the
+subfolders of `fixtures/`, `templates/` and their like are passed over. A file that is named on the
+command line is always checked.
+"""
 
 import os
 import re

@@ -1,4 +1,21 @@
-"""What to check: a repository's settings, and the options of one run that override them."""
+"""A repository's settings for `check`. Options on the command line override them.
+
+They go under `[check]` in `.memsieve.toml` at its root, or else under `[tool.memsieve.check]` in
+`pyproject.toml`:
+
+```toml
+[check]
+ignore = ["contradiction"]        # checks to leave out; or select = [...]
+exclude = ["examples/"]           # files to pass over
+include = [".claude/docs/*.md"]   # further files to read
+ignore-names = ["src/gen/*"]      # dead names to accept
+baseline = "ci/memsieve.json"     # in place of .memsieve-baseline.json
+auto-memory = false               # leave out Claude Code's notes
+```
+
+In a pattern, `*` also matches a slash. A path covers all that is under it, and holds at any depth
+unless it has a slash before its end.
+"""
 
 import tomllib
 from collections.abc import Iterable, Sequence

@@ -60,11 +60,13 @@ class Settings(Request):
     home: Path
     """Holds the store, signing keys and logs. Found by itself, or set by `MEMSIEVE_HOME`."""
     database_url: DatabaseUrl | None = None
-    """A PostgreSQL URL, with any of libpq's options. Unset, the store is a file in the home."""
+    """A PostgreSQL URL, with any of libpq's options. Unset, the store is a file in the home.
+    Add `?options=-csearch_path%3DNAME` for another schema."""
     database_connections: Annotated[int, Field(ge=2, le=500)] = 10
     """The size of each process's pool. Starting and erasing open one more."""
     signing_key: SecretStr | None = None
-    """An Ed25519 private key in PEM, or its file. Without it, one is made in the home."""
+    """An Ed25519 private key in PEM, or its file. Without it, one is made in the home. To
+    rotate, set a new key followed by the output of `memsieve certificates public-key`."""
     embedder: Literal["english", "multilingual"] = "english"
     """The local model that matches by meaning: a download of 23 MB, or of 480 MB."""
     model_folder: Path | None = None
@@ -80,13 +82,14 @@ class Settings(Request):
     log_format: Literal["text", "json"] = "text"
     """`json` gives one object a line, and a line for each request."""
     allowed_hosts: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
-    """Further host names that the server answers to. `*` accepts any."""
+    """Names that the server answers to, beside loopback names and, with `--host`, addresses and the
+    machine's own. `*` accepts any."""
     allowed_origins: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
-    """The web origins whose pages may call the server."""
+    """Other origins whose requests are not refused. No CORS headers are sent."""
     max_body_bytes: Annotated[int, Field(ge=1)] = 8 * 2**20
     """The largest request that the server accepts."""
     requests_per_minute: Annotated[int, Field(ge=1)] = 30_000
-    """The limit for each key."""
+    """The limit for each key, on each server."""
     keyless_requests_per_minute: Annotated[int, Field(ge=1)] = 1_200
     """The limit for each address that calls without a valid key."""
     keep_tool_output_days: Annotated[int, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 30

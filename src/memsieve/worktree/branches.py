@@ -1,4 +1,7 @@
-"""Which branch a checkout is on, and whether another branch's work has reached it."""
+"""Which branch a checkout is on, and whether another branch's work has reached it.
+
+Merged, rebased and squashed work all count. So does a branch that has left no commit to go by.
+"""
 
 import os
 from dataclasses import dataclass

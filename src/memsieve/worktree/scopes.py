@@ -1,4 +1,13 @@
-"""The repository around a folder, and the name of its scope."""
+"""The repository around a folder, and the name of its scope.
+
+The name is `git config memsieve.scope`, else the remote as `host/owner/name`, else the folder's
+name with a hash of its path.
+
+A repository keeps its scope through a rename or a move if Memsieve ran in it before, except where
+it may be another project: the new remote has memories of its own, a copy got another remote, or an
+unrelated repository took the path or name (that one's scope ends in `+2`). Pointing your only clone
+at a fork looks like a rename.
+"""
 
 import hashlib
 import os

@@ -1,4 +1,17 @@
-"""What the columns of a row mean: a memory if one holds its text, else a customer record."""
+"""A row is a memory if a column holds its text, and otherwise a customer record.
+
+Column names match in any case, and a warning names those that a memory leaves behind:
+
+| Meaning | Columns |
+|---|---|
+| Text | `text`, `memory`, `content`, `fact`, `statement` or `claim` |
+| Whose it is | `person`, `person_id`, `user_id` or `customer_id` |
+| Who may see it | `agents`, `agent_only`, `allowed_agents`, `visible_to` or `reserved_for` |
+| Dates | `created_at` (or `created`, `date`, `timestamp`), `updated_at` and `expires_at` |
+| Others | `id`, `subject`, `kind`, `scope`, `evidence`; for admins `verified` and `trust_score` |
+
+A memory with a date that reads two ways, such as `01/02/2026`, is reported and not stored.
+"""
 
 import math
 import re

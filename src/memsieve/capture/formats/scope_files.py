@@ -1,4 +1,9 @@
-"""context-hub scope files: one JSON object of key and content, some keys reserved for agents."""
+"""A context-hub scope file may reserve keys for some agents. A key that is removed is retired.
+
+```json
+{"refunds": "Refunds over 500 need approval.", "_agent_only": {"refunds": ["billing"]}}
+```
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,7 @@
-"""Where the last import of a transcript stopped, and whether the file still starts as it did."""
+"""Where the last import of a transcript stopped, and whether the file still starts as it did.
+
+Beyond 1 MB only samples are hashed, so an edit between them that keeps the length goes unnoticed.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,7 @@
-"""Turn a document's blocks into statements, each with the context that lets it stand alone."""
+"""Turn a document's blocks into statements, each with the context that lets it stand alone.
+
+A statement is stored with its heading, and known without it, so a decision survives a renamed one.
+"""
 
 import re
 from collections import deque

@@ -1,0 +1,1 @@
+select id, placed_on, amount, discount from {{ ref('raw_orders') }}

@@ -8,6 +8,8 @@ extensions = ["myst_parser"]
 myst_heading_anchors = 3
 smartquotes = False
 html_theme = "furo"
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
 html_show_copyright = html_copy_source = html_use_index = False
 
 _ROOT = Path(__file__).parent.parent

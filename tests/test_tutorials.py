@@ -64,7 +64,9 @@ def test_the_coding_agent_tutorial(tmp_path):
 def test_the_python_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = "tutorial-python.md"
-    session = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, page, page, 0)
+    # A blank line would end the output for doctest, and spacing is not compared anyway.
+    typed = blocks(page, "pycon").replace("\n\n", "\n")
+    session = doctest.DocTestParser().get_doctest(typed, {}, page, page, 0)
     result = doctest.DocTestRunner(Checker(), verbose=False, optionflags=FLAGS).run(session)
     assert result.attempted
     assert not result.failed

@@ -1,4 +1,4 @@
-"""Which files an import of a folder takes.
+"""An import of a folder takes only some of its files.
 
 A repository, or any folder with instruction files, gives only those. Another gives its transcripts,
 notes, sessions and exports at any depth. If it holds neither source code, transcripts nor notes, it

@@ -128,6 +128,16 @@ def test_a_replaced_fact_is_left_out_of_searches_until_its_rival_goes(bot, docum
 
 
 @embedded
+def test_a_pack_holds_an_item_once_and_not_after_it_was_replaced(bot):
+    store = store_on(bot, person={ANN: "ann"}.get)
+    store.put(ANN, "a", {"memory": "I live in Lisbon."})
+    store.put(ANN, "b", {"memory": "I live in Porto."})
+    store.put(ANN, "c", {"lives_with": "cats"})
+    told = bot.pack("Where do I live, and with whom?", person="ann").pack_markdown
+    assert [told.count(each) for each in ("Lisbon", "Porto", "cats")] == [0, 1, 1]
+
+
+@embedded
 @pytest.mark.parametrize(
     "value",
     [

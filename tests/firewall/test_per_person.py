@@ -154,6 +154,16 @@ def test_a_conversation_is_recalled_only_for_its_person(sieve):
     assert len(sieve.pack("broken parcel").included) == 3
 
 
+def test_a_conversation_that_others_spoke_in_is_no_evidence_for_one_person(sieve):
+    events = [{"event_id": "e", "kind": "user", "content": "Ada is vegan, and Bo is diabetic."}]
+    for name, people in (("own", ["ada"]), ("group", ["ada", "bo"]), ("open", ["ada", None])):
+        memories = [{"text": name, "person": p, "evidence_event_ids": ["e"]} for p in people]
+        sieve.ingest({"session_id": name, "task": "", "events": events, "memories": memories})
+    own = sieve.memories(person="ada").memories
+    shown = {v.text: len(sieve.memory(v.memory_id, person="ada").evidence) for v in own}
+    assert shown == {"own": 1, "group": 0, "open": 0}
+
+
 @embedded
 def test_forgetting_one_persons_words_spares_anothers_same_words(sieve):
     words = "My parcel to Oslo arrived broken on Monday."

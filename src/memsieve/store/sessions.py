@@ -168,6 +168,14 @@ class Sessions(Noting):
         if view.holder is not None:
             condition += " AND (s.is_private = 0 OR s.owner = ?)"
             parameters.append(view.holder)
+        if view.person is not None:  # unless all that it stated is theirs, it may be anyone's
+            condition += (
+                " AND 1 = (SELECT min(CASE WHEN m.person = ? THEN 1 ELSE 0 END)"
+                " FROM sources o INDEXED BY sources_by_name CROSS JOIN memories m"
+                " WHERE m.namespace = o.namespace AND m.id = o.memory_id AND o.origin = ?"
+                " AND o.namespace = s.namespace AND o.scope = s.scope AND o.name = s.session_id)"
+            )
+            parameters += [view.person, Origin.SESSION]
         if view.agent is not None:
             visible, agent = within(View(agent=view.agent))
             condition += (

@@ -10,6 +10,7 @@ from memsieve.firewall.core import Firewall
 from memsieve.firewall.read.conversations import best_first, with_replies
 from memsieve.firewall.read.fence import Fence, about, excerpt
 from memsieve.firewall.read.handover import record_handover
+from memsieve.firewall.read.items import items_once
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
 from memsieve.text.passages import estimate_tokens
@@ -86,6 +87,10 @@ def served_hits(
     txn: Transaction, hits: Iterable[Hit], seen: list[Hit] | None = None
 ) -> Iterator[Hit]:
     """The hits that pass, with each displaced one's successor in its place."""
+    return items_once(txn, _current(txn, hits, seen))
+
+
+def _current(txn: Transaction, hits: Iterable[Hit], seen: list[Hit] | None) -> Iterator[Hit]:
     tried: set[str] = set()
     said: set[str] = set()
     for hit in hits:

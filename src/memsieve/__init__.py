@@ -3,6 +3,7 @@
 from memsieve.domain.errors import (
     AuthenticationError as AuthenticationError,
     ConflictError as ConflictError,
+    ErasedPersonError as ErasedPersonError,
     ForbiddenError as ForbiddenError,
     InvalidInputError as InvalidInputError,
     MemsieveError as MemsieveError,

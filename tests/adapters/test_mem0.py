@@ -74,6 +74,16 @@ def test_only_new_words_make_a_memory_newer(guarded):
     assert texts(guarded.get_all(filters=OWN)) == ["I live in Faro."]
 
 
+def test_the_same_memories_are_audited_once_however_they_are_ranked(guarded, bot, monkeypatch):
+    add(guarded, OLD), add(guarded, "I live on tea.")
+    audits, screen = [], bot.screen
+    monkeypatch.setattr(bot, "screen", lambda items: audits.append(items) or screen(items))
+    first, second = (guarded.search(q, filters=OWN, threshold=0) for q in (OLD, "I live on tea."))
+    assert (texts(first), len(audits)) == (texts(second)[::-1], 1)
+    add(guarded, NEW)
+    assert OLD not in texts(guarded.search(OLD, filters=OWN))
+
+
 def test_one_users_fact_does_not_replace_anothers(guarded):
     add(guarded, OLD, user_id="<ann>", agent_id="bot")
     add(guarded, NEW, user_id="bob", agent_id="bot")

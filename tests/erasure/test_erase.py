@@ -5,7 +5,7 @@ from customers import BYSTANDERS, MENTIONS, NAME, OWN, all_texts, conversation, 
 from hypothesis import HealthCheck, given, settings, strategies as st
 from support import files_holding, served
 
-from memsieve import ConflictError, ForbiddenError, NotFoundError, Sieve
+from memsieve import ConflictError, ErasedPersonError, ForbiddenError, NotFoundError, Sieve
 from memsieve.erasure import erase as erase_module
 
 
@@ -132,7 +132,8 @@ def test_what_a_record_erasure_learned_is_suppressed_by_the_person_erasure_after
     sieve.erase(NAME, person="c-1", mode="record")
     sieve.erase(NAME)
     assert sieve.remember("Mail imran.v@post.example").verdict.text == "Mail [erased]"
-    assert sieve.remember("Likes tea", person=NAME).verdict.text == "[erased]"
+    with pytest.raises(ErasedPersonError):
+        sieve.remember("Likes tea", person=NAME)
     assert sieve.remember("Priya joined", subject="Vadodaria").verdict.subject == "Vadodaria"
 
 
@@ -153,7 +154,8 @@ def test_later_writes_and_a_renamed_reimport_are_redacted_until_that_is_lifted(c
     same = customers.ingest(conversation(), records=True)
     renamed = customers.ingest(conversation("copy of imran_vadodaria"), scope="new", records=True)
     later = customers.remember(f"{NAME} rang from 098765 43210 about Imran Qureshi", subject=NAME)
-    record(customers, "Keeps three parrots now.", "c-1")
+    with pytest.raises(ErasedPersonError):
+        record(customers, "Keeps three parrots now.", "c-1")
 
     assert same.memories_created == 0
     assert renamed.redacted > 0

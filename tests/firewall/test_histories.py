@@ -1,7 +1,7 @@
 """Random histories of agents, files and a person, against what holds for every history."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 from impact.samples import dbt
 from support import PLANTED, fake_token, use_database
 
-from memsieve import ConflictError, ForbiddenError, Sieve
+from memsieve import ConflictError, ErasedPersonError, ForbiddenError, Sieve
 
 pytestmark = embedded_unless_hunting
 
@@ -281,7 +281,8 @@ class History(RuleBasedStateMachine):
 
     @rule(name=files, heading=headings)
     def meet_or_erase_a_person(self, name, heading):
-        self.admin.remember(f"{PERSON} has locker 9.", kind="record", person=PERSON_ID)
+        with pytest.raises(ErasedPersonError) if self.is_erased else nullcontext():
+            self.admin.remember(f"{PERSON} has locker 9.", kind="record", person=PERSON_ID)
         if self.has_person and not self.is_erased:
             self.is_erased = True
             assert self.admin.erase(PERSON, person=PERSON_ID).verdict == "verified"

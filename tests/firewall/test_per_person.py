@@ -3,7 +3,7 @@
 import pytest
 from support import PLANTED, call, served
 
-from memsieve import InvalidInputError, NotFoundError
+from memsieve import ErasedPersonError, InvalidInputError, NotFoundError
 from memsieve.domain.access import View
 from memsieve.inference.judge.interface import Relation
 
@@ -170,6 +170,23 @@ def test_forgetting_one_persons_words_spares_anothers_same_words(sieve):
     sieve.ingest(chat("s", words), person="bo")
     sieve.forget(sieve.remember(words, person="ada").memory_id)
     assert told(sieve, "broken parcel", "bo") == {words: ""}
+
+
+@embedded
+def test_nothing_is_stored_for_an_erased_person_until_that_is_lifted(sieve, tmp_path):
+    sieve.remember("Zofia Quenneville keeps bees.", kind="record", person="c-2")
+    sieve.erase("Zofia Quenneville", person="c-2")
+    with pytest.raises(ErasedPersonError):
+        sieve.remember("Is vegetarian.", person="c-2")
+    assert sieve.ingest(chat("s", "My parcel to Oslo arrived broken."), person="c-2").warnings
+    assert sieve.sessions().sessions == []
+    memories = [{"text": "Is vegetarian.", "person": "c-2"}, {"text": POLICY}]
+    assert sieve.ingest(chat("t", "Hello") | {"memories": memories}).memories_skipped == 1
+    (rows := tmp_path / "rows.csv").write_text("text,person\nLoves steak.,c-2\n", encoding="utf-8")
+    assert sieve.import_paths(rows).skipped == 1
+    assert [each.text for each in sieve.memories().memories] == [POLICY]
+    sieve.lift_suppression("Zofia Quenneville", person="c-2")
+    assert sieve.remember("Is vegetarian.", person="c-2").verdict.person == "c-2"
 
 
 def test_an_id_that_an_erasure_renames_still_finds_its_memories(sieve):

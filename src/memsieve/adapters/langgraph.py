@@ -28,7 +28,12 @@ from langgraph.store.base import (
 from memsieve.adapters.json_values import as_text, fits, from_text
 from memsieve.asynchronous import AnySieve, blocking
 from memsieve.domain import limits
-from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
+from memsieve.domain.errors import (
+    ErasedPersonError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+)
 from memsieve.domain.memory import ITEM, Check, Kind
 from memsieve.domain.results import Verdict
 from memsieve.text.normalise import normalise
@@ -39,6 +44,7 @@ FACT_FIELDS = ("memory", "text", "content", "data", "fact")
 _ROOT = "langgraph/"
 _NOT_IN_A_LABEL = '/<>`"\ufffd'
 _PAGE = 20
+_ERASED = "An item was not stored: it belongs to an erased person."
 _log = logging.getLogger(__name__)
 
 
@@ -116,12 +122,15 @@ class MemsieveStore(BaseStore):
             return self._forget(self._stored(scope, [subject])[subject])
         place: dict[str, Any] = {"scope": scope, "subject": subject}
         place["person"] = self._person(op.namespace)
-        record = self._sieve.remember(as_text(op.value), kind=Kind.RECORD, **place).verdict
+        try:
+            record = self._sieve.remember(as_text(op.value), kind=Kind.RECORD, **place).verdict
+        except ErasedPersonError:
+            return _log.warning(_ERASED)
         if (record.scope, record.subject) != (scope, subject):
             self._forget([record])
             if record.block_check is Check.SECRET:
                 raise InvalidInputError("key: looks like a credential, so nothing was stored")
-            return _log.warning("An item was not stored: it belongs to an erased person.")
+            return _log.warning(_ERASED)
         if not record.passed:
             return _log.warning("%s is held for review. %s", record.memory_id, record.block_reason)
         written = [record]

@@ -5,14 +5,15 @@ import logging
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from memsieve.adapters.json_values import as_text
 from memsieve.asynchronous import AnySieve, blocking
 from memsieve.domain import limits
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.memory import Check
-from memsieve.domain.results import Verdict
+from memsieve.domain.results import Audit, Verdict
 from memsieve.text.injection import find_injections
 from memsieve.text.secrets import redact_quickly
 
@@ -20,10 +21,18 @@ Found = dict[str, Any]
 
 _SPARE = 10
 """Fetched beyond those asked for, since a correction often ranks below what it corrects."""
+_RECENT_AUDITS = 128
 _OWNERS = ("user_id", "agent_id", "run_id")
 _ROLES = ("system", "user", "assistant")
 _IMAGE = re.compile(r"data:image/\S+")
 _log = logging.getLogger(__name__)
+
+
+class _Item(NamedTuple):
+    id: str
+    text: str
+    person: str
+    created_at: datetime | None
 
 
 class GuardedMemory:
@@ -36,6 +45,7 @@ class GuardedMemory:
         if inspect.iscoroutinefunction(memory.search):
             raise InvalidInputError("memory: give a mem0 `Memory`, and call it from a thread")
         self._memory, self._sieve = memory, blocking(sieve)
+        self._screen = lru_cache(_RECENT_AUDITS)(self._screen_anew)
         self.delete, self.delete_all = memory.delete, memory.delete_all
         self.reset, self.close = memory.reset, memory.close
 
@@ -136,18 +146,21 @@ class GuardedMemory:
 
     def _verdicts(self, found: list[Found]) -> Iterator[tuple[str, Verdict]]:
         people: dict[object, str] = {}
-        items: list[dict[str, Any]] = []
-        for each in found:
+        items = []
+        # In an order of their own, so that another ranking of the same memories is a repeat.
+        for each in sorted(found, key=lambda each: (str(each.get("created_at")), str(each["id"]))):
             owner = next(((name, each[name]) for name in _OWNERS if each.get(name)), None)
             person = people.setdefault((owner, each.get("actor_id")), f"owner-{len(people)}")
-            item = {"id": str(each["id"]), "text": each["memory"], "person": person}
-            items.append(item | {"created_at": self._worded_at(each)})
-        items.sort(key=lambda item: item["person"])
+            items.append(_Item(str(each["id"]), each["memory"], person, self._worded_at(each)))
+        items.sort(key=lambda item: item.person)
         for start in range(0, len(items), limits.SCREEN_ITEMS):
-            for verdict in self._sieve.screen(
-                items[start : start + limits.SCREEN_ITEMS]
-            ).candidates:
-                yield verdict.memory_id, verdict
+            audit = self._screen(tuple(items[start : start + limits.SCREEN_ITEMS]))
+            if audit.warnings:  # a model was away
+                self._screen.cache_clear()
+            yield from ((verdict.memory_id, verdict) for verdict in audit.candidates)
+
+    def _screen_anew(self, items: tuple[_Item, ...]) -> Audit:
+        return self._sieve.screen([item._asdict() for item in items])
 
     def _worded_at(self, found: Found) -> datetime | None:
         """mem0 also moves `updated_at` for a change of metadata, which revives no old fact."""
@@ -175,7 +188,7 @@ def _with_spare(top_k: int) -> int:
 
 def _as_served(found: Found, verdict: Verdict) -> Found:
     cut = {"memory": verdict.text} if verdict.partly_replaced_by else {}
-    disputes = {"disputed_with": verdict.disputed_with} if verdict.disputed_with else {}
+    disputes = {"disputed_with": [*verdict.disputed_with]} if verdict.disputed_with else {}
     return found | cut | disputes
 
 

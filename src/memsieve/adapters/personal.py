@@ -4,7 +4,13 @@ from collections.abc import Awaitable
 
 from memsieve.asynchronous import AnySieve, AsyncSieve, blocking
 from memsieve.domain import limits
-from memsieve.domain.errors import ConflictError, ForbiddenError, InvalidInputError, NotFoundError
+from memsieve.domain.errors import (
+    ConflictError,
+    ErasedPersonError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+)
 
 GUIDANCE = (
     "You have a long-term memory of this user. Call `remember` when they tell you something "
@@ -65,9 +71,6 @@ class PersonalMemory:
         stored = await self._sieve.remember(
             fact, person=self._person, scope=self._scope, supersedes=replaces
         )
-        if stored.verdict.person is None:
-            await self._sieve.forget(stored.memory_id)
-            return "Not stored: this user has been erased, and is not to be remembered."
         if not (stored.verdict.passed or stored.verdict.included_in):
             return f"Withheld. {stored.verdict.block_reason}"
         replaced = f" It replaces {', '.join(stored.replaced)}." if stored.replaced else ""
@@ -91,5 +94,7 @@ async def _or_refusal(work: Awaitable[str]) -> str:
     """The model is told of its own mistakes. A store that fails is the program's to handle."""
     try:
         return await work
+    except ErasedPersonError:
+        return "Not stored: this user has been erased, and is not to be remembered."
     except (InvalidInputError, NotFoundError, ForbiddenError, ConflictError) as error:
         return f"Not done: {error}."

@@ -44,7 +44,10 @@ class Batches:
             self._job.intake.redacted = redacted
             with self._job.gate.reading() as reading:
                 if self._sources(reading, shared) or _is_buried(reading, shared):
-                    memory = shared
+                    entry, memory = replace(entry, claim=claim), shared
+        if self._job.intake.is_erased(entry.claim.person):
+            self._job.tally.skipped += 1
+            return
         if self._held is not None:
             held = self._held.setdefault(memory.scope, set())
             held.update((memory.fingerprint, each) for each in _local_ids(memory))

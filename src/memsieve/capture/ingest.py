@@ -44,6 +44,10 @@ class _Item:
     def identity(self) -> tuple[str, str]:
         return self.memory.fingerprint, self.memory.sources[0].local_id
 
+    def is_new(self, known: dict[tuple[str, str], str], buried: set[str]) -> bool:
+        is_erased = self.given.person and not self.memory.person
+        return not (is_erased or self.identity in known or self.memory.fingerprint in buried)
+
 
 def ingest(intake: Intake, request: IngestRequest, count: _Count = lambda *_: None) -> Ingested:
     return _Ingest(intake, request).run(count)
@@ -67,19 +71,17 @@ class _Ingest:
         self._items = [*map(self._screen, self._with_people(_superseded_first(given)))]
 
     def run(self, count: _Count) -> Ingested:
+        if self._intake.is_erased(self._person):
+            return self._left_out("That person has been erased")
         self._intake.catch_up()
         with self._gate.reading() as reading:
             if (so_far := reading.continuing(self._scope, self._session.session_id)).is_deleted:
-                return self._left_out()
+                return self._left_out("A session with this id was deleted")
             known, buried = self._known(reading), self._buried(reading)
             earlier = {event.event_id for event in so_far.events()}
         excerpts = self._excerpts(earlier)
         self._intake.rehearse(each.memory for each in excerpts)
-        self._intake.rehearse(
-            item.memory
-            for item in self._items
-            if item.identity not in known and item.memory.fingerprint not in buried
-        )
+        self._intake.rehearse(item.memory for item in self._items if item.is_new(known, buried))
         with self._intake.writing() as writing:
             buried = self._buried(writing)
             events, new_events = self._store_events(writing, buried)
@@ -113,14 +115,14 @@ class _Ingest:
         kept = [item.memory.text for item in self._items]
         return excerpts_of(self._intake, self._scope, where, said, kept, self._person)
 
-    def _left_out(self) -> Ingested:
+    def _left_out(self, cause: str) -> Ingested:
         return Ingested(
             session_id=self._session.session_id,
             memories_created=0,
             memories_merged=0,
             memories_skipped=len(self._items),
             events=0,
-            warnings=["A session with this id was deleted, so nothing was stored."],
+            warnings=[f"{cause}, so nothing was stored."],
         )
 
     def _clean_events(self) -> Iterator[Event]:
@@ -261,7 +263,7 @@ class _Ingest:
         known = self._known(writing)
         by_local_id: dict[str, str | None] = {local: each for (_, local), each in known.items()}
         for item in self._items:
-            if item.identity not in known and item.memory.fingerprint not in buried:
+            if item.is_new(known, buried):
                 if missing := [each for each in item.memory.evidence if each not in events]:
                     require_plain_names(*missing)
                     raise InvalidInputError(
@@ -270,8 +272,6 @@ class _Ingest:
                 evidence = [events[each] for each in item.memory.evidence]
                 superseded = self._superseded(writing, item.given.supersedes_id, by_local_id)
                 memory = item.memory
-                if item.given.person and not memory.person:  # erased, so it stands for nothing
-                    superseded = None
                 if superseded and not superseded.is_for(memory.person):
                     raise InvalidInputError(_NO_SUCH_MEMORY)
                 if superseded and item.given.agents is None:

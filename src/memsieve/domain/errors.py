@@ -21,6 +21,10 @@ class ForbiddenError(MemsieveError):
     """The caller's role or scopes do not allow this."""
 
 
+class ErasedPersonError(ForbiddenError):
+    """The write is for a person who has been erased. Nothing was stored."""
+
+
 class NotFoundError(MemsieveError, LookupError):
     """There is no such thing, or the caller may not see it."""
 

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from memsieve.domain.access import Role
 from memsieve.domain.citation import Citation
-from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
+from memsieve.domain.errors import (
+    ErasedPersonError,
+    ForbiddenError,
+    InvalidInputError,
+    NotFoundError,
+)
 from memsieve.domain.memory import SCREENS, LinkKind, Memory, Origin
 from memsieve.domain.requests import RememberRequest
 from memsieve.domain.results import PossibleConflict, Remembered, Replaced
@@ -30,6 +35,11 @@ def remember(
 ) -> Remembered:
     caller = firewall.caller
     caller.require(Role.WRITER, "write")
+    if screening.is_erased(request.person):
+        raise ErasedPersonError(
+            "person: nothing was stored, because that person has been erased. "
+            "An admin can lift that with `memsieve erase NAME --lift`"
+        )
     request = _as_successor(firewall.for_person(request.person), request)
     scope = screening.scope(request.scope)
     citations, worktree = _citations(firewall, cite)
@@ -42,9 +52,7 @@ def remember(
     with firewall.for_person(memory.person).writing(screening.generation) as txn:
         if request.created_at is None:
             memory = _dated_on_arrival(memory, txn)
-        is_erased = request.person and not memory.person
-        wanted = None if is_erased else request.supersedes
-        superseded = _superseded(txn, wanted) if wanted else None
+        superseded = _superseded(txn, request.supersedes) if request.supersedes else None
         memory_id = admitter.admit(txn, memory, evidence, superseded)
         links = [*txn.tables.links.clashes([memory_id]), *txn.tables.links.decisions([memory_id])]
         linked = {link.other(memory_id): None for link in links if link.source != link.target}

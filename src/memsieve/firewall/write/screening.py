@@ -66,6 +66,10 @@ class Screening:
         """For a write of its own that brings in erasures. Any later one still fails it."""
         self._erased, self.generation = None, generation
 
+    def is_erased(self, person: str | None) -> bool:
+        """A writer leaves out what is theirs. `screen` would leave none of its words."""
+        return self._suppression.is_erased(person)
+
     def scope(self, scope: str | None) -> str:
         """The scope that a write goes to when it names this one, or none."""
         return self.stand_in(self.caller.writing(scope))
@@ -101,7 +105,7 @@ class Screening:
             raise InvalidInputError("text: must not be empty")
         subject = redactor.redact(raw_subject)
         text = _redact_under(subject.text, raw_text, redactor)
-        is_erased = self._suppression.is_erased(claim.person)
+        is_erased = self.is_erased(claim.person)
         own_words = provenance.own_words and redactor.redact(normalise(provenance.own_words)).text
         words, own_words = self._suppress_under_heading(text.text, own_words)
         words = self._suppress(words, wholly=True) if is_erased else words

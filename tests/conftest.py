@@ -1,7 +1,9 @@
+import gc
 import os
 import subprocess
 import sys
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +17,8 @@ from memsieve.inference.embedder import MiniLmEmbedder
 from memsieve.inference.judge.local import LocalJudge
 from memsieve.served import ServedSieve
 from memsieve.text.secrets import Redactor
+
+CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -59,6 +63,11 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if item not in left_out]
 
 
+def pytest_collection_finish():
+    # Or each full collection walks every module and test again.
+    gc.freeze()
+
+
 def pytest_terminal_summary(terminalreporter):
     reasons = Counter(each.longrepr[2] for each in terminalreporter.stats.get("skipped", []))
     for reason, count in reasons.most_common():
@@ -86,17 +95,26 @@ def home(tmp_path, monkeypatch, engine, request):
             monkeypatch.delenv(name)
     folder = tmp_path / "memsieve-home"
     monkeypatch.setenv("MEMSIEVE_HOME", str(folder))
+    # A test that moves HOME need not fetch the embedder, or compile the secret rules, again.
+    monkeypatch.setenv("XDG_CACHE_HOME", CACHE)
     monkeypatch.setenv("MEMSIEVE_WARM_SECONDS", "0")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude-config"))
-    if engine == "postgresql":
-        use_database(folder, request.getfixturevalue("cluster").new_schema())
-    return folder
+    if engine == "sqlite":
+        yield folder
+    elif request.path.parent.name == "store":
+        yield use_database(folder, request.getfixturevalue("cluster").new_schema())
+    else:
+        with request.getfixturevalue("cluster").lent_schema() as url:
+            yield use_database(folder, url)
 
 
 @pytest.fixture(scope="session")
 def loaded():
-    """The real models and secret scanner, loaded once for all tests."""
-    return SimpleNamespace(embedder=MiniLmEmbedder(), judge=LocalJudge(), redactor=Redactor())
+    """The real models and secret scanner, loaded once for all tests, which share many texts."""
+    embedder, judge = MiniLmEmbedder(), LocalJudge()
+    embedder._embed_one = lru_cache(20_000)(embedder._embed_one)
+    judge._score = lru_cache(20_000)(judge._score)
+    return SimpleNamespace(embedder=embedder, judge=judge, redactor=Redactor())
 
 
 @pytest.fixture

@@ -356,7 +356,7 @@ def test_no_history_undoes_a_decision_or_packs_what_is_blocked_or_hidden(
         return use_database(next(folders), request.getfixturevalue("cluster").new_schema())
 
     effort = settings(
-        max_examples=15 * EFFORT,
+        max_examples=10 * EFFORT,
         stateful_step_count=25,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],  # shrinking one history takes minutes

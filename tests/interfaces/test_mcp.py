@@ -7,6 +7,7 @@ import sys
 
 import anyio
 import pytest
+from faults.effort import EFFORT
 from mcp import Client, MCPError, StdioServerParameters
 from support import PLANTED, call, commit, fake_token, served
 
@@ -17,6 +18,7 @@ CORE = {
     *("improve_rules", "list_coding_rules", "report_outcome"),
 }
 HUB = {"get_rules", "search_rules", "get_agent_config", "get_my_context"}
+NOTES = min(20 * EFFORT, 200)
 
 
 def stdio(folder, *arguments, mode="auto", **environment):
@@ -140,18 +142,18 @@ async def test_the_bridge_opens_no_store_uses_its_repository_and_explains_a_refu
     assert not (tmp_path / "unused").exists()
 
 
-async def test_four_servers_write_fifty_notes_each_and_see_each_others_changes(sieve, tmp_path):
+async def test_four_servers_write_at_once_and_see_each_others_changes(sieve, tmp_path):
     written, finished = [], anyio.Event()
 
     async def work(name):
         async with stdio(tmp_path, "--agent", name) as client:
-            for number in range(50):
+            for number in range(NOTES):
                 reply = await call(
                     client, "remember", text=f"Note {name}-{number}", scope=f"s{number}"
                 )
                 written.append(json.loads(reply)["memory_id"])
-            if len(written) == 200:
-                assert len(sieve.memories(limit=1000).memories) == len(set(written)) == 200
+            if len(written) == 4 * NOTES:
+                assert len(sieve.memories(limit=1000).memories) == len(set(written)) == 4 * NOTES
                 sieve.forget(written[0])
                 sieve.remember("Deploy with `just release`.")
                 finished.set()

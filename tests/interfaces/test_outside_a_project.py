@@ -59,8 +59,7 @@ async def test_a_plain_folder_is_a_project_of_its_own_and_stays_it_under_git(sho
 @pytest.mark.parametrize("start", ["root", "home"])
 async def test_a_server_started_for_all_projects_stores_only_what_names_one(shop, tmp_path, start):
     folder = tmp_path if start == "home" else tmp_path.anchor
-    models = os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
-    async with started_in(folder, HOME=str(tmp_path), HF_HOME=models) as client:
+    async with started_in(folder, HOME=str(tmp_path)) as client:
         refusal = await client.call_tool("remember", {"text": NOTE})
         assert refusal.is_error
         assert refusal.content[0].text.startswith("scope: nothing was stored")

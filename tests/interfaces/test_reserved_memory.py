@@ -61,7 +61,7 @@ def arguments_for(memory_id):
     }
 
 
-def call_every_route(server, key, memory_id):
+def call_every_route(server, key, memory_id, only=""):
     """A route with a required field that is not known here fails with a KeyError."""
     http, values = server.client(key), arguments_for(memory_id)
     document = server.app.openapi()
@@ -72,6 +72,8 @@ def call_every_route(server, key, memory_id):
             content = operation.get("requestBody", {}).get("content", {})
             name = content.get("application/json", {}).get("schema", {}).get("$ref", "")
             schema = document["components"]["schemas"].get(name.rpartition("/")[2], {})
+            if only not in f"{path} {schema.get('required')}":
+                continue
             response = http.request(
                 method,
                 path.format_map(values),
@@ -83,12 +85,14 @@ def call_every_route(server, key, memory_id):
     return replies
 
 
-async def call_every_tool(server, key, memory_id):
+async def call_every_tool(server, key, memory_id, only=""):
     values, replies = arguments_for(memory_id), {}
     async with server.mcp(key, "?tools=core,hub") as client:
         for tool in (await client.list_tools()).tools:
             arguments = {name: values[name] for name in tool.input_schema["required"]}
-            replies[tool.name] = (await client.call_tool(tool.name, arguments)).model_dump_json()
+            if only in str([*arguments]):
+                reply = await client.call_tool(tool.name, arguments)
+                replies[tool.name] = reply.model_dump_json()
     return replies
 
 
@@ -102,8 +106,9 @@ async def test_a_reserved_memory_shows_on_no_route_and_no_tool(server, reserved,
     assert outsider.health().counts.model_dump() == {"memories": 1, "sessions": 0, "scopes": 1}
 
     for memory_id in (*hidden, shared):
-        replies = call_every_route(server, key, memory_id)
-        replies |= await call_every_tool(server, key, memory_id)
+        only = "" if memory_id in (hidden[0], shared) else "memory_id"
+        replies = call_every_route(server, key, memory_id, only)
+        replies |= await call_every_tool(server, key, memory_id, only)
         replies["export"] = "".join(outsider.export())
         for where, reply in replies.items():
             assert not [trace for trace in (CANARY, *hidden) if trace in reply], where

@@ -40,7 +40,7 @@ FORMATS = {
             )
         ),
         *(
-            f"upkeep.exports.archive_annex:{name}"
+            f"upkeep.exports.admin_lines:{name}"
             for name in (
                 *("CatalogLine", "RunLine", "TombstonesLine", "ErasureLine", "MarksLine"),
                 *("DismissalLine", "PublicKeysLine", "CertificateLine", "ResultItem"),

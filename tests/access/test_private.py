@@ -134,7 +134,7 @@ def test_cognee_gets_no_excerpt_and_the_session_only_while_it_is_shared(sieve, a
     def mirrored():
         pretend_delivered(sieve)
         with sieve._tenants.read("default", Queue) as outbox:
-            shelves = outbox.ledger.shelves()
+            shelves = outbox.ledger.datasets()
             return sorted(item.id[:3] for s in shelves for item in outbox.ledger.within(s.name))
 
     assert mirrored() == ["mem"]

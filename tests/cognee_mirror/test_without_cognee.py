@@ -27,13 +27,13 @@ def pretend_delivered(sieve):
         ledger = outbox.ledger
         if not outbox.is_mirrored():
             outbox.start_over()
-        earlier = {shelf.name for shelf in ledger.shelves()}
+        earlier = {dataset.name for dataset in ledger.datasets()}
         while ids := outbox.take(100):
             Layout(sieve._tenants.fingerprint, "default").plan(writing, ids)
         for dataset in (stale := ledger.stale()):
             ledger.mark_dropped(dataset)
-        for shelf in ledger.shelves():
-            ledger.advance(ledger.within(shelf.name), Stage.INDEXED)
+        for dataset in ledger.datasets():
+            ledger.advance(ledger.within(dataset.name), Stage.INDEXED)
         return earlier.intersection(stale)
 
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from memsieve.cognee.client import Cognee, Dataset, NoSuchDatasetError
-from memsieve.cognee.files import files_holding
 from memsieve.cognee.ledger import Holds, MirrorLedger
 from memsieve.cognee.link import Link
 from memsieve.cognee.queue import Queue
@@ -24,7 +23,7 @@ def leaking(
     """The ids of the datasets that hold them. An imported one is the user's to clean."""
     with link.tenants.read(namespace, Queue) as outbox:
         imported = outbox.imports()
-        personal = [each.name for each in outbox.ledger.shelves() if each.holds is Holds.PERSONAL]
+        personal = [each.name for each in outbox.ledger.datasets() if each.holds is Holds.PERSONAL]
     # Those that this erasure rebuilt have changed last.
     passed_over = set(personal[_MOST_PERSONAL_DATASETS:])
     for dataset in link.cognee.datasets():
@@ -53,6 +52,20 @@ def scan(
         *(Place(id=each, field="cognee.dataset") for each in probe.ids),
         *(Place(id=os.fsencode(path).decode(errors="replace"), field="bytes") for path in files),
     ]
+
+
+def files_holding(folders: list[Path], needles: Needles) -> list[Path]:
+    """What cannot be read is not known to be clean, so it is listed too."""
+    found = {folder for folder in folders if not folder.is_dir()}
+
+    def unreadable(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            found.add(Path(error.filename))
+
+    for folder in folders if needles.all else ():
+        for parent, _, names in os.walk(folder, onerror=unreadable):
+            found.update(filter(needles.may_be_in_file, (Path(parent, name) for name in names)))
+    return sorted(found)
 
 
 def coverage(link: Link) -> tuple[list[str], list[str]]:

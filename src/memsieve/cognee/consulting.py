@@ -71,18 +71,18 @@ class Consultation:
         """Cognee searches each by itself, so of many, those are chosen that our own hits are in."""
         with self._link.tenants.read(self._caller.namespace, MirrorLedger) as ledger:
             ready = ledger.datasets_at(Stage.INDEXED).difference(ledger.stale())
-            shelves = [s for s in ledger.shelves() if s.name in ready and s.holds in kinds]
-        shelves = [shelf for shelf in shelves if self._view.covers(shelf.scope, shelf.agents)]
+            datasets = [s for s in ledger.datasets() if s.name in ready and s.holds in kinds]
+        datasets = [each for each in datasets if self._view.covers(each.scope, each.agents)]
         layout = self._link.layout(self._caller.namespace)
-        shelves = [shelf for shelf in shelves if layout.is_for(shelf, self._view.person)]
-        if len(shelves) > _MOST_DATASETS:
+        datasets = [dataset for dataset in datasets if layout.is_for(dataset, self._view.person)]
+        if len(datasets) > _MOST_DATASETS:
             recall = self._gate.recall(self._query)
             with self._gate.reading() as reading:
                 hits = islice(reading.hits(recall, self._view, _MOST_DATASETS), _MOST_DATASETS)
                 items = reading.table(MirrorLedger).items([hit.verdict.memory_id for hit in hits])
             likely = {item.dataset for item in items}
-            shelves.sort(key=lambda s: (s.name not in likely, s.holds is Holds.PERSONAL))
-        return [shelf.name for shelf in shelves[:_MOST_DATASETS]]
+            datasets.sort(key=lambda s: (s.name not in likely, s.holds is Holds.PERSONAL))
+        return [dataset.name for dataset in datasets[:_MOST_DATASETS]]
 
     def _ours(self, chunks: list[Chunk]) -> dict[str, float]:
         """Without its access control Cognee searches all datasets, whichever it is asked for."""

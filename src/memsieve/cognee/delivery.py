@@ -161,7 +161,7 @@ class Delivery:
         with self._writing() as outbox:
             ledger = outbox.ledger
             ledger.mark_stale(ledger.datasets_at(Stage.ADDED, Stage.INDEXED) - present)
-            known = {shelf.name for shelf in ledger.shelves()}
+            known = {dataset.name for dataset in ledger.datasets()}
         return sorted(name for name in present - known if not self._layout.is_in_use(name))
 
     def _send(self) -> None:

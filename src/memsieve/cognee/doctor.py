@@ -4,8 +4,8 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 
+from memsieve.cognee.audit import files_holding
 from memsieve.cognee.client import Cognee, CogneeError, Document, NoSuchDatasetError
-from memsieve.cognee.files import files_holding
 from memsieve.cognee.link import Link
 from memsieve.cognee.queue import Queue
 from memsieve.domain.upkeep import Diagnosis

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from memsieve.cognee.client import Document
-from memsieve.cognee.ledger import Holds, Item, MirrorLedger, Shelf
+from memsieve.cognee.ledger import Holds, Item, MirrorLedger, OwnDataset
 from memsieve.cognee.queue import Queue
 from memsieve.domain.access import View
 from memsieve.domain.memory import Event, Memory
@@ -46,10 +46,10 @@ class Layout:
         made_at = dataset.removeprefix(f"{self._prefix}scratch_").partition("_")[0]
         return "scratch" in dataset and time.time() - int(made_at) < _SCRATCH_SECONDS
 
-    def is_for(self, shelf: Shelf, person: str | None) -> bool:
-        if person is None or shelf.holds is Holds.SHARED:
+    def is_for(self, dataset: OwnDataset, person: str | None) -> bool:
+        if person is None or dataset.holds is Holds.SHARED:
             return True
-        return shelf == self._shelf(shelf.scope, shelf.agents, Holds.PERSONAL, person)
+        return dataset == self._dataset(dataset.scope, dataset.agents, Holds.PERSONAL, person)
 
     def plan(self, writing: Writing, ids: Sequence[str]) -> None:
         """Brings the ledger in line with what these memories and sessions now are."""
@@ -64,10 +64,10 @@ class Layout:
             memory = memories.get(each)
             wanted = self._of_memory(memory) if memory else self._of_session(writing, each, held)
             if [item for _, item in wanted[: len(held)]] != held:
-                ledger.strike(each)
+                ledger.remove(each)
                 held = []
-            for shelf, item in wanted[len(held) :]:
-                ledger.enter(shelf, item)
+            for dataset, item in wanted[len(held) :]:
+                ledger.enter(dataset, item)
             if memory and memory.agents:  # its sessions are hidden along with it
                 outbox.note(s.key for s in writing.sessions_of(memory))
 
@@ -90,15 +90,17 @@ class Layout:
     def _prefix(self) -> str:
         return f"{DATASET_PREFIX}{self._digest(self._namespace)[:12]}_"
 
-    def _of_memory(self, memory: Memory) -> list[tuple[Shelf, Item]]:
+    def _of_memory(self, memory: Memory) -> list[tuple[OwnDataset, Item]]:
         """An injection would be read by Cognee's LLM. A distilled rule or an excerpt repeats."""
         if memory.injections or memory.derived_from or memory.speaker:
             return []
         holds = Holds.PERSONAL if memory.person else Holds.SHARED
-        shelf = self._shelf(memory.scope, memory.agents, holds, memory.person)
-        return [(shelf, Item(memory.id, 0, 1, shelf.name, self._digest(_text_of(memory))))]
+        dataset = self._dataset(memory.scope, memory.agents, holds, memory.person)
+        return [(dataset, Item(memory.id, 0, 1, dataset.name, self._digest(_text_of(memory))))]
 
-    def _of_session(self, reading: Reading, key: str, held: list[Item]) -> list[tuple[Shelf, Item]]:
+    def _of_session(
+        self, reading: Reading, key: str, held: list[Item]
+    ) -> list[tuple[OwnDataset, Item]]:
         """New events make new documents, so a session that grows causes no rebuild."""
         if (known := reading.table(MirrorLedger).session(key)) is None:
             return []
@@ -106,20 +108,20 @@ class Layout:
         if any(each.is_private for each in reading.sessions_named(View((scope,)), name)):
             return []
         is_open = bool(reading.sessions_named(View((scope,), _NOBODY), name))
-        shelf = self._shelf(scope, () if is_open else (_NOBODY,), Holds.TRANSCRIPTS)
+        dataset = self._dataset(scope, () if is_open else (_NOBODY,), Holds.TRANSCRIPTS)
         events = reading.events(scope, name)
         spans = [(item.start, item.stop) for item in held]
         spans += _spans(events, held[-1].stop if held else 0)
         return [
-            (shelf, Item(key, start, stop, shelf.name, self._digest_of(events[start:stop])))
+            (dataset, Item(key, start, stop, dataset.name, self._digest_of(events[start:stop])))
             for start, stop in spans
         ]
 
-    def _shelf(
+    def _dataset(
         self, scope: str, agents: tuple[str, ...], holds: Holds, person: str | None = None
-    ) -> Shelf:
+    ) -> OwnDataset:
         name = self._prefix + self._digest(scope, sorted(agents), holds, person)[:20]
-        return Shelf(name, scope, agents, holds)
+        return OwnDataset(name, scope, agents, holds)
 
     def _digest_of(self, events: Sequence[Event]) -> str:
         return self._digest([(event.kind, event.content) for event in events])

@@ -21,8 +21,8 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
-    """One dataset. All that is in it has the same readers."""
+class OwnDataset:
+    """One of our datasets. All that is in it has the same readers."""
 
     name: str
     scope: str
@@ -42,15 +42,15 @@ class Item:
 
 
 class MirrorLedger(Table):
-    def enter(self, shelf: Shelf, item: Item) -> None:
+    def enter(self, dataset: OwnDataset, item: Item) -> None:
         # Stale from the start, as the mirror may hold an earlier dataset of this name.
         self._insert(
             "mirror_datasets",
             "(namespace, key) DO UPDATE SET changed_at = excluded.changed_at",
-            key=shelf.name,
-            scope=shelf.scope,
-            agents=shelf.agents,
-            holds=shelf.holds,
+            key=dataset.name,
+            scope=dataset.scope,
+            agents=dataset.agents,
+            holds=dataset.holds,
             stale=1,
             changed_at=datetime.now(UTC),
         )
@@ -64,7 +64,7 @@ class MirrorLedger(Table):
             stage=Stage.PLANNED,
         )
 
-    def strike(self, item_id: str) -> None:
+    def remove(self, item_id: str) -> None:
         """Its datasets have to be dropped, since Cognee keeps the bytes of a single document."""
         self.mark_stale({item.dataset for item in self.items([item_id])})
         self._delete("mirror_items", id=item_id)
@@ -106,10 +106,10 @@ class MirrorLedger(Table):
             "SELECT key FROM mirror_datasets WHERE namespace = :ns AND stale = 1 ORDER BY key"
         )
 
-    def shelves(self) -> list[Shelf]:
+    def datasets(self) -> list[OwnDataset]:
         """The one that changed last comes first."""
         select = "SELECT key, scope, agents, holds FROM mirror_datasets WHERE namespace = :ns"
-        return self._records(Shelf, f"{select} ORDER BY changed_at DESC, key")
+        return self._records(OwnDataset, f"{select} ORDER BY changed_at DESC, key")
 
     def unfinished(self) -> int:
         """How many documents are not searchable yet."""

@@ -8,7 +8,7 @@ from memsieve.domain.access import View
 from memsieve.domain.erasure import ERASED, Change, Mode
 from memsieve.domain.memory import Context, Memory
 from memsieve.erasure.changes import name_changes, prose_changes
-from memsieve.erasure.headings import fold
+from memsieve.erasure.headings import comparable
 from memsieve.erasure.identity import Identity
 from memsieve.erasure.plan import Plan
 from memsieve.erasure.texts import Cell, Texts
@@ -80,7 +80,7 @@ def keep_out(
             erasures.mark(erasure_id, kind, new)
             erasures.note_change(erasure_id)
 
-    mark(Mark.SUBJECT, {fold(identity.person.name): ()})
+    mark(Mark.SUBJECT, {comparable(identity.person.name): ()})
     mark(Mark.PERSON, dict.fromkeys(identity.person_ids, ()), Mark.PERSON)
     mark(Mark.IDENTIFIER, dict.fromkeys(identity.identifier_keys, ()))
     mark(Mark.UNDECIDED, plan.undecided)

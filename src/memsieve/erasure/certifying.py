@@ -17,7 +17,7 @@ from memsieve.domain.erasure import ERASED, EraseRequest, ErasureOutcome, Mode, 
 from memsieve.erasure.case import CHECKED, NOT_COVERED
 from memsieve.erasure.certificate.issuing import issue, reopen
 from memsieve.erasure.certificate.ledger import sound_certificate
-from memsieve.erasure.headings import fold
+from memsieve.erasure.headings import comparable
 from memsieve.erasure.request_tables import Results, StoredResult
 from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import ErasureDoor, Transaction, digest
@@ -146,7 +146,7 @@ def _details(request: EraseRequest) -> dict[str, Any]:
 
 
 def _asked(key: bytes, request: EraseRequest) -> str:
-    return digest(key, json.dumps([fold(request.name), request.mode, _details(request)]))
+    return digest(key, json.dumps([comparable(request.name), request.mode, _details(request)]))
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -162,11 +162,11 @@ def handed_to(txn: Transaction, ids: Collection[str]) -> list[str]:
 
 def for_the_ledger(txn: Transaction, key: bytes, ids: Collection[str], person: Person) -> list[str]:
     """No later erasure can reach the ledger, so nobody's name may enter it."""
-    parts = {fold(word) for name in (person.name, *person.aliases) for word in name.split()}
-    parts |= {fold(each) for each in person.identifiers}
+    parts = {comparable(word) for name in (person.name, *person.aliases) for word in name.split()}
+    parts |= {comparable(each) for each in person.identifiers}
 
     def listed(agent: str) -> str:
-        if any(len(part) > 2 and part in fold(agent) for part in parts):
+        if any(len(part) > 2 and part in comparable(agent) for part in parts):
             return ERASED
         return f"agent-{digest(key, f'agent {agent}')[:8]}" if _is_personal(txn, agent) else agent
 

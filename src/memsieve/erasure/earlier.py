@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from memsieve.domain.erasure import ERASED
-from memsieve.erasure.headings import fold
+from memsieve.erasure.headings import comparable
 from memsieve.erasure.texts import Cell
 from memsieve.firewall.erasure_door import digest
 from memsieve.store.erasures import Mark, Spans
@@ -23,7 +23,7 @@ def earlier_erasures(tables: Tables, name: str, person_id: str | None) -> set[st
     return {
         erasure_id
         for erasure_id, key in keys.items()
-        if digest(key, fold(name)) in marks[Mark.SUBJECT][erasure_id]
+        if digest(key, comparable(name)) in marks[Mark.SUBJECT][erasure_id]
         and (
             person_id is None
             or not marks[Mark.PERSON][erasure_id]

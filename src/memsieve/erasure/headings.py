@@ -67,7 +67,7 @@ class Heading:
     """Its wording shows that its owner is not the person whom it names."""
 
 
-def fold(text: str) -> str:
+def comparable(text: str) -> str:
     """Without case, Latin accents and separators: `Ímran Vadodaria` equals `imran-vadodaria`."""
     decomposed = unicodedata.normalize("NFKD", text).casefold()
     return "".join(c for c in decomposed if c.isalnum() or _is_vowel_sign(c))
@@ -76,7 +76,9 @@ def fold(text: str) -> str:
 def is_their_name(text: str, person: Person) -> bool:
     """Their name or an alias of several words, in any order, and nothing else."""
     full_names = [person.name, *(alias for alias in person.aliases if len(alias.split()) > 1)]
-    return any(fold(text) == fold(name) or _words(text) == _words(name) for name in full_names)
+    return any(
+        comparable(text) == comparable(name) or _words(text) == _words(name) for name in full_names
+    )
 
 
 def heading(
@@ -139,7 +141,7 @@ def _is_vowel_sign(char: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return sorted(filter(None, map(fold, re.split(r"[\s,._-]+", text))))
+    return sorted(filter(None, map(comparable, re.split(r"[\s,._-]+", text))))
 
 
 def _opening_name(text: str) -> tuple[int, int] | None:

@@ -10,7 +10,7 @@ from memsieve.domain.erasure import EraseRequest
 from memsieve.domain.errors import InvalidInputError
 from memsieve.erasure.corpus import Corpus
 from memsieve.erasure.earlier import Earlier
-from memsieve.erasure.headings import fold, heading
+from memsieve.erasure.headings import comparable, heading
 from memsieve.erasure.own_records import Ownership, find_ownership
 from memsieve.erasure.texts import Cell
 from memsieve.store.erasures import Mark
@@ -181,4 +181,4 @@ def _second_look(
 def _is_identifier(person_id: str) -> bool:
     """`CUST-10442` identifies them wherever it stands. `imran` or `17` does not."""
     has_both = any(map(str.isdigit, person_id)) and not person_id.isdigit()
-    return len(fold(person_id)) >= 5 and (has_both or "@" in person_id)
+    return len(comparable(person_id)) >= 5 and (has_both or "@" in person_id)

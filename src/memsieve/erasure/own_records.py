@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memsieve.domain.erasure import EraseRequest
 from memsieve.domain.errors import MismatchError
 from memsieve.erasure.corpus import Corpus
-from memsieve.erasure.headings import About, Heading, fold, heading, is_their_name, party_name
+from memsieve.erasure.headings import About, Heading, comparable, heading, is_their_name, party_name
 from memsieve.erasure.texts import Cell
 from memsieve.erasure.voice import is_first_person
 from memsieve.text.people import BroadMatcher, Finder, Lookalikes, Passage, Person, learn
@@ -155,14 +155,14 @@ def _leader(headings: Sequence[Heading]) -> Heading | None:
 
 def _named_ids(person: Person, request: EraseRequest, known: set[str]) -> set[str]:
     """The id given, and ids that spell their name or an identifier that is more than a number."""
-    identifiers = {fold(each) for each in person.identifiers if not fold(each).isdigit()}
+    identifiers = {each for each in map(comparable, person.identifiers) if not each.isdigit()}
     full_names = tuple(alias for alias in person.aliases if len(alias.split()) > 1)
     has_surname = len(person.name.split()) > 1
     spells = BroadMatcher(Person(person.name, full_names)).catches
     return {*filter(None, [request.person])} | {
         each
         for each in known
-        if fold(each) in identifiers
+        if comparable(each) in identifiers
         # With their id given, one such as `imran-vadodaria-2` may well be a namesake's.
         or (request.person not in known and has_surname and spells(each) and each[-1].isalpha())
         or (is_their_name(each, person) and (has_surname or request.person is None))
@@ -232,7 +232,7 @@ def _with_other_contacts(
 
 def _their_contacts(person: Person, finder: Finder, corpus: Corpus, ids: set[str]) -> set[str]:
     own = [cell.text for each in sorted(ids) for cell in corpus.records[each]]
-    return _contacts(person, finder, own) | {fold(each) for each in person.identifiers}
+    return _contacts(person, finder, own) | {comparable(each) for each in person.identifiers}
 
 
 def _contacts(person: Person, finder: Finder, texts: list[str], *, own: bool = True) -> set[str]:
@@ -240,4 +240,4 @@ def _contacts(person: Person, finder: Finder, texts: list[str], *, own: bool = T
     named = dict(zip(passages, finder.find(passages), strict=True))
     learned = learn(Person(person.name, person.aliases), named, lambda _: ())
     values = learned.identifiers if own else (*learned.identifiers, *learned.doubts)
-    return {fold(each) for each in values if "@" in each or not any(map(str.isalpha, each))}
+    return {comparable(each) for each in values if "@" in each or not any(map(str.isalpha, each))}

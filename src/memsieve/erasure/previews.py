@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memsieve.domain.erasure import Change, EraseRequest, LiftRequest
 from memsieve.erasure.case import Case
-from memsieve.erasure.headings import fold
+from memsieve.erasure.headings import comparable
 from memsieve.erasure.request_tables import Previews, Shown, Subject
 from memsieve.erasure.texts import Texts
 from memsieve.firewall.erasure_door import Transaction, digest
@@ -13,7 +13,7 @@ from memsieve.firewall.erasure_door import Transaction, digest
 
 def subject_of(key: bytes, request: LiftRequest) -> Subject:
     person = digest(key, request.person) if request.person else ""
-    return Subject(digest(key, fold(request.name)), person)
+    return Subject(digest(key, comparable(request.name)), person)
 
 
 def note_preview(
@@ -82,7 +82,7 @@ def _seen(txn: Transaction, key: bytes, request: EraseRequest) -> list[Shown]:
 
 def _hashed(key: bytes, request: EraseRequest, changes: Sequence[Change]) -> frozenset[str]:
     """With the name and the mode, which decide what is suppressed."""
-    asked = digest(key, f"{request.mode} {fold(request.name)}")
+    asked = digest(key, f"{request.mode} {comparable(request.name)}")
     return frozenset([asked, *(_hash(key, change) for change in changes)])
 
 

@@ -1,10 +1,9 @@
 """After the probes: every table, and the raw bytes of every file in the home."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
 
 from memsieve.domain.erasure import Place
 from memsieve.erasure.auditor import Auditor
@@ -15,9 +14,6 @@ from memsieve.store.outbox import Outbox
 from memsieve.text.needles import Needles
 from memsieve.text.people import BroadMatcher
 from memsieve.text.secrets import outbound
-
-_CHUNK_BYTES = 2**24
-_OVERLAP_BYTES = 1024
 
 
 def scan_tables(door: ErasureDoor, identity: Identity, auditor: Auditor) -> list[Place]:
@@ -67,7 +63,7 @@ def _scan_files(door: ErasureDoor, identity: Identity) -> list[Place]:
     leaking = own[:1] if _has_residue(door, needles) else []
     for folder, _, names in os.walk(home):
         for path in (Path(folder, name) for name in names):
-            if path not in own and path.is_file() and _holds(path, needles):
+            if path not in own and needles.may_be_in_file(path):
                 leaking.append(path)
     return [Place(id=path.relative_to(home).as_posix(), field="bytes") for path in leaking]
 
@@ -88,7 +84,7 @@ def mirror_needles(door: ErasureDoor, identity: Identity, unaccounted_for: bool)
 
 def _has_residue(door: ErasureDoor, needles: Needles) -> bool:
     raw = door.store.engine.raw_bytes()
-    present = Needles(_present(needles, _chunks(BytesIO(raw.image))))
+    present = Needles(needles.found_in_stream(BytesIO(raw.image)))
     if not present.all:
         return False
     if _present(present, raw.unused):
@@ -106,23 +102,5 @@ def _has_residue(door: ErasureDoor, needles: Needles) -> bool:
     return True
 
 
-def _holds(path: Path, needles: Needles) -> bool:
-    """A file that cannot be read is not known to be clean."""
-    try:
-        with path.open("rb") as file:
-            return bool(_present(needles, _chunks(file)))
-    except FileNotFoundError:
-        return False
-    except OSError:
-        return True
-
-
 def _present(needles: Needles, chunks: Iterable[bytes]) -> set[bytes]:
     return {needle for chunk in chunks for needle in needles.found_in(chunk.lower())}
-
-
-def _chunks(file: BinaryIO) -> Iterator[bytes]:
-    tail = b""
-    while chunk := file.read(_CHUNK_BYTES):
-        yield tail + chunk
-        tail = chunk[-_OVERLAP_BYTES:]

@@ -11,7 +11,7 @@ from memsieve.domain.impact import (
     ColumnInfo,
     ImpactRequest,
 )
-from memsieve.impact import naming
+from memsieve.impact import advice, naming
 from memsieve.impact.context import Context
 from memsieve.impact.datahub.live import Live
 from memsieve.impact.tables.catalog import CatalogTables
@@ -68,10 +68,4 @@ def find_imported(
 
 
 def summary(asset: Asset) -> AssetSummary:
-    return AssetSummary(
-        asset=asset.id,
-        name=asset.name,
-        kind=asset.kind,
-        platform=asset.platform,
-        environment=asset.environment,
-    )
+    return AssetSummary(asset=asset.id, name=asset.name, **advice.place(asset))

@@ -102,7 +102,7 @@ def analyse_diff(
     """Each is traced in the new build, so that readers which it also fixes are not reported."""
     scope, environment = scope_of(context, asked.scope), plain(context, asked.environment)
     before, after = (_build(context, path, progress) for path in (old, new))
-    read_edited_seeds((before, after), (old, new))
+    read_edited_seeds(before, after, old, new)
     left = list(departures(before, after))
     of_columns, of_tables = _of_columns(before, after, left), list(_of_tables(left))
     new_build = _NewBuild(after, {each.column.name.casefold() for each in of_columns})

@@ -8,21 +8,33 @@ from memsieve.domain.errors import InvalidInputError
 from memsieve.text.decoding import decode
 
 
-def read_edited_seeds(builds: tuple[Extract, Extract], places: tuple[Path, Path]) -> None:
+def read_edited_seeds(before: Extract, after: Extract, old_place: Path, new_place: Path) -> None:
     """From the project round each build. One that cannot be had for both stays `unread`."""
-    before, after = builds
     for seed in before.seeds.keys() & after.seeds.keys():
         if before.unread[seed] == after.unread[seed]:
             continue
-        sides = list(zip(builds, places, strict=True))
-        old, new = (_file(place, build.seeds[seed][0]) for build, place in sides)
+        (old_name, old_delimiter), (new_name, new_delimiter) = before.seeds[seed], after.seeds[seed]
+        old, new = _file(old_place, old_name), _file(new_place, new_name)
         if not (old and new) or old.samefile(new):
             continue
-        headers = _header(old, before.seeds[seed][1]), _header(new, after.seeds[seed][1])
-        for build, names in zip(builds, headers, strict=True) if all(headers) else ():
-            none = frozenset[str]()
-            build.selected[seed] = Selection(names, True, none, True, none, none, none, {})
-            del build.unread[seed]
+        had, has = _header(old, old_delimiter), _header(new, new_delimiter)
+        if had and has:
+            before.selected[seed], after.selected[seed] = _listing(had), _listing(has)
+            del before.unread[seed], after.unread[seed]
+
+
+def _listing(names: tuple[str, ...]) -> Selection:
+    none = frozenset[str]()
+    return Selection(
+        names=names,
+        complete=True,
+        beside_star=none,
+        lines_up=True,
+        stars=none,
+        left_out=none,
+        strangers=none,
+        casts={},
+    )
 
 
 def _file(place: Path, name: str) -> Path | None:

@@ -314,10 +314,7 @@ class _Walk:
 def _rank(effect: Effect, cause: str) -> float:
     """A risk of failing counts for more than a column that merely goes, or passes through."""
     rank = _ORDER.index(effect)
-    is_risk = cause in effects.RISKS and effect in (
-        Effect.DEPENDS,
-        Effect.UNKNOWN,
-    )
+    is_risk = cause in effects.RISKS and effect in (Effect.DEPENDS, Effect.UNKNOWN)
     return _ORDER.index(Effect.BLOCKED) + rank / len(_ORDER) if is_risk else rank
 
 

@@ -1,4 +1,4 @@
-"""Walks over a whole namespace , for exports and imports."""
+"""Walks over a whole namespace, for exports and imports."""
 
 from collections.abc import Iterator
 from datetime import datetime

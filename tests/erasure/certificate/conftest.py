@@ -29,7 +29,8 @@ def certify(sieve):
 
     def run(by=sieve, evidence=EVIDENCE, **changes):
         with by._firewall.writing() as txn:
-            return issue(txn, by.settings, Statement(**STATEMENT | changes), REQUEST, evidence)
+            statement = Statement(**STATEMENT | changes)
+            return issue(txn, by.settings, statement, REQUEST, evidence, bytes(32))
 
     return run
 

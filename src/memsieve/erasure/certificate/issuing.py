@@ -37,13 +37,13 @@ def issue(
     statement: Statement,
     request: Mapping[str, JsonValue],
     evidence: Sequence[Mapping[str, JsonValue]],
-    secret: bytes | None = None,
+    secret: bytes,
 ) -> Issued:
     """Call it in a write transaction. `request` and `evidence` appear in the receipt alone.
 
     The salts are derived from `secret`, with which `reopen` makes the receipt again.
     """
-    secret, certificate_id = secret or secrets.token_bytes(32), f"cert_{secrets.token_hex(12)}"
+    certificate_id = f"cert_{secrets.token_hex(12)}"
     commitments = [
         commitment(_salt(secret, certificate_id, index), value)
         for index, value in enumerate([request, *evidence])

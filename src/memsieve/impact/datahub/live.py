@@ -1,7 +1,6 @@
 """DataHub as a catalog. Its aspects go through the same reader and trace as its files."""
 
 import re
-from collections.abc import Collection
 from typing import Self
 
 from memsieve.domain.catalog import Asset, Basis, Extract, Input
@@ -14,12 +13,15 @@ from memsieve.impact.datahub import open_datahub
 from memsieve.impact.lineage import Unstored
 from memsieve.impact.readers import urns
 from memsieve.impact.readers.datahub import Entities, display_names, read_datahub
+from memsieve.impact.readers.documents import Node
 from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.impact.wording import listed
 from memsieve.text.injection import find_injections
 
 _KEY = "memsieve-"
 _MOST_FOUND = 200
+_REFER_TO_NAMES = ("owner", "tag", "urn")
+"""The keys under which an entity refers to users, groups, tags and terms."""
 _MARKUP = re.compile(r"([\\`*_\[\]<>|&~#!])")
 
 
@@ -113,7 +115,8 @@ class Live:
         """None if the first does not exist."""
         aspects = self.server.aspects(wanted)
         try:
-            names = display_names(self.server.aspects(_named_in(aspects.values())))
+            named = {urn for key in _REFER_TO_NAMES for urn in Node(aspects).texts_under(key)}
+            names = display_names(self.server.aspects(named))
             extract = read_datahub("live", Entities(aspects), names)
         except InvalidInputError as error:
             raise DataHubError(f"DataHub's reply is not understood: {error}") from None
@@ -128,19 +131,6 @@ def _below(urn: str, extract: Extract) -> set[str]:
     while frontier := {each.asset for each in lineage.readers(frontier)} - reached:
         reached |= frontier
     return reached
-
-
-def _named_in(entities: Collection[object]) -> set[str]:
-    """The users, groups, tags and terms that they refer to."""
-    found, pending = set(), list(entities)
-    while pending:
-        value = pending.pop()
-        if isinstance(value, list):
-            pending += value
-        elif isinstance(value, dict):
-            found |= {value[k] for k in ("owner", "tag", "urn") if isinstance(value.get(k), str)}
-            pending += value.values()
-    return found
 
 
 def _inert(text: str) -> str:

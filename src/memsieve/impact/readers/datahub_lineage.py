@@ -102,14 +102,14 @@ class Lineage:
             self._search(urn, aspects["schemaMetadata"][key], key)
         for each in aspects["datasetUpstreamLineage"]["fieldMappings"]:
             _, output = urns.split_field(each["destinationField"].text) or ("", "")
-            for source in _urns_in(each["sourceFields"].value):
+            for source in _urns_in(each["sourceFields"]):
                 self._use(urn, source, output, "fieldMappings")
         # A sibling is the same table, as another platform knows it.
         self._hint([urn], aspects["siblings"]["siblings"].texts, "siblings")
 
     def _assertion(self, urn: str, info: Node) -> None:
-        named = [each for each in _urns_in(info.value) if urns.entity_type(each) == "dataset"]
-        paths = [*_texts_under(info.value, "path"), *_texts_under(info.value, "fieldPath")]
+        named = [each for each in _urns_in(info) if urns.entity_type(each) == "dataset"]
+        paths = [*info.texts_under("path"), *info.texts_under("fieldPath")]
         for table in named:
             for path in paths:
                 self._use(urn, f"urn:li:schemaField:({table},{path})", "", "assertionInfo")
@@ -132,7 +132,7 @@ class Lineage:
                 self._hint(aspects[name][key].texts, [urn], urn)
 
     def _search(self, urn: str, aspect: Node, job: str) -> None:
-        for named in _urns_in(aspect.value):
+        for named in _urns_in(aspect):
             if urns.entity_type(named) == "schemaField":
                 self._use(urn, named, "", job)
             else:
@@ -191,17 +191,6 @@ def _ends(aspect: Node, *keys: str) -> Iterator[str]:
             yield from list(filter(None, texts))[:1]
 
 
-def _urns_in(value: object) -> list[str]:
-    texts = _texts_under(value, None)
+def _urns_in(node: Node) -> list[str]:
+    texts = node.texts_under()
     return [t for t in texts if t.startswith("urn:li:") and urns.entity_type(t) in _READABLE]
-
-
-def _texts_under(value: object, key: str | None, own_key: str = "") -> Iterator[str]:
-    """At any depth. With None, under any key."""
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from _texts_under(each, key, name)
-    elif isinstance(value, list):
-        yield from (text for each in value for text in _texts_under(each, key, own_key))
-    elif key in (None, own_key):
-        yield from Node(value).texts

@@ -203,14 +203,14 @@ class _Project:
         output = binding.output
         named = [each for each in output.fields if each.name]
         extract.selected[node.id] = Selection(
-            tuple(each.name for each in named),
-            output.complete,
-            frozenset(each.name.casefold() for each in named if output.stars and not each.needs),
-            binding.lines_up,
-            output.stars,
-            output.left_out,
-            frozenset(name for name, found in looked_up.items() if not found),
-            {each.name.casefold(): each.cast for each in named if each.cast},
+            names=tuple(each.name for each in named),
+            complete=output.complete,
+            beside_star=frozenset(e.name.casefold() for e in named if output.stars and not e.needs),
+            lines_up=binding.lines_up,
+            stars=output.stars,
+            left_out=output.left_out,
+            strangers=frozenset(name for name, found in looked_up.items() if not found),
+            casts={each.name.casefold(): each.cast for each in named if each.cast},
         )
         # A parent that the SQL does not name is read by a macro, or under another name.
         unseen = Basis.CODE if all(looked_up.values()) else Basis.BAD_SQL

@@ -137,15 +137,8 @@ def _references(node: DbtNode) -> Iterator[list[str]]:
     calls = [*query["group_by"].texts, *conversion["entity"].texts]
     for each in conversion["constant_properties"]:
         calls += [each["base_property"].text, each["conversion_property"].text]
-    for template in _filters([node["filter"].value, node["type_params"].value, query.value]):
-        calls += _TEMPLATE.findall(template)
+    for part in (node["filter"], node["type_params"], query):
+        for template in part.texts_under("where_sql_template"):
+            calls += _TEMPLATE.findall(template)
     for call in map(str.casefold, calls):
         yield [name for text in _STRING.findall(call) or [call] for name in text.split("__")]
-
-
-def _filters(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        yield from Node(value.get("where_sql_template")).texts
-        value = list(value.values())
-    for each in value if isinstance(value, list) else ():
-        yield from _filters(each)

@@ -52,6 +52,16 @@ class Node:
         values = self.value if isinstance(self.value, list) else [self.value]
         return [Node(each).text for each in values if each and isinstance(each, str)]
 
+    def texts_under(self, key: str | None = None) -> Iterator[str]:
+        """At any depth. With None, under any key."""
+        if isinstance(self.value, dict):
+            for name, each in self.value.items():
+                yield from Node(each, name).texts_under(key)
+        elif isinstance(self.value, list):
+            yield from (text for each in self for text in each.texts_under(key))
+        elif key in (None, self._place):
+            yield from self.texts
+
     def _as(self, kind: type, what: str) -> Any:
         if self.value is None:
             return kind()

@@ -25,6 +25,11 @@ def from_lines(text: str) -> tuple[str, ...]:
     return tuple(text.split("\n")) if text else ()
 
 
+def asset_columns(asset: Asset) -> dict[str, object]:
+    names = ("name", "kind", "platform", "environment", "relation")
+    return {"asset": asset.id} | {name: getattr(asset, name) for name in names}
+
+
 class CatalogTables(Inheriting):
     def digests(self) -> dict[str, str]:
         """By source. Empty for one that a later source has overruled in part."""
@@ -73,10 +78,9 @@ class CatalogTables(Inheriting):
         rows = self._select(_INPUT, "catalog_inputs", "upstream IN ?", upstreams)
         return [to_record(Input, row) for row in sorted(rows)]
 
-    def uses(self, upstreams: Collection[str], columns: Collection[str] | None) -> list[Use]:
-        named = [] if columns is None else [columns]
-        condition = "upstream IN ?" + " AND folded IN ?" * len(named)
-        rows = self._select(_USE, "catalog_uses", condition, upstreams, *named)
+    def uses(self, upstreams: Collection[str], columns: Collection[str]) -> list[Use]:
+        condition = "upstream IN ? AND folded IN ?"
+        rows = self._select(_USE, "catalog_uses", condition, upstreams, columns)
         return [to_record(Use, row) for row in rows]
 
     def extract(self, origin: str) -> Extract:
@@ -165,15 +169,10 @@ class CatalogTables(Inheriting):
         self._state(
             "catalog_assets",
             origin,
-            asset=asset.id,
             id=new_id("ast"),
             described=asset.described,
-            name=asset.name,
-            kind=asset.kind,
-            platform=asset.platform,
-            environment=asset.environment,
-            relation=asset.relation,
             description=asset.description,
+            **asset_columns(asset),
         )
         for position, contact in enumerate(asset.owners or ()):
             row = {"asset": asset.id, "position": position, "contact": contact}

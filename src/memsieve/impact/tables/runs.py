@@ -10,7 +10,7 @@ from memsieve.domain.access import View
 from memsieve.domain.catalog import Asset
 from memsieve.domain.impact import Effect, Finding, RiskFactor, Run, RunStatus
 from memsieve.domain.memory import new_id
-from memsieve.impact.tables.catalog import from_lines, to_lines
+from memsieve.impact.tables.catalog import asset_columns, from_lines, to_lines
 from memsieve.store.sql import to_record
 from memsieve.store.table import NO_CURSOR, Table, in_scopes
 
@@ -143,18 +143,12 @@ class ImpactRuns(Table):
         )
 
     def _add_finding(self, run_id: str, position: int, finding: Finding) -> None:
-        asset = finding.asset
         self._insert(
             "impact_assets",
             run_id=run_id,
             position=position,
-            asset=asset.id,
-            name=asset.name,
-            kind=asset.kind,
-            platform=asset.platform,
-            environment=asset.environment,
-            relation=asset.relation,
-            labels=to_lines(asset.labels or ()),
+            **asset_columns(finding.asset),
+            labels=to_lines(finding.asset.labels or ()),
             effect=finding.effect,
             path=to_lines(finding.path),
             parents=to_lines(finding.parents),

@@ -48,7 +48,7 @@ Lead = tuple[Claim, Bond]
 
 def leads_in(text: str, names: Sequence[Mention], *, own: bool, name: str) -> Iterator[Lead]:
     """Anywhere in one of their own records. In another text, beside a mention of their name."""
-    for start, end in [(0, len(text))] if own else _surroundings(text, names):
+    for start, end in [(0, len(text))] if own else _surroundings(names):
         near = [
             replace(each, start=each.start - start, end=each.end - start)
             for each in names
@@ -76,7 +76,7 @@ def is_made_of(login: str, name: str) -> bool:
     return bool(enough and parts and re.fullmatch(f"(?:{starts}){{1,{len(parts)}}}", letters))
 
 
-def _surroundings(text: str, names: Sequence[Mention]) -> list[tuple[int, int]]:
+def _surroundings(names: Sequence[Mention]) -> list[tuple[int, int]]:
     """From the start of a short text, which may hold the heads of its columns."""
     spans: list[tuple[int, int]] = []
     for each in names:

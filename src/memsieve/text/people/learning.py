@@ -50,7 +50,6 @@ class Learned:
 @dataclass(eq=False, slots=True)
 class _Value:
     claim: Claim
-    keys: set[str]
     bonds: Counter[Bond] = field(default_factory=Counter)
     in_own_records: bool = False
     settled: bool = False
@@ -170,7 +169,7 @@ class _Values:
         exact = {key for key in keys if not is_reference_key(key)} or keys
         seen = (self.by_key[k] for k in sorted(exact) if k in self.by_key and "opens:" not in k)
         if (value := next(seen, None)) is None:
-            self.all.append(value := _Value(claim, keys))
+            self.all.append(value := _Value(claim))
         self.by_key |= {key: value for key in exact if key not in self.by_key}
         return value
 

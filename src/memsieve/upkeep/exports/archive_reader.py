@@ -11,13 +11,13 @@ from memsieve.capture.formats.rows import Row
 from memsieve.domain.errors import InvalidInputError
 from memsieve.domain.fields import UNSTORABLE
 from memsieve.upkeep.exports import archive
-from memsieve.upkeep.exports.archive_annex import Annex
+from memsieve.upkeep.exports.admin_lines import AdminLine
 
 Content = archive.RevisionLine | archive.SessionLine | archive.EventLine | archive.MemoryLine
 
 _MODELS: dict[str, type[archive.Line]] = {
     model.model_fields["type"].default: model
-    for model in (*get_args(Content), *get_args(Annex), archive.End)
+    for model in (*get_args(Content), *get_args(AdminLine), archive.End)
 }
 _CUT_SHORT = (
     "the export is cut short (truncated). What came before was restored, "
@@ -60,7 +60,7 @@ def _read(row: Row) -> tuple[Row, archive.Line | None]:
         line = model.of(**row.fields)
     except InvalidInputError as error:
         return replace(row, problem=str(error)), None
-    if isinstance(line, Annex) and any(map(UNSTORABLE.search, archive.texts_in(row.fields))):
+    if isinstance(line, AdminLine) and any(map(UNSTORABLE.search, archive.texts_in(row.fields))):
         return replace(row, problem="holds a character that cannot be stored"), None
     return row, line
 

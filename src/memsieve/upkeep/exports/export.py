@@ -10,7 +10,7 @@ from memsieve.firewall.upkeep_door import Transaction, UpkeepDoor
 from memsieve.store.table import NO_CURSOR
 from memsieve.text.secrets import outbound, redact_quickly
 from memsieve.upkeep.exports import archive
-from memsieve.upkeep.exports.export_annex import annex_lines
+from memsieve.upkeep.exports.export_admin_lines import export_admin_lines
 from memsieve.upkeep.transfers import Transfers
 
 _PAGE = 64
@@ -34,8 +34,8 @@ def _lines(door: UpkeepDoor, view: View) -> Iterator[str]:
         yield start.written()
         count = 0
         memories = _memories(txn, view, lambda name: door.store.secret(f"session {name}").hex())
-        annex = annex_lines(door, txn.tables, view) if is_admin else iter(())
-        for part in (_revisions(txn, view), _sessions(txn, view), memories, annex):
+        admin = export_admin_lines(door, txn.tables, view) if is_admin else iter(())
+        for part in (_revisions(txn, view), _sessions(txn, view), memories, admin):
             for line in part:
                 count += 1
                 yield line.written()

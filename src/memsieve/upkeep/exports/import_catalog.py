@@ -9,7 +9,7 @@ from memsieve.impact.cleaning import Cleaner
 from memsieve.impact.tables.catalog import CatalogTables
 from memsieve.impact.tables.runs import ImpactRuns
 from memsieve.text.secrets import require_plain_names
-from memsieve.upkeep.exports.archive_annex import CatalogLine
+from memsieve.upkeep.exports.admin_lines import CatalogLine
 
 
 class CatalogImport:

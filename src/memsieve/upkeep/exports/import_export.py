@@ -18,7 +18,7 @@ from memsieve.store.erasures import Mark, Spans, Tallies
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
 from memsieve.upkeep.erasing_again import Redactions, gone_ids, remove_again, under_erased_ids
-from memsieve.upkeep.exports import archive_annex as annex
+from memsieve.upkeep.exports import admin_lines as admin
 from memsieve.upkeep.exports.archive import Line, Start, texts_in
 from memsieve.upkeep.exports.import_catalog import CatalogImport
 from memsieve.upkeep.exports.import_ledger import continue_ledger, require_readable
@@ -36,12 +36,12 @@ _STILL_HERE = (
 
 def import_export(door: UpkeepDoor, job: Job, path: Path) -> None:
     door.caller.require(Role.ADMIN, "restore an export")
-    rest = _Rest(door, job, path)
-    MemoryImport(door, job, path).run(rest.take)
-    rest.finish()
+    others = _AdminImport(door, job, path)
+    MemoryImport(door, job, path).run(others.take)
+    others.finish()
 
 
-class _Rest:
+class _AdminImport:
     def __init__(self, door: UpkeepDoor, job: Job, path: Path) -> None:
         self._door, self._job, self._path = door, job, path
         self._catalog = CatalogImport(job)
@@ -55,11 +55,11 @@ class _Rest:
             case Start():
                 self.finish()
                 self._start(line)
-            case annex.CatalogLine():
+            case admin.CatalogLine():
                 self._catalog.add_part(line)
-            case annex.RunLine():
+            case admin.RunLine():
                 self._catalog.add_run(line.run)
-            case _ if isinstance(line, annex.Annex):
+            case _ if isinstance(line, admin.AdminLine):
                 require_readable(line)
                 self._keeping_out.append(line)
 
@@ -71,7 +71,7 @@ class _Rest:
         with door.writing(intake.generation) as txn:
             tables = txn.tables
             for line in lines:
-                if isinstance(line, annex.TombstonesLine):
+                if isinstance(line, admin.TombstonesLine):
                     scope = intake.name(job.request.scope or line.scope) if line.scope else None
                     self._bury(tables, scope or EVERY_SCOPE, line)
             has_new_marks = _add_erasures(tables, lines)
@@ -96,7 +96,7 @@ class _Rest:
                 txn.tables.sources.inherit(bytes.fromhex(key))
 
     @staticmethod
-    def _bury(tables: Tables, scope: str, line: annex.TombstonesLine) -> None:
+    def _bury(tables: Tables, scope: str, line: admin.TombstonesLine) -> None:
         """One that is here already may have been unbound since."""
         new = {*line.fingerprints} - tables.sources.buried(scope, line.fingerprints)
         tables.sources.bury(scope, new, binding=line.binding)
@@ -123,8 +123,8 @@ class _Rest:
             tally.problems.append(f"{self._path}: {_STILL_HERE.format(count)}")
 
     def _continue_ledger(self, tables: Tables, lines: list[Line]) -> str:
-        certificates = [line for line in lines if isinstance(line, annex.CertificateLine)]
-        pem = "".join(line.pem for line in lines if isinstance(line, annex.PublicKeysLine))
+        certificates = [line for line in lines if isinstance(line, admin.CertificateLine)]
+        pem = "".join(line.pem for line in lines if isinstance(line, admin.PublicKeysLine))
         try:
             if certificates and not self._door.caller.local:
                 raise InvalidInputError("only the local admin can import its certificates")
@@ -146,7 +146,7 @@ def _add_erasures(tables: Tables, lines: list[Line]) -> bool:
     new: dict[tuple[str, Mark], dict[str, Spans]] = defaultdict(dict)
     for line in lines:
         match line:
-            case annex.ErasureLine(erasure_id=each):
+            case admin.ErasureLine(erasure_id=each):
                 if each not in known:
                     known.add(each)
                     tallies = line.uncertified or Tallies(0, 0, 0, 0, ())
@@ -154,11 +154,11 @@ def _add_erasures(tables: Tables, lines: list[Line]) -> bool:
                     erasures.mark_certified([] if line.uncertified else [each])
                 if line.lifted:
                     erasures.lift({each} - erasures.lifted())
-            case annex.MarksLine(erasure_id=each, kind=kind) if each in known:
+            case admin.MarksLine(erasure_id=each, kind=kind) if each in known:
                 for digest, spans in line.marks.items():
                     if (each, kind, digest) not in present:
                         new[each, kind][digest] = spans
-            case annex.DismissalLine():
+            case admin.DismissalLine():
                 subject = Subject(line.name, line.person)
                 tables.own(Dismissals).add(Dismissal(subject, line.place, line.texts))
     for (each, kind), marks in new.items():

@@ -14,8 +14,8 @@ from memsieve.erasure.certificate.verifying import failed_by_entry, well_formed
 from memsieve.erasure.certifying import probing_of
 from memsieve.erasure.request_tables import Results, StoredResult
 from memsieve.store.store import Tables
+from memsieve.upkeep.exports.admin_lines import CertificateLine, ErasureLine
 from memsieve.upkeep.exports.archive import Id, Line
-from memsieve.upkeep.exports.archive_annex import CertificateLine, ErasureLine
 
 _StoredProbing = Annotated[dict[str, Any], AfterValidator(probing_of)]
 

@@ -16,7 +16,7 @@ from memsieve.text.quotations import FORGOTTEN, without
 from memsieve.upkeep.decided import Decided
 from memsieve.upkeep.exports.archive import Line, Start
 from memsieve.upkeep.exports.archive_reader import Content, read_archive
-from memsieve.upkeep.exports.rescreening import Restored, Screened, Told, rescreen
+from memsieve.upkeep.exports.rescreening import Screened, ScreenedEvent, ScreenedMemory, rescreen
 from memsieve.upkeep.transfers import Transfers
 
 _BATCH_LINES = 128
@@ -83,7 +83,7 @@ class MemoryImport:
         if not batch:
             return
         door, admitter = self._door, self._door.admitter()
-        memories = [s.screened.memory for s in batch if isinstance(s.screened, Restored)]
+        memories = [s.screened.memory for s in batch if isinstance(s.screened, ScreenedMemory)]
         with door.reading() as txn:
             present = {memory.id for memory in txn.visible([m.id for m in memories])}
         admitter.embed(memory for memory in memories if memory.id not in present)
@@ -100,35 +100,35 @@ class MemoryImport:
             case Revision() as revision:
                 if revision.name not in txn.tables.sources.revisions(revision.scope):
                     txn.tables.sources.set_revision(revision)
-            case Session() | Told() as part if txn.tables.is_deleted(part.scope, part.session_id):
+            case Session() | ScreenedEvent() as s if txn.tables.is_deleted(s.scope, s.session_id):
                 pass
             case Session() as session:
                 if _session(txn, session.scope, session.session_id) is None:
                     txn.tables.sessions.add(session)
                     self._tally.sessions += 1
-            case Restored(memory=memory):
+            case ScreenedMemory(memory=memory):
                 restored = _without_deleted_sessions(txn, step.screened)
                 if self._write_memory(txn, step, restored, admitter):
                     return memory.id
                 self._tally.skipped += 1
-            case told:
-                self._write_event(txn, step.line, told)
+            case screened:
+                self._write_event(txn, step.line, screened)
         return None
 
-    def _write_event(self, txn: Transaction, line: int, told: Told) -> None:
-        session, event = _session(txn, told.scope, told.session_id), told.event
+    def _write_event(self, txn: Transaction, line: int, screened: ScreenedEvent) -> None:
+        session, event = _session(txn, screened.scope, screened.session_id), screened.event
         if session is None and self._job.request.dry_run:
             self._tally.events += 1  # its session was rolled back with an earlier batch
         elif session is None:
             self._tally.report(self._path, line, "the session of this event is missing")
         elif txn.tables.sessions.event(session.key, event.event_id) is None:
-            if txn.tables.sources.buried(told.scope, [event.fingerprint]):
+            if txn.tables.sources.buried(screened.scope, [event.fingerprint]):
                 event = replace(event, content=FORGOTTEN)
             txn.tables.sessions.add_event(replace(event, session_key=session.key))
             self._tally.events += 1
 
     def _write_memory(
-        self, txn: Transaction, step: _Step, restored: Restored, admitter: Admitter
+        self, txn: Transaction, step: _Step, restored: ScreenedMemory, admitter: Admitter
     ) -> bool:
         memory, tables = restored.memory, txn.tables
         self._ids.add(memory.id)
@@ -161,7 +161,9 @@ class MemoryImport:
         self._released += Check.INJECTION in memory.released and bool(memory.injections)
         return True
 
-    def _catch_up_on_decisions(self, txn: Transaction, stored: Memory, restored: Restored) -> None:
+    def _catch_up_on_decisions(
+        self, txn: Transaction, stored: Memory, restored: ScreenedMemory
+    ) -> None:
         """The export's word counts only if it is the later: a ruling may have been undone here."""
         theirs = max((to_micros(k.at) for k in restored.links if k.kind.is_decision), default=0)
         ours = [to_micros(link.at) for link in stored.decisions]
@@ -177,7 +179,7 @@ class MemoryImport:
             replace(stored, verified=later.verified, expires_at=later.expires_at, released=released)
         )
 
-    def _cite(self, txn: Transaction, line: int, restored: Restored) -> None:
+    def _cite(self, txn: Transaction, line: int, restored: ScreenedMemory) -> None:
         memory, sessions = restored.memory, txn.tables.sessions
         for event in restored.own_events:
             sessions.add_event(event)
@@ -215,7 +217,7 @@ def _session(txn: Transaction, scope: str, session_id: str) -> Session | None:
     return next(iter(txn.tables.sessions.named(View((scope,)), session_id)), None)
 
 
-def _without_deleted_sessions(txn: Transaction, restored: Restored) -> Restored:
+def _without_deleted_sessions(txn: Transaction, restored: ScreenedMemory) -> ScreenedMemory:
     memory = restored.memory
     names = {*memory.source_names(Origin.SESSION), *(name for name, _ in restored.cited_events)}
     gone = {name for name in names if txn.tables.is_deleted(memory.scope, name)}

@@ -49,7 +49,7 @@ _PROSE = {
 
 
 @dataclass(frozen=True, slots=True)
-class Restored:
+class ScreenedMemory:
     memory: Memory
     is_judged: bool
     links: list[Link]
@@ -60,13 +60,13 @@ class Restored:
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class ScreenedEvent:
     scope: str
     session_id: str
     event: Event
 
 
-Screened = Revision | Session | Told | Restored
+Screened = Revision | Session | ScreenedEvent | ScreenedMemory
 
 
 def rescreen(intake: Intake, line: Content, scope: str) -> Screened:
@@ -86,9 +86,9 @@ def rescreen(intake: Intake, line: Content, scope: str) -> Screened:
             return Session(key=new_id("ses"), **fields)
         case EventLine():
             event = intake.event(line.kind, line.content, line.event_id)
-            return Told(scope, line.session_id, replace(event, at=line.at))
+            return ScreenedEvent(scope, line.session_id, replace(event, at=line.at))
     require_plain_names(*(link.actor for link in line.links))
-    return Restored(
+    return ScreenedMemory(
         _memory(intake, line, scope),
         line.judged,
         [Link(**dict(link)) for link in line.links],

@@ -13,7 +13,7 @@ _DIGITS_OF_THEIR_OWN = 9
 _SHORTEST_ALONE = 6
 
 
-def identifier_nets(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
+def identifier_patterns(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
     glued = strip(identifier).decode()
     if not glued:
         return
@@ -27,14 +27,14 @@ def identifier_nets(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
         yield strip(local), re.compile(pattern, re.IGNORECASE)
     elif reference := _REFERENCE.fullmatch(identifier.lower()):
         if reference[1]:
-            yield reference[2].encode(), _reference_net(*reference.groups())
+            yield reference[2].encode(), _reference_pattern(*reference.groups())
     elif identifier.isdigit() and len(glued.lstrip("0")) < _DIGITS_OF_THEIR_OWN:
         # So few digits may count or number anything, unless they stand by themselves.
         alone = rf"(?:^|[^\w\s#$€£-] ?|\b(?:on|at|is|to) ){glued}(?= ?(?:$|[^\w\s%](?!\w)))"
         if len(glued) >= _SHORTEST_ALONE:
             yield glued.encode(), re.compile(alone)
     elif glued.isdigit():
-        yield from _number_nets(identifier, glued)
+        yield from _number_patterns(identifier, glued)
     else:
         body = loosely(glued, r"[\W_]{0,3}")
         if glued.isalpha():
@@ -44,7 +44,7 @@ def identifier_nets(identifier: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
         yield glued.encode(), re.compile(pattern, re.IGNORECASE)
 
 
-def _reference_net(word: str, digits: str) -> re.Pattern[str]:
+def _reference_pattern(word: str, digits: str) -> re.Pattern[str]:
     """After a word for the same thing. What a lone # numbers is for a person to say."""
     same = next(words for words in NUMBERED_THINGS.values() if word in words)
     named = rf"\b(?:{'|'.join(each for each in same if len(each) > 3)})"
@@ -52,7 +52,7 @@ def _reference_net(word: str, digits: str) -> re.Pattern[str]:
     return re.compile(rf"{named}{filler}{digits}(?![a-z0-9]|[-.,]\d)", re.IGNORECASE)
 
 
-def _number_nets(written: str, digits: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
+def _number_patterns(written: str, digits: str) -> Iterator[tuple[bytes, re.Pattern[str]]]:
     import phonenumbers
 
     national, country = digits.lstrip("0") or digits, r"\+\d{1,3}"

@@ -14,7 +14,7 @@ from memsieve.text.people.broad.disguises import (
     strip,
     undisguise,
 )
-from memsieve.text.people.broad.identifiers import identifier_nets
+from memsieve.text.people.broad.identifiers import identifier_patterns
 from memsieve.text.people.frequencies import is_common, is_plain_word, is_word
 from memsieve.text.people.records import Person
 from memsieve.text.people.vocabulary import (
@@ -51,16 +51,16 @@ class BroadMatcher:
             for spelling in (name.lower(), composed(name).lower().translate(DIGRAPHS))
             for part in name_parts(spelling)[:1]
         }
-        self._name_nets = [
+        self._name_patterns = [
             (strip("".join(order)), order, re.compile(loosely("".join(order)), re.IGNORECASE))
             for order in sorted(self._orders)
         ]
-        self._exact_nets = [
-            net for each in self._identifiers for net in identifier_nets(undisguise(each))
+        self._exact_patterns = [
+            found for each in self._identifiers for found in identifier_patterns(undisguise(each))
         ]
-        self._exact_nets += _initialled_nets(self._orders, self._given_names)
+        self._exact_patterns += _initialled_patterns(self._orders, self._given_names)
         self._traces = Needles(
-            [net[0] for net in self._name_nets] + [net[0] for net in self._exact_nets]
+            [each[0] for each in self._name_patterns] + [each[0] for each in self._exact_patterns]
         )
 
     def catches(self, text: str, excused: Collection[str] = ()) -> bool:
@@ -89,7 +89,7 @@ class BroadMatcher:
         for identifier in self._identifiers:
             written = composed(identifier).lower().strip()
             found |= {written} if "@" in written else {written, re.sub(r"[\W_]", "", written)}
-        for trace, _ in self._exact_nets:
+        for trace, _ in self._exact_patterns:
             found |= {trace.decode()} if trace.isdigit() else set()
         spellings = {form for each in found for form in _byte_forms(each)}
         # Lower-casing bytes changes only ASCII, so É and Ж stay capitals in the searched file.
@@ -101,10 +101,10 @@ class BroadMatcher:
         return sorted({each.encode().lower() for each in cased})
 
     def _hits(self, text: str, stripped: bytes) -> Iterator[str]:
-        for trace, pattern in self._exact_nets:
+        for trace, pattern in self._exact_patterns:
             if trace in stripped:
                 yield from (match.group() for match in pattern.finditer(text))
-        for trace, order, pattern in self._name_nets:
+        for trace, order, pattern in self._name_patterns:
             for match in pattern.finditer(text) if trace in stripped else ():
                 if _is_the_name(match, order, turned=order[0] not in self._given_names):
                     yield match.group()
@@ -128,7 +128,7 @@ def _orders(name: str) -> Iterator[tuple[str, ...]]:
         yield from ((parts[0], *surname), (*surname, parts[0]), (parts[0], parts[-1]))
 
 
-def _initialled_nets(
+def _initialled_patterns(
     orders: set[tuple[str, ...]], given_names: set[str]
 ) -> Iterator[tuple[bytes, re.Pattern[str]]]:
     """A name of two words with a middle initial, for a person who has no middle name on record."""

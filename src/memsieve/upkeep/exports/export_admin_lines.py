@@ -16,7 +16,7 @@ from memsieve.store.erasures import Mark
 from memsieve.store.sources import EVERY_SCOPE
 from memsieve.store.store import Tables
 from memsieve.store.table import NO_CURSOR
-from memsieve.upkeep.exports import archive_annex as annex
+from memsieve.upkeep.exports import admin_lines as admin
 from memsieve.upkeep.transfers import Transfers
 
 _ITEMS_A_LINE = 200
@@ -24,44 +24,44 @@ _ASSETS_A_LINE = 10
 _Item = TypeVar("_Item")
 
 
-def annex_lines(door: UpkeepDoor, tables: Tables, view: View) -> Iterator[annex.Annex]:
+def export_admin_lines(door: UpkeepDoor, tables: Tables, view: View) -> Iterator[admin.AdminLine]:
     """The catalog and the ledger belong to no scope, so the export of one leaves them out."""
     is_whole = view.scopes is None
     if is_whole:
         yield from _catalog(tables)
     for _, heading in reversed(tables.own(ImpactRuns).newest(view, NO_CURSOR, None)):
         if run := tables.own(ImpactRuns).get(heading.id):
-            yield annex.RunLine(run=run)
+            yield admin.RunLine(run=run)
     yield from _tombstones(tables, view)
     yield from _erasures(tables)
     if is_whole:
         yield from _ledger(door, tables)
 
 
-def _catalog(tables: Tables) -> Iterator[annex.CatalogLine]:
+def _catalog(tables: Tables) -> Iterator[admin.CatalogLine]:
     for origin in sorted(tables.own(CatalogTables).digests()):
         extract = tables.own(CatalogTables).extract(origin)
         for assets in _parts(extract.assets, _ASSETS_A_LINE):
-            yield annex.CatalogLine(origin=origin, assets=assets)
-        yield from (annex.CatalogLine(origin=origin, inputs=p) for p in _parts(extract.inputs))
-        yield from (annex.CatalogLine(origin=origin, uses=p) for p in _parts(extract.uses))
-        yield annex.CatalogLine(origin=origin, is_last=True)
+            yield admin.CatalogLine(origin=origin, assets=assets)
+        yield from (admin.CatalogLine(origin=origin, inputs=p) for p in _parts(extract.inputs))
+        yield from (admin.CatalogLine(origin=origin, uses=p) for p in _parts(extract.uses))
+        yield admin.CatalogLine(origin=origin, is_last=True)
 
 
-def _tombstones(tables: Tables, view: View) -> Iterator[annex.TombstonesLine]:
+def _tombstones(tables: Tables, view: View) -> Iterator[admin.TombstonesLine]:
     rows = sorted((scope, binding, each) for scope, each, binding in tables.sources.tombstones())
     for (scope, binding), group in groupby(rows, key=lambda row: row[:2]):
         if scope == EVERY_SCOPE or view.covers(scope):
             for part in _parts([row[2] for row in group]):
-                yield annex.TombstonesLine(scope=scope or None, binding=binding, fingerprints=part)
+                yield admin.TombstonesLine(scope=scope or None, binding=binding, fingerprints=part)
 
 
-def _erasures(tables: Tables) -> Iterator[annex.Annex]:
+def _erasures(tables: Tables) -> Iterator[admin.AdminLine]:
     erasures = tables.erasures
     keys, lifted = erasures.keys(), erasures.lifted()
     uncertified = erasures.uncertified(keys)
     for each, at in tables.own(Transfers).erasure_dates().items():
-        yield annex.ErasureLine(
+        yield admin.ErasureLine(
             erasure_id=each,
             at=at,
             key=keys[each].hex(),
@@ -72,23 +72,23 @@ def _erasures(tables: Tables) -> Iterator[annex.Annex]:
     for (each, kind), group in groupby(marks, key=lambda mark: (mark.erasure_id, mark.kind)):
         for part in _parts(list(group)):
             spans = {mark.digest: tuple(mark.spans) for mark in part}
-            yield annex.MarksLine(erasure_id=each, kind=kind, marks=spans)
+            yield admin.MarksLine(erasure_id=each, kind=kind, marks=spans)
     for name, person, place, texts in tables.own(Transfers).dismissals():
-        yield annex.DismissalLine(name=name, person=person, place=place, texts=texts)
+        yield admin.DismissalLine(name=name, person=person, place=place, texts=texts)
 
 
-def _ledger(door: UpkeepDoor, tables: Tables) -> Iterator[annex.Annex]:
+def _ledger(door: UpkeepDoor, tables: Tables) -> Iterator[admin.AdminLine]:
     entries = tables.own(LedgerTable).entries()
     if entries and (pem := to_pem(trusted_keys(door))):
-        yield annex.PublicKeysLine(pem=pem)
+        yield admin.PublicKeysLine(pem=pem)
     results = {
-        each.certificate_id: annex.ResultItem(
+        each.certificate_id: admin.ResultItem(
             erasure_id=each.erasure_id, request=each.request, findings=each.findings
         )
         for each in tables.own(Results).of(tables.erasures.keys())
     }
     for entry in entries:
-        yield annex.CertificateLine(
+        yield admin.CertificateLine(
             position=entry.position,
             certificate_id=entry.id,
             body=entry.body,

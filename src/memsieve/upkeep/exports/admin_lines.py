@@ -108,7 +108,7 @@ class CertificateLine(Line):
     result: ResultItem | None = None
 
 
-Annex = (
+AdminLine = (
     CatalogLine
     | RunLine
     | TombstonesLine

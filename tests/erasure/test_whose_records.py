@@ -45,7 +45,7 @@ def test_records_that_may_be_theirs_under_an_unknown_id_are_put_to_a_person(siev
     "mention", ["Emergency contact\nName: {}", '{{"plan": "gold", "spouse": {{"name": "{}"}}}}']
 )
 def test_a_relatives_name_field_is_a_mention_and_not_their_record(sieve, mention, person):
-    record(sieve, OWN[0], "c-1")
+    record(sieve, f"Name: {NAME}", "c-1")
     record(sieve, mention.format(NAME), "c-2")
     assert sieve.erase(NAME, person=person).verdict == "verified"
     assert all_texts(sieve) == {mention.format("[erased]")}
@@ -54,7 +54,7 @@ def test_a_relatives_name_field_is_a_mention_and_not_their_record(sieve, mention
 @pytest.mark.parametrize(
     ("text", "fields"),
     [
-        (f"{NAME} lives in Pune, e-mail iv77@x.example", {"person": "c-1"}),
+        (f"I am {NAME}, my e-mail is iv77@x.example", {"person": "c-1"}),
         (f"{NAME} lives in Pune, e-mail iv77@x.example", {}),
         (f"I am {NAME}, my e-mail is iv77@x.example", {}),
         ("E-mail iv77@x.example", {"person": "c-1", "subject": NAME}),
@@ -150,3 +150,17 @@ def test_their_own_words_do_not_make_them_a_bystander(sieve, text):
     for each in (text.format(NAME), f"{NAME} has the gold plan."):
         record(sieve, each, "c-1")
     assert sieve.erase(NAME, person="c-1").removed == 2
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("identifiers", [[], ["iv77@x.example"]])
+@pytest.mark.parametrize("others", [[], ["Keeps two parrots."]])
+def test_an_id_that_only_passes_on_their_address_goes_to_review(sieve, others, identifiers):
+    passed_on = record(sieve, f"{NAME} can be reached at iv77@x.example.", "c-2")
+    for text in others:
+        record(sieve, text, "c-2")
+    first = sieve.erase(NAME, identifiers=identifiers)
+    assert (first.verdict, first.removed, first.ambiguous) == ("needs_review", 0, [passed_on])
+
+    assert sieve.erase(NAME, identifiers=identifiers, confirm=[passed_on]).verdict == "verified"
+    assert all_texts(sieve) == set()

@@ -36,13 +36,13 @@ class _Bearer:
     texts: list[str]
     is_labelled: bool
     is_plain: bool
-    """The name fills a field, opens nearly all of the records, or has contact details with it."""
+    """The name fills a field, opens nearly all of the records, or comes with their own contacts."""
     is_a_relation: bool
     """As in "NAME is her landlord"."""
     is_introduced: bool = False
     """As in "My name is NAME"."""
-    may_be_owner: bool = False
-    """Not a relation, nor named in the third person by an owner who says "I"."""
+    speaks_as_them: bool = False
+    """In the first person. "NAME can be reached at" may be anyone's note."""
 
 
 def find_ownership(
@@ -66,7 +66,7 @@ def find_ownership(
     ids |= {
         each
         for each, bearer in bearers.items()
-        if (bearer.is_labelled or (bearer.may_be_owner and not has_records))
+        if (bearer.is_labelled or (bearer.speaks_as_them and not has_records))
         and theirs & _contacts(person, finder, bearer.texts)
     }
     others = {each: bearer for each, bearer in bearers.items() if each not in ids}
@@ -185,16 +185,15 @@ def _bearers(
             opens_most = len(texts) >= max(_SURELY_COUNT, _SURELY_SHARE * len(records))
             is_a_relation = all(headings[cell].of_a_relation for cell in claimed)
             is_own_word = leader.is_introduction or any(map(is_first_person, texts))
-            says_i = any(is_first_person(cell.text) for cell in records)
-            may_be_owner = not is_a_relation and (is_own_word or not says_i)
-            has_contacts = may_be_owner and bool(_contacts(person, finder, texts))
+            speaks_as_them = is_own_word and not is_a_relation
+            has_contacts = speaks_as_them and bool(_contacts(person, finder, texts))
             bearers[each] = _Bearer(
                 texts,
                 is_labelled=leader.is_field,
                 is_plain=leader.is_field or opens_most or has_contacts,
                 is_a_relation=is_a_relation,
                 is_introduced=leader.is_introduction,
-                may_be_owner=may_be_owner,
+                speaks_as_them=speaks_as_them,
             )
     return bearers
 

@@ -1,12 +1,14 @@
 FROM python:3.13-slim AS build
 RUN pip install --no-cache-dir uv
 ENV UV_PROJECT_ENVIRONMENT=/opt/memsieve UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
+# All that a server can be set to use. Cognee runs as a server of its own, which needs none.
+ARG EXTRAS="--extra postgres --extra openai --extra anthropic --extra datahub"
 WORKDIR /source
 COPY pyproject.toml uv.lock ./
-RUN uv sync --frozen --no-dev --extra postgres --no-install-project
+RUN uv sync --frozen --no-default-groups $EXTRAS --no-install-project
 COPY README.md LICENSE ./
 COPY src src
-RUN uv sync --frozen --no-dev --extra postgres --no-editable
+RUN uv sync --frozen --no-default-groups $EXTRAS --no-editable
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home memsieve && install -d -o memsieve -m 700 /data

@@ -76,6 +76,11 @@ class Sieve:
 
     A call that names no `scope` uses the caller's project. Lists come newest first, and the
     next page is asked for with `cursor=page.next_cursor`. Every error is a `MemsieveError`.
+
+    `person` is your id for a user or customer: one printable line without `<`, `>`, `"` or a
+    backtick, in which case matters. It filters a call, and does not authenticate it. `as_of` reads
+    the past by the memories' own dates, but with today's trust, reservations and expiry, and
+    without checking names against the code. A date is ISO 8601, and UTC unless it has a zone.
     """
 
     def __init__(self, firewall: Firewall, cognee: CogneeMirror) -> None:
@@ -149,8 +154,10 @@ class Sieve:
         """Stores one memory, and says what it replaced or may conflict with.
 
         `supersedes` is the id of the memory that it corrects. `agents` reserves it for them.
-        With `person` it is that person's own, and changes nothing for anyone else.
-        `cite` takes `FILE`, `FILE:LINE` or a command such as `make test`.
+        With `person` it is that person's own, and changes nothing for anyone else. If they have
+        been erased, it raises ErasedPersonError. Give `created_at` with your user's UTC offset, so
+        that a pack shows the day that it was for them. `cite` takes `FILE`, `FILE:LINE` or a
+        command such as `make test`. Only an admin may set `verified` or `trust_score`.
         """
         request = requests.RememberRequest.of(
             text=text,
@@ -201,7 +208,7 @@ class Sieve:
     def rate_answer(
         self, answer_id: str, outcome: str, *, note: str | None = None
     ) -> results.Rated:
-        """Gives feedback on each memory that an answer cited."""
+        """Gives feedback on each memory that an answer cited. For its asker, within 90 days."""
         request = answers.RatingRequest.of(answer_id=answer_id, outcome=outcome, note=note)
         return self._intake().rate_answer(request)
 
@@ -292,7 +299,7 @@ class Sieve:
         max_tokens: int | None = None,
         person: str | None = None,
     ) -> results.Digest:
-        """Passing memories by scope and subject."""
+        """The passing memories by scope and subject: those that match `query`, or the newest."""
         request = requests.DigestRequest.of(
             scope=scope, query=query, kind=kind, max_tokens=max_tokens, person=person
         )
@@ -319,9 +326,7 @@ class Sieve:
 
         With `person`, all that is that person's own, and nothing that is shared.
         """
-        request = requests.MemoriesRequest.of(
-            scope=scope, limit=limit, cursor=cursor, person=person
-        )
+        request = requests.OwnPageRequest.of(scope=scope, limit=limit, cursor=cursor, person=person)
         with self._gate.reading(request.person) as reading:
             return memories.page(reading, request)
 
@@ -340,15 +345,23 @@ class Sieve:
         subjects: Sequence[str] | None = None,
         limit: int = DEFAULT_PAGE,
         cursor: str | None = None,
+        person: str | None = None,
     ) -> results.MemoryPage:
         """As `memories`, but those that match `query`, best first, or have one of the `subjects`.
 
-        `under` covers every scope whose name starts with it.
+        `under` covers every scope whose name starts with it. With `person`, it looks among that
+        person's memories and the shared ones.
         """
         request = requests.LookupRequest.of(
-            query=query, scope=scope, under=under, subjects=subjects, limit=limit, cursor=cursor
+            query=query,
+            scope=scope,
+            under=under,
+            subjects=subjects,
+            limit=limit,
+            cursor=cursor,
+            person=person,
         )
-        return lookup.find(self._gate, request)
+        return lookup.find(Gate(self._firewall.for_person(request.person)), request)
 
     def scopes(self, under: str | None = None) -> list[str]:
         """The scopes in which the caller may see a memory, or those that start with `under`."""
@@ -361,16 +374,27 @@ class Sieve:
         return review.queue(self._gate, _page(scope, limit, None))
 
     def sessions(
-        self, *, scope: str | None = None, limit: int = DEFAULT_PAGE, cursor: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        limit: int = DEFAULT_PAGE,
+        cursor: str | None = None,
+        person: str | None = None,
     ) -> results.SessionPage:
-        """A page of the stored conversations."""
-        with self._gate.reading() as reading:
-            return sessions.sessions(reading, _page(scope, limit, cursor))
+        """A page of the stored conversations.
 
-    def timeline(self, session_id: str, *, scope: str | None = None) -> results.Timeline:
-        """One conversation's events, and the memories that came of it."""
-        request = requests.TimelineRequest.of(session_id=session_id, scope=scope)
-        with self._gate.reading() as reading:
+        With `person`, those that gave memories or excerpts of that person's, and no others.
+        """
+        request = requests.OwnPageRequest.of(scope=scope, limit=limit, cursor=cursor, person=person)
+        with self._gate.reading(request.person) as reading:
+            return sessions.sessions(reading, request)
+
+    def timeline(
+        self, session_id: str, *, scope: str | None = None, person: str | None = None
+    ) -> results.Timeline:
+        """One conversation's events, and its memories. With `person`, only one of theirs."""
+        request = requests.OwnTimelineRequest.of(session_id=session_id, scope=scope, person=person)
+        with self._gate.reading(request.person) as reading:
             return sessions.timeline(reading, request)
 
     def graph(
@@ -496,7 +520,7 @@ class Sieve:
         return self._gate.record_export(export_lines(self._upkeep, _scope(scope)))
 
     def improve(self, *, scope: str | None = None) -> results.Improved:
-        """Distils recurring lessons into rules."""
+        """Distils lessons that have come up more than once into rules."""
         from memsieve.capture.rules import improve
 
         distil = partial(self._cognee.distil, self._caller.namespace)
@@ -550,7 +574,7 @@ class Sieve:
         It does what the preview (`dry_run`) showed, or raises PlanChangedError with a new one.
         `plan` is a preview's token; without it your last preview binds, if there was one.
         `confirm` and `dismiss` decide the ids that an earlier call listed as ambiguous.
-        A repeat that finds nothing new returns the first result.
+        A repeat that finds nothing new returns the first result, with `repeated` set.
         """
         from memsieve.capture.rules_section import naming_written_copies
         from memsieve.erasure.erase import erase

@@ -288,6 +288,10 @@ def test_the_command_shows_texts_stops_at_a_change_and_may_be_run_again(shop, cl
     receipt = json.loads((tmp_path / "r.json").read_text())
     assert Sieve.verify(*ledger(shop), shop.public_key(), receipt).valid
     assert "new file" in cli("erase", "Noor Haddad", "--receipt", "r.json", status=2).stderr
+    shop.lift_suppression(NAME)
+    record(shop, LATE, "c-1")
+    assert "r-2.json" in cli(*COMMAND, "--yes", "--receipt", "r.json").stderr
+    assert json.loads((tmp_path / "r.json").read_text()) == receipt
 
 
 @pytest.mark.embedded

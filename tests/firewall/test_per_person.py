@@ -81,6 +81,7 @@ def test_without_a_person_each_is_labelled_and_an_id_stays_text(sieve):
 @pytest.mark.parametrize("person", ["", " "])
 def test_an_empty_person_is_an_error(sieve, person):
     calls = [sieve.pack, sieve.audit, sieve.ask, sieve.remember, sieve.rules, sieve.memory]
+    calls += [sieve.lookup, sieve.timeline, lambda _, **who: sieve.sessions(**who)]
     calls += [sieve.forget, lambda text, **who: sieve.ingest(chat("s", text), **who)]
     calls += [lambda _, **who: sieve.memories(**who), lambda _, **who: sieve.digest(**who)]
     calls += [lambda text, **who: sieve.screen([{"text": text, **who}])]
@@ -152,6 +153,13 @@ def test_a_conversation_is_recalled_only_for_its_person(sieve):
     assert [*told(sieve, "broken parcel", "ada")] == ["My parcel to Oslo arrived broken."]
     assert "Lisbon" not in sieve.pack("broken parcel", person="ada").model_dump_json()
     assert len(sieve.pack("broken parcel").included) == 3
+    assert [each.session_id for each in sieve.sessions(person="ada").sessions] == ["Oslo"]
+    assert len(sieve.timeline("Oslo", person="ada").events) == 1
+    for place in ("Lisbon", "Quito"):
+        with pytest.raises(NotFoundError):
+            sieve.timeline(place, person="ada")
+    for query in (None, "broken parcel"):
+        assert [each.person for each in sieve.lookup(query, person="ada").memories] == ["ada"]
 
 
 def test_a_conversation_that_others_spoke_in_is_no_evidence_for_one_person(sieve):

@@ -13,6 +13,7 @@ import pytest
 from support import PLANTED, commit, fake_token, git, served
 from typer.testing import CliRunner
 
+from memsieve import NotFoundError
 from memsieve.interfaces.cli.app import COMMANDS_BY_TASK, app
 
 
@@ -54,6 +55,19 @@ def test_bad_input_is_one_line_on_stderr_and_exit_2(cli, home):
     assert re.fullmatch(r"memsieve: kind: .*\n", done.stderr)
     (home / "config.toml").write_text("log_levle = 'debug'")
     assert "log_levle" in cli("list", status=2).stderr
+
+
+@pytest.mark.embedded
+def test_person_keeps_a_command_to_what_is_theirs(run, sieve):
+    events = [{"kind": "user", "content": "My parcel to Oslo arrived broken."}]
+    sieve.ingest({"session_id": "chat-9", "task": "", "events": events}, person="ada")
+    rule = sieve.remember("Never ring before nine.", kind="rule", person="ada").memory_id
+    for command, own in ((["sessions"], "chat-9"), (["rules"], rule), (["list"], rule)):
+        assert [own in run(*command, "--person", each) for each in ("ada", "bo")] == [True, False]
+    for command in (["sessions", "chat-9"], ["why", rule], ["forget", rule]):
+        with pytest.raises(NotFoundError):
+            run(*command, "--person", "bo")
+        run(*command, "--person", "ada")
 
 
 def test_help_lists_every_command_by_task_and_a_typo_is_answered_with_one(run):

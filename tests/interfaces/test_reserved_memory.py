@@ -1,4 +1,4 @@
-"""Walks every route and tool that the app offers, looking for a trace of a reserved memory."""
+"""Walks every route and tool, looking for a trace of a reserved memory or of another person's."""
 
 import pytest
 
@@ -61,7 +61,7 @@ def arguments_for(memory_id):
     }
 
 
-def call_every_route(server, key, memory_id, only=""):
+def call_every_route(server, key, memory_id, only="", **who):
     """A route with a required field that is not known here fails with a KeyError."""
     http, values = server.client(key), arguments_for(memory_id)
     document = server.app.openapi()
@@ -77,21 +77,22 @@ def call_every_route(server, key, memory_id, only=""):
             response = http.request(
                 method,
                 path.format_map(values),
-                params={name: values[name] for name in names if name in values},
-                json={name: values[name] for name in schema.get("required", ())},
+                params={name: values[name] for name in names if name in values}
+                | (who if method == "get" else {}),
+                json={name: values[name] for name in schema.get("required", ())} | who,
             )
-            assert response.status_code in (200, 403, 404), (path, response.text)
+            assert response.status_code in (200, 403, 404, *[422] * len(who)), (path, response.text)
             replies[method, path] = response.text
     return replies
 
 
-async def call_every_tool(server, key, memory_id, only=""):
+async def call_every_tool(server, key, memory_id, only="", **who):
     values, replies = arguments_for(memory_id), {}
     async with server.mcp(key, "?tools=core,hub") as client:
         for tool in (await client.list_tools()).tools:
             arguments = {name: values[name] for name in tool.input_schema["required"]}
             if only in str([*arguments]):
-                reply = await client.call_tool(tool.name, arguments)
+                reply = await client.call_tool(tool.name, arguments | who)
                 replies[tool.name] = reply.model_dump_json()
     return replies
 
@@ -129,3 +130,21 @@ async def test_the_same_walk_does_find_it_for_the_agent_it_is_reserved_for(serve
         *("get_trusted_context", "audit_context", "list_coding_rules", "get_rules"),
         *("search_rules", "get_agent_config", "get_my_context"),
     }
+
+
+@pytest.mark.embedded
+@pytest.mark.anyio
+async def test_a_call_that_names_a_person_shows_nothing_of_another_or_is_refused(server, sieve):
+    events = [{"event_id": "e1", "kind": "user", "content": SECRET_PLAN}]
+    stated = [{"text": f"{SECRET_PLAN}, as a {k}", "kind": k} for k in ("config", "rule", "record")]
+    sieve.ingest({"session_id": f"{CANARY}-session", "task": CANARY, "events": events}, person="bo")
+    sieve.ingest({"session_id": "s", "task": "", "events": [], "memories": stated}, person="bo")
+    key, memory_id = server.key("bot"), sieve.memories().memories[0].memory_id
+
+    async def showing(person):
+        replies = call_every_route(server, key, memory_id, person=person)
+        replies |= await call_every_tool(server, key, memory_id, person=person)
+        return {where for where, reply in replies.items() if CANARY in reply}
+
+    assert await showing("ada") == set()
+    assert await showing("bo") >= {("get", "/sessions"), ("post", "/lookup"), "get_trusted_context"}

@@ -54,6 +54,10 @@ class MemsieveStore(BaseStore):
     `person` tells whose a namespace is, so that erasure finds their items and no one else's pack
     holds them. None means shared. The first of the `fact_fields` that holds text is what an item
     states: `search` leaves the item out once a later one of its namespace contradicts that.
+
+    Values must be JSON. One with a secret or an injection is held for review, and the key keeps its
+    last value. Results have no `score`, and there is no TTL. A namespace holds about 190
+    characters, and a key 495.
     """
 
     def __init__(

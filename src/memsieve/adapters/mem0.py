@@ -39,6 +39,8 @@ class GuardedMemory:
     """Stands in for `memory`: writes are screened before mem0 sees them, and reads are audited.
 
     Replies have mem0's shape, and `withheld` says what was left out and why, without its text.
+    It fetches ten more than `top_k`, and misses a correction that is not among them. Images are not
+    screened, `AsyncMemory` is not covered, and an erasure does not reach mem0.
     """
 
     def __init__(self, memory: Any, sieve: AnySieve) -> None:

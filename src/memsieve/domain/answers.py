@@ -4,18 +4,18 @@ from typing import Literal
 
 from pydantic import AliasChoices, Field
 
-from memsieve.domain.fields import Count, Moment, Name, Note, Query, Request
+from memsieve.domain.fields import Name, Note, Query, Request
 from memsieve.domain.memory import Outcome
-from memsieve.domain.requests import DEFAULT_TOP_K
+from memsieve.domain.requests import DEFAULT_TOP_K, AsOf, Reader, Scope, TopK
 from memsieve.domain.results import Result, Verdict
 
 
 class AskRequest(Request):
     question: Query = Field(validation_alias=AliasChoices("question", "query"))
-    scope: Name | None = None
-    top_k: Count = DEFAULT_TOP_K
-    as_of: Moment | None = None
-    person: Name | None = None
+    scope: Scope = None
+    top_k: TopK = DEFAULT_TOP_K
+    as_of: AsOf = None
+    person: Reader = None
 
 
 class Rating(Request):
@@ -42,12 +42,15 @@ class Answer(Result):
     """An answer from the memories that pass."""
 
     answer_id: str
+    """The id to rate it by. Neither the question nor the answer is stored."""
     answer: str
     answered: bool
     """False if nothing trusted answers the question. Then there are no citations."""
     citations: list[Cited]
     disputed: bool
+    """Whether a cited memory is in an open dispute."""
     method: Literal["extractive", "llm"]
+    """`extractive` quotes the memories. It also stands in for an LLM that fails."""
     warnings: list[str]
 
 

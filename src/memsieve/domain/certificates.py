@@ -1,4 +1,4 @@
-"""Erasure certificates and their receipts. docs/certificates.md specifies the format."""
+"""Erasure certificates and their receipts. `erasure.certificate` specifies the format."""
 
 import json
 from collections import defaultdict

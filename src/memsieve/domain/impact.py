@@ -53,11 +53,17 @@ class RiskFactor(StrEnum):
     """Why a change is as severe as it is."""
 
     SCHEMA_VALIDATION = "schema_validation"
+    """An existing column changes, or a new one does harm."""
     DOWNSTREAM_BREAKAGE = "downstream_breakage"
+    """An asset is known to be harmed."""
     REPORTING_DISRUPTION = "reporting_disruption"
+    """A report is harmed, or may be."""
     UNOWNED_DEPENDENCIES = "unowned_dependencies"
+    """A harmed asset has no owner."""
     GOVERNANCE_REVIEW = "governance_review"
+    """The column or its table has a label such as PII."""
     PRIOR_INCIDENT_PATTERN = "prior_incident_pattern"
+    """An earlier incident was recalled."""
 
 
 class RunStatus(StrEnum):

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/server.md lists them."""
+"""Sizes past which input is refused."""
 
 CLAIM_CHARS = 32_000
 RECORD_CHARS = 1_000_000

@@ -69,9 +69,17 @@ class ProviderSettings(BaseModel):
 
 
 class LlmSettings(ProviderSettings):
+    """An outside LLM, which must support replies in a JSON schema.
+
+    Without `api_key`, `OPENAI_API_KEY` or `ANTHROPIC_API_KEY` is used, but only for that vendor's
+    own host; `OPENAI_BASE_URL` and `ANTHROPIC_BASE_URL` do not choose the host. Nothing is retried,
+    and redirects are not followed.
+    """
+
     provider: Literal["openai", "anthropic", "codex"]
     """`openai` is any OpenAI-compatible endpoint."""
     model: Annotated[str | None, BLANK_IS_UNSET] = None
+    """Required, except for `codex`."""
     base_url: Annotated[Url | None, BLANK_IS_UNSET] = None
     """The vendor's own service when unset."""
 
@@ -88,13 +96,25 @@ class LlmSettings(ProviderSettings):
 
 
 class EmbeddingSettings(ProviderSettings):
+    """An outside embedding model. The relevance thresholds are tuned for the default one.
+
+    Only the first 1,500 bytes of a text are sent, with no query or passage prefix.
+    """
+
     model: Annotated[str, Field(min_length=1)]
     base_url: Url
     """An OpenAI-compatible endpoint, up to but without `/embeddings`."""
 
 
 class CogneeSettings(ProviderSettings):
+    """Cognee is sent no suspected injection, distilled rule, excerpt or private conversation.
+
+    In `sdk` mode one process at a time can have it open, its own variables go in the home's
+    `cognee.env`, and a project's `.env` is not read.
+    """
+
     mode: Literal["rest", "sdk"] = "rest"
+    """`sdk` runs the package in this process."""
     url: Annotated[Url | None, BLANK_IS_UNSET] = None
     """The server, without `/api/v1`."""
     tenant_id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
@@ -104,8 +124,11 @@ class CogneeSettings(ProviderSettings):
     cognify: bool | None = None
     """Whether to build the graph. Unset: if Cognee has an LLM."""
     graph_answer: bool = False
+    """Adds Cognee's answer to `recall_answer`, at the cost of LLM calls in each pack."""
     min_similarity: Annotated[float, Field(ge=0, le=1)] = 0.3
+    """The cosine below which a hit is ignored."""
     recall_timeout: Seconds = 5
+    """Seconds that a pack waits for hits."""
     timeout: Seconds = 60
     """How long a forget, an erasure or a closing process waits for the mirror."""
 
@@ -124,6 +147,10 @@ class DataHubSettings(BaseModel):
     url: Url
     """Of GMS, the metadata service."""
     token: ApiKey | None = None
+    """A personal access token. Write-back needs the privilege to manage documents.
+
+    Search by name obeys its default view; a URN always works.
+    """
     frontend_url: Url | None = None
     """Where people open DataHub, for links. By default, what the server says."""
     namespace: str = DEFAULT_NAMESPACE

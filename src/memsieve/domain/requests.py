@@ -28,17 +28,35 @@ DEFAULT_TOP_K = 12
 DEFAULT_MAX_TOKENS = 4_000
 DEFAULT_PAGE = 100
 
+Scope = Annotated[Name | None, Field(description="A project or topic.")]
+Reader = Annotated[
+    Name | None, Field(description="Only this person's memories and the shared ones.")
+]
+AsOf = Annotated[Moment | None, Field(description="Reads the past, by the memories' own dates.")]
+TopK = Annotated[Count, Field(description="The most memories to use.")]
+Budget = Annotated[
+    Tokens | None, Field(description=f"The token budget. Default: {DEFAULT_MAX_TOKENS:,}.")
+]
+
 
 class Claim(Request):
     text: Text
+    """One claim that stands by itself, or with the kind `record` a document."""
     kind: Kind = Kind.FACT
     subject: Subject | None = None
+    """A short topic."""
     created_at: ZonedMoment | None = None
+    """When it was said. Give your user's UTC offset, so that a pack shows their day."""
     expires_at: Moment | None = None
+    """When it stops being true."""
     verified: bool | None = None
+    """A person has checked it, so only an admin can replace it. For admins."""
     trust_score: Trust | None = None
+    """Fixes its trust, from 0 to 1. For admins."""
     agents: Names | None = None
+    """Reserves it for these agents."""
     person: Name | None = None
+    """The id of the user or customer whose own it is. Without one it is shared."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -55,9 +73,11 @@ class Claim(Request):
 
 
 class RememberRequest(Claim):
-    scope: Name | None = None
+    scope: Scope = None
     supersedes: Name | None = None
+    """The id of the memory that it corrects."""
     evidence: Annotated[list[Text], Field(max_length=limits.LIST_ITEMS)] | None = None
+    """What shows it, such as a command's output."""
 
 
 class SessionMemory(Claim):
@@ -77,6 +97,8 @@ class _Transcript(Request):
 
 
 class SessionEvent(_Transcript):
+    """One message, call or result."""
+
     event_id: Name | None = None
     kind: Name
     content: Content
@@ -89,6 +111,14 @@ class SessionRepo(_Transcript):
 
 
 class SessionInput(_Transcript):
+    """A conversation for `ingest`. Sending it again adds only what is new.
+
+    The ids of its events and memories need only be unique within it. Without `memories`, events of
+    the kinds `user` and `assistant` become excerpts; `decision`, `lesson`, `rule`, `fact`,
+    `config`, `incident` and `correction` become memories as written; and `fix` becomes a lesson
+    with the `error` and `cause` before it. Other kinds are only stored.
+    """
+
     session_id: Name
     task: Content
     agent: Name | None = None
@@ -102,10 +132,13 @@ class SessionInput(_Transcript):
 
 class IngestRequest(Request):
     session: SessionInput
-    scope: Name | None = None
+    scope: Scope = None
     records: bool = False
+    """Stores each event as a record."""
     private: bool = False
+    """Hides the conversation, but not its memories, from every other key."""
     person: Name | None = None
+    """Makes its memories and excerpts this person's own."""
 
     @model_validator(mode="after")
     def _keeps_its_word(self) -> Self:
@@ -116,36 +149,43 @@ class IngestRequest(Request):
 
 class AuditRequest(Request):
     query: Query
-    top_k: Count = DEFAULT_TOP_K
-    scope: Name | None = None
-    as_of: Moment | None = None
-    person: Name | None = None
+    """What the agent is about to do."""
+    top_k: TopK = DEFAULT_TOP_K
+    scope: Scope = None
+    as_of: AsOf = None
+    person: Reader = None
 
 
 class PackRequest(AuditRequest):
-    max_tokens: Tokens | None = None
+    max_tokens: Budget = None
     conversation: Name | None = None
     """Leaves out what earlier packs for this conversation have included."""
 
 
 class PageRequest(Request):
-    scope: Name | None = None
+    scope: Scope = None
     limit: Count = DEFAULT_PAGE
     cursor: Annotated[str, Field(pattern=r"^[0-9]{0,18}$")] | None = None
+    """The `next_cursor` of the page before."""
 
     @property
     def position(self) -> int | None:
         return int(self.cursor) if self.cursor else None
 
 
-class MemoriesRequest(PageRequest):
+class OwnPageRequest(PageRequest):
     person: Name | None = None
+    """Only what is this person's own, and nothing that is shared."""
 
 
 class LookupRequest(PageRequest):
     query: Query | None = None
+    """Only the memories that match this, best first."""
     under: Name | None = None
+    """Every scope whose name starts with this."""
     subjects: Annotated[list[Subject], Field(max_length=limits.PAGE_ITEMS)] | None = None
+    """Only the memories with one of these subjects, in any letter case."""
+    person: Reader = None
 
     @model_validator(mode="after")
     def _asks_one_way(self) -> Self:
@@ -155,15 +195,15 @@ class LookupRequest(PageRequest):
 
 
 class DigestRequest(Request):
-    scope: Name | None = None
+    scope: Scope = None
     query: Query | None = None
     kind: Kind | None = None
-    max_tokens: Tokens | None = None
-    person: Name | None = None
+    max_tokens: Budget = None
+    person: Reader = None
 
 
 class ScopeRequest(Request):
-    scope: Name | None = None
+    scope: Scope = None
 
 
 class MemoryRequest(Request):
@@ -177,11 +217,17 @@ class OwnMemoryRequest(MemoryRequest):
 
 class TimelineRequest(Request):
     session_id: Name
-    scope: Name | None = None
+    scope: Scope = None
+
+
+class OwnTimelineRequest(TimelineRequest):
+    person: Name | None = None
+    """Whose it has to be."""
 
 
 class ShareRequest(TimelineRequest):
     shared: bool = True
+    """False makes it private again."""
 
 
 class UpdateRequest(Request):
@@ -194,6 +240,7 @@ class UpdateRequest(Request):
 
 class ForgetRequest(OwnMemoryRequest):
     reason: Note | None = None
+    """Kept in the activity feed."""
 
 
 class FeedbackRequest(MemoryRequest):
@@ -211,6 +258,7 @@ class Ruling(StrEnum):
 class RulingRequest(MemoryRequest):
     ruling: Ruling
     other_id: Name | None = None
+    """The other side. Default: all of them."""
 
 
 class ScreenItem(Request):
@@ -237,7 +285,7 @@ class ScreenRequest(Request):
 
 
 class ImportRequest(Request):
-    scope: Name | None = None
+    scope: Scope = None
     at: ZonedMoment | None = None
     source: Name | None = None
     format: Name | None = None

@@ -50,11 +50,14 @@ class HookStatus(Result):
     scope: str | None
     since: datetime
     hooks: list[Hooked] | None
-    """None unless the caller is on the store's own machine."""
+    """The clients that run our hooks in this folder. None unless on the store's own machine."""
     last_run: datetime | None
+    """When a hook last looked for something to say, within 90 days."""
     last_capture: datetime | None
     captured: Captured
+    """Not what the local admin imported, or what has been deleted."""
     served: Served
+    """Not what agents fetched through MCP."""
     withheld: dict[Check, int]
     """The memories that a hook recalled and kept back, each under the check that last did so."""
     review: Waiting | None

@@ -55,7 +55,8 @@ class RemoteSieve:
     """`Sieve`'s calls on a team's server, as the holder of `key` (default: MEMSIEVE_API_KEY).
 
     Safe to share between threads. It returns and raises what `Sieve.with_key` would, and raises
-    ServerError if the server is out of reach or too busy. No call is sent twice.
+    ServerError if the server is out of reach or too busy. No call is sent twice. Keep both ends on
+    one version: an older server ignores a filter that it does not know, even `person`.
     """
 
     def __init__(

@@ -79,7 +79,9 @@ def show_asset(
 def check_datahub(
     cli: Invocation,
     asset: Annotated[str | None, Argument(help="One with lineage. Default: any.")] = None,
-    write: Annotated[bool, Option("--write", help="Also write a test document.")] = False,
+    write: Annotated[
+        bool, Option("--write", help="Also store a document, and read it back.")
+    ] = False,
 ) -> None:
     """Try each call on your DataHub server."""
     result = cli.sieve.check_datahub(asset, write=write)

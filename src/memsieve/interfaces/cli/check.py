@@ -43,7 +43,9 @@ def check(
     fail_on_fix: Annotated[
         bool, Option("--exit-non-zero-on-fix", help="Exit 1 if a file was changed.")
     ] = False,
-    report_format: Annotated[_Format, Option("--format")] = "text",
+    report_format: Annotated[
+        _Format, Option("--format", help="concise omits the lines; github annotates them.")
+    ] = "text",
     as_json: options.Json = False,
 ) -> None:
     """Check instruction files for dead names, secrets, injection and contradictions."""

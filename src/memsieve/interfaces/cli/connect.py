@@ -52,7 +52,11 @@ def connect(
     dry_run: Annotated[bool, Option("--dry-run", help="Show, and change nothing.")] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Add Memsieve to an agent client's config."""
+    """Add Memsieve to an agent client's config.
+
+    With --hooks, each project's instruction files are imported when a conversation starts there.
+    Without, run `memsieve import .` in the project.
+    """
     from memsieve import clients
 
     request = clients.Request.of(

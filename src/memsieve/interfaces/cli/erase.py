@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -119,10 +120,15 @@ def _may_take_receipt(path: Path, name: str) -> bool:
 def _hand_over(receipt: dict[str, Any] | None, path: Path | None, *, is_printed: bool) -> None:
     if receipt is None:
         return output.aside("For the receipt, spell the name as the erasure did.")
+    if path is None and sys.stdout.isatty() and not is_printed:
+        return output.aside("For the receipt, run this again with --receipt FILE.")
     text = json.dumps(receipt, separators=(",", ":"))
-    if path is not None:
+    if (first := path) is not None:
         try:
-            if not path.exists() or path.read_bytes() != text.encode():
+            # An erasure that needed review has a second certificate, and so a second receipt.
+            places = chain([first], (first.with_stem(f"{first.stem}-{n}") for n in count(2)))
+            path = next(p for p in places if not p.exists() or p.read_bytes() == text.encode())
+            if not path.exists():
                 write_new(path, text.encode())
             return print(f"The receipt is in {path}. It names the person.", file=sys.stderr)
         except OSError as error:

@@ -31,7 +31,9 @@ def impact(
     column: Annotated[
         str | None, Argument(help="In any letter case. '*' is the whole asset.")
     ] = None,
-    change: Annotated[str | None, Option(metavar="drop|rename|modify|add")] = None,
+    change: Annotated[
+        str | None, Option(metavar="drop|rename|modify|add", help="What happens to the column.")
+    ] = None,
     new_name: Annotated[str | None, Option(help="For a rename.")] = None,
     new_type: Annotated[str | None, Option(help="For modify or add.")] = None,
     environment: options.Environment = None,
@@ -46,7 +48,12 @@ def impact(
         bool, Option("--save", help="Keep the runs of --diff, for an admin to approve.")
     ] = False,
     comment: Annotated[
-        bool, Option("--comment", help="In GitHub Actions, keep a comment on the pull request.")
+        bool,
+        Option(
+            "--comment",
+            help="In GitHub Actions, keep a comment on the pull request. Needs GITHUB_TOKEN with "
+            "`pull-requests: write`. If GitHub refuses, as for a fork, it only warns.",
+        ),
     ] = False,
     fail_on: Annotated[
         Threshold | None, Option(case_sensitive=False, help="Exit 1 at this or worse.")

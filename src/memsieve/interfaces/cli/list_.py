@@ -1,9 +1,5 @@
 """`memsieve list`."""
 
-from typing import Annotated
-
-from typer import Option
-
 from memsieve.interfaces.cli import options, output
 from memsieve.interfaces.cli.invocation import Invocation, in_project
 
@@ -14,7 +10,7 @@ def list_(
     limit: options.Limit = 100,
     cursor: options.Cursor = None,
     scope: options.Scope = None,
-    person: Annotated[str | None, Option(metavar="ID", help="Only this person's own.")] = None,
+    person: options.Owner = None,
 ) -> None:
     """List memories with their verdicts, newest first."""
     page = cli.sieve.memories(scope=scope, limit=limit, cursor=cursor, person=person)

@@ -21,6 +21,9 @@ Scope = Annotated[
 Person = Annotated[
     str | None, Option(metavar="ID", help="Only this person's memories and the shared ones.")
 ]
+Owner = Annotated[
+    str | None, Option("--person", metavar="ID", help="Only what is this person's own.")
+]
 Namespace = Annotated[str, Option(envvar="MEMSIEVE_NAMESPACE", help="The tenant.")]
 Remote = Annotated[
     str | None,

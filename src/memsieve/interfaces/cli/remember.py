@@ -31,10 +31,12 @@ def remember(
     verified: Annotated[bool, Option("--verified", help="A person checked it.")] = False,
     trust_score: Annotated[float | None, Option(help="Set its trust, 0 to 1.")] = None,
     agents: options.Agents = None,
-    person: Annotated[str | None, Option(help="The id of whom it is about.")] = None,
+    person: Annotated[
+        str | None, Option(metavar="ID", help="The user or customer whose own it is.")
+    ] = None,
     scope: options.Scope = None,
 ) -> None:
-    """Store one memory."""
+    """Store one memory, and show what it replaced."""
     result = cli.sieve.remember(
         options.text_argument(text),
         subject=subject and options.text_argument(subject),

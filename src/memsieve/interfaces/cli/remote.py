@@ -26,16 +26,18 @@ class HookedServer:
         here = {"hooks": hooks, "unsent": len(self._uploads.waiting())}
         return results.HookStatus.model_validate(week | here)
 
-    def memory(self, memory_id: str) -> results.Story:
-        return results.Story.model_validate(self._server.get(f"/memories/{quote(memory_id, '')}"))
+    def memory(self, memory_id: str, **options: Any) -> results.Story:
+        story = self._server.get(f"/memories/{quote(memory_id, '')}", **options)
+        return results.Story.model_validate(story)
 
-    def sessions(self, *, scope: str | None, limit: int, cursor: str | None) -> results.SessionPage:
-        page = self._server.get("/sessions", scope=self._scope(scope), limit=limit, cursor=cursor)
+    def sessions(self, *, scope: str | None, **options: Any) -> results.SessionPage:
+        page = self._server.get("/sessions", scope=self._scope(scope), **options)
         return results.SessionPage.model_validate(page)
 
-    def timeline(self, session_id: str, *, scope: str | None) -> results.Timeline:
+    def timeline(self, session_id: str, *, scope: str | None, **options: Any) -> results.Timeline:
         path = f"/sessions/{quote(session_id, '')}/timeline"
-        return results.Timeline.model_validate(self._server.get(path, scope=self._scope(scope)))
+        timeline = self._server.get(path, scope=self._scope(scope), **options)
+        return results.Timeline.model_validate(timeline)
 
     def share_session(self, session_id: str, **options: Any) -> results.SessionInfo:
         return results.SessionInfo.model_validate(self._change("share", session_id, **options))

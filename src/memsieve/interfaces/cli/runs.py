@@ -39,7 +39,10 @@ def show_run(cli: Invocation, run_id: RunId, report_format: Format = "text") -> 
 @runs.command()
 @in_namespace
 def approve(cli: Invocation, run_id: RunId) -> None:
-    """Remember the change as an incident, also in DataHub if one is connected."""
+    """Remember the change as an incident.
+
+    With DataHub set up, it also writes a document there. Approve again to retry that.
+    """
     _decided(cli, cli.sieve.approve_impact(run_id))
 
 

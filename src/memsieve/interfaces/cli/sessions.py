@@ -29,8 +29,11 @@ def sessions(
     limit: options.Limit = 100,
     cursor: options.Cursor = None,
     scope: options.Scope = None,
+    person: options.Owner = None,
 ) -> None:
     """List sessions, or replay, share or delete one."""
+    if person is not None and (share is not None or delete):
+        raise BadParameter("--person goes with listing or replaying")
     if share is not None:
         if session_id is None or delete or dry_run:
             raise BadParameter("to share a session, give its id without --delete or --dry-run")
@@ -41,13 +44,13 @@ def sessions(
     if delete or dry_run or yes:
         raise BadParameter("to delete a session, give its id and --delete")
     if session_id is None:
-        page = cli.sieve_or_server.sessions(scope=scope, limit=limit, cursor=cursor)
+        page = cli.sieve_or_server.sessions(scope=scope, limit=limit, cursor=cursor, person=person)
         rows = ((s.session_id, output.moment(s.started_at), _task(s)) for s in page.sessions)
         listing = output.table("Session", "Started (UTC)", "Task", rows=rows)
         # An id is there to be copied.
         listing.columns[0].no_wrap = all(len(s.session_id) <= _UUID_CHARS for s in page.sessions)
         return cli.report(page, listing)
-    replay = cli.sieve_or_server.timeline(session_id, scope=scope)
+    replay = cli.sieve_or_server.timeline(session_id, scope=scope, person=person)
     events = output.table("Event", "", rows=((e.kind, e.content) for e in replay.events))
     return cli.report(replay, replay.task, "", events, "", output.verdicts(replay.memories))
 

@@ -27,9 +27,10 @@ def status(cli: Invocation, scope: options.Scope = None) -> None:
     captured, served = week.captured, week.served
     checks = ", ".join(f"{number} {check}" for check, number in sorted(week.withheld.items()))
     where = _ON_A_SERVER if cli.remote else _WHERE
+    captured_at = _when(week.last_capture) if week.last_capture else "never"
     rows = {
         "Hooks": ", ".join(h.client + where[h.store] for h in week.hooks or ()) or _NO_HOOKS,
-        "Last ran": f"{_when(week.last_run)}; last captured: {_when(week.last_capture)}",
+        "Last ran": f"{_when(week.last_run)}; last captured: {captured_at}",
         "Captured": f"{count(captured.events, 'event')} of {count(captured.sessions, 'session')}, "
         f"which gave {count(captured.records, 'record')} and {_memories(captured.memories)}",
         "Served": f"{_memories(served.memories)} and {count(served.excerpts, 'excerpt')}; "
@@ -50,7 +51,7 @@ def _memories(number: int) -> str:
 
 
 def _when(at: datetime | None) -> str:
-    return f"{output.moment(at)} UTC" if at else "not on record"
+    return f"{output.moment(at)} UTC" if at else "not in 90 days"
 
 
 def _waiting(queue: "Waiting") -> str:

@@ -5,9 +5,9 @@ from memsieve.interfaces.cli.invocation import Invocation, where_hooks_are
 
 
 @where_hooks_are
-def why(cli: Invocation, memory_id: options.MemoryId) -> None:
+def why(cli: Invocation, memory_id: options.MemoryId, person: options.Owner = None) -> None:
     """Tell a memory's story: its checks, sources and evidence, and who was handed it."""
-    story = cli.sieve_or_server.memory(memory_id)
+    story = cli.sieve_or_server.memory(memory_id, person=person)
     sections: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Check", "", ""): [
             (c.check.value, "passed" if c.passed else "FAILED", c.reason) for c in story.checks

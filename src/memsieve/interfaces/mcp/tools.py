@@ -100,7 +100,7 @@ class Remember(Tool):
     read_only = False
     text: Annotated[Text, Field(description="The claim. Never include a credential.")]
     subject: Annotated[Subject | None, Field(description="A short topic: 'deploy'.")] = None
-    kind: Kind = Kind.FACT
+    kind: Annotated[Kind, Field(description="What sort of claim it is.")] = Kind.FACT
     supersedes: Annotated[Name | None, Field(description="The id of the memory replaced.")] = None
     evidence: Annotated[
         list[Text] | None, Field(description="What shows it: command output, the user's words.")
@@ -122,7 +122,7 @@ class ForgetMemory(Tool):
     read_only = False
     destructive = True
     memory_id: MemoryId
-    reason: Note | None = None
+    reason: Annotated[Note | None, Field(description="Why, for the activity feed.")] = None
     person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
@@ -184,7 +184,7 @@ class SearchRules(Tool):
     """Searches the trusted memories, and returns the matches by scope and subject."""
 
     name = "search_rules"
-    query: Query
+    query: Annotated[Query, Field(description="What to look for, in plain words.")]
     person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
@@ -196,9 +196,10 @@ class GetAgentConfig(Tool):
     memories."""
 
     name = "get_agent_config"
+    person: Person = None
 
     def run(self, sieve: "ServedSieve") -> str:
-        groups = sieve.digest(scope=self.scope, kind=Kind.CONFIG).groups
+        groups = sieve.digest(scope=self.scope, kind=Kind.CONFIG, person=self.person).groups
         return _json(**sieve.whoami().model_dump(), config=[group.model_dump() for group in groups])
 
 

@@ -24,11 +24,22 @@ async def _callers_sieve(request: Request) -> ServedSieve:
     return sieve
 
 
+async def _heeds_its_person(request: Request) -> None:
+    """Other unknown parameters are ignored. To ignore this one would show everybody's."""
+    if "person" in request.query_params:
+        taken = request.scope["route"].dependant.query_params
+        models = (
+            getattr(each.field_info.annotation, "model_fields", [each.name]) for each in taken
+        )
+        if not any("person" in names for names in models):
+            raise InvalidInputError("person: this route does not take it in its query")
+
+
 class PageQuery(requests.PageRequest):
     model_config = ConfigDict(extra="ignore")
 
 
-class MemoriesQuery(requests.MemoriesRequest):
+class OwnPageQuery(requests.OwnPageRequest):
     model_config = ConfigDict(extra="ignore")
 
 
@@ -38,6 +49,7 @@ class DigestQuery(requests.DigestRequest):
 
 Caller = Annotated[ServedSieve, Depends(_callers_sieve)]
 Page = Annotated[PageQuery, Query()]
+OwnPage = Annotated[OwnPageQuery, Query()]
 
 # The guard checks the key. These only describe it in the OpenAPI document.
 _KEYED = [
@@ -46,7 +58,7 @@ _KEYED = [
 ]
 # Include `open_routes` first, or `public-key` is taken for a certificate's id.
 open_routes = APIRouter()
-routes = APIRouter(dependencies=_KEYED)
+routes = APIRouter(dependencies=[*_KEYED, Depends(_heeds_its_person)])
 
 
 @open_routes.get("/health", response_model_exclude_none=True)
@@ -104,14 +116,14 @@ def rate_answer(sieve: Caller, answer_id: str, body: answers.Rating) -> answers.
 
 
 @routes.get("/memories")
-def memories(sieve: Caller, page: Annotated[MemoriesQuery, Query()]) -> results.MemoryPage:
+def memories(sieve: Caller, page: OwnPage) -> results.MemoryPage:
     """Memories with their verdicts, newest first. With `person`, only that person's own."""
     return sieve.memories(**dict(page))
 
 
 @routes.get("/memories/{memory_id}")
 def memory(sieve: Caller, memory_id: str, person: str | None = None) -> results.Story:
-    """A verdict, with the memory's history."""
+    """A verdict, with the memory's history. With `person`, only one of that person's own."""
     return sieve.memory(memory_id, person=person)
 
 
@@ -129,7 +141,7 @@ def scopes(sieve: Caller, under: str | None = None) -> list[str]:
 
 @routes.patch("/memories/{memory_id}")
 def update(sieve: Caller, memory_id: str, body: requests.UpdateRequest) -> results.Verdict:
-    """Admin only."""
+    """Admin only: changes the fields given. A null clears `agents` or `expires_at`."""
     return sieve.update(memory_id, **body.model_dump(exclude_unset=True))
 
 
@@ -190,15 +202,17 @@ def status(sieve: Caller, scope: str | None = None) -> results.HookStatus:
 
 
 @routes.get("/sessions")
-def sessions(sieve: Caller, page: Page) -> results.SessionPage:
-    """Sessions, newest first."""
+def sessions(sieve: Caller, page: OwnPage) -> results.SessionPage:
+    """Sessions, newest first. With `person`, only those that are all that person's."""
     return sieve.sessions(**dict(page))
 
 
 @routes.get("/sessions/{session_id:path}/timeline")
-def timeline(sieve: Caller, session_id: str, scope: str | None = None) -> results.Timeline:
+def timeline(
+    sieve: Caller, session_id: str, scope: str | None = None, person: str | None = None
+) -> results.Timeline:
     """A session's events in order, and the memories that came out of it."""
-    return sieve.timeline(session_id, scope=scope)
+    return sieve.timeline(session_id, scope=scope, person=person)
 
 
 @routes.post("/sessions/share")
@@ -249,7 +263,7 @@ def scope_digest(
 def search(
     sieve: Caller, q: str, scope: str | None = None, person: str | None = None
 ) -> results.Digest:
-    """The passing memories that match, by scope and subject."""
+    """The passing memories that match `q`, by scope and subject."""
     return sieve.digest(scope=scope, query=q, person=person)
 
 
@@ -332,13 +346,13 @@ def impact_run(sieve: Caller, run_id: str) -> results.ImpactRun:
 
 @routes.post("/impact/{run_id}/approve")
 def approve_impact(sieve: Caller, run_id: str) -> results.ImpactRun:
-    """Stores the incident, and writes it to DataHub if one is connected. Admins only."""
+    """Admin only: stores the incident, and writes it to DataHub if one is connected."""
     return sieve.approve_impact(run_id)
 
 
 @routes.post("/impact/{run_id}/reject")
 def reject_impact(sieve: Caller, run_id: str) -> results.ImpactRun:
-    """Closes a run, and writes nothing. Admins only."""
+    """Admin only: closes a run, and writes nothing."""
     return sieve.reject_impact(run_id)
 
 

@@ -7,25 +7,45 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from faults.freeze import FORGOTTEN, FROZEN, TENANT, facts
+from faults.freeze import (
+    ANCHORED,
+    FORGOTTEN,
+    FROZEN,
+    OVERRULED,
+    SAID,
+    TENANT,
+    chat,
+    checkout,
+    details,
+    facts,
+)
 from faults.stock import NAME, assert_sound
+from support import commit, served, use_database
 
 from memsieve import Sieve
 from memsieve.inference.judge.interface import Relation
 
-pytestmark = pytest.mark.embedded
+embedded = pytest.mark.embedded
+NEWEST_FIRST = sorted(FROZEN.iterdir(), reverse=True)
+of_format_1 = pytest.mark.parametrize("frozen", NEWEST_FIRST[-1:], ids=lambda each: each.name)
+since_format_2 = pytest.mark.parametrize("frozen", NEWEST_FIRST[:-1], ids=lambda each: each.name)
 
 
-@pytest.fixture(params=sorted(FROZEN.iterdir()), ids=lambda folder: folder.name)
+@pytest.fixture(params=NEWEST_FIRST, ids=lambda folder: folder.name)
 def frozen(request):
     return request.param
 
 
 @pytest.fixture
-def thawed(sieve, frozen, tmp_path):
+def thawed(sieve, frozen, tmp_path, engine, request):
     (home := tmp_path / "thawed").joinpath("signing").mkdir(parents=True)
     (home / "memsieve.db").write_bytes(gzip.decompress((frozen / "memsieve.db.gz").read_bytes()))
     shutil.copy(frozen / "public-keys.pem", home / "signing")
+    if engine == "postgresql":
+        with Sieve.open(home) as opened:
+            opened.migrate(url := request.getfixturevalue("cluster").new_schema())
+        (home / "memsieve.db").unlink()
+        use_database(home, url)
     with Sieve.open(home) as opened:
         yield opened
 
@@ -34,6 +54,7 @@ def read(path):
     return json.loads(path.read_text(encoding="ascii"))
 
 
+@embedded
 def test_it_has_the_schema_of_a_new_store(sieve, thawed):
     def schema(each):
         with each._firewall.store.engine.read() as db:
@@ -60,6 +81,32 @@ def test_it_holds_what_it_held_and_can_be_searched_and_written(frozen, thawed, t
         assert len(tenant.pack("备份").included) == 1
 
 
+@since_format_2
+def test_its_decisions_people_conversations_and_anchors_still_hold(frozen, thawed, tmp_path):
+    assert details(thawed) == read(frozen / "details.json")
+    assert (
+        not thawed.with_key(thawed.create_key("bot", "writer").key)
+        .remember(OVERRULED)
+        .verdict.passed
+    )
+
+    query = "A vegetarian dinner, a steak, a broken parcel and a job in Faro"
+    told = thawed.pack(query, person="ada").pack_markdown
+    assert [each in told for each in ("vegetarian", "2026-03-01", SAID)] == [True] * 3
+    assert "steak" not in told
+    assert "Faro" in thawed.pack("a job in Faro").pack_markdown
+    other = thawed.with_key(thawed.create_key("other", "admin").key)
+    assert "Faro" not in other.pack("a job in Faro").pack_markdown
+
+    assert thawed.ingest(chat("deleted", "Quinces are back in season.")).events == 0
+    assert thawed.prune(days=0).events == 1
+
+    with Sieve.open(tmp_path / "thawed", project=checkout(tmp_path / "clone")) as project:
+        assert f"Tax: {ANCHORED}" in served(project)
+        commit(tmp_path / "clone", {"billing.py": "def compute_vat(total): ...\n"})
+        assert f"Tax: {ANCHORED}" not in served(project)
+
+
 def test_what_was_erased_or_forgotten_stays_out(thawed, tmp_path):
     (tmp_path / "again.csv").write_text(f"text\n{FORGOTTEN}\n", encoding="utf-8")
     assert thawed.import_paths(tmp_path / "again.csv").skipped == 1
@@ -76,6 +123,7 @@ def test_its_certificate_verifies_and_its_ledger_goes_on(frozen, thawed):
     assert all(thawed.verify_certificate(each).valid for each in ledger)
 
 
+@embedded
 def test_it_restores_as_a_backup_and_names_the_public_keys_that_it_lacks(sieve, frozen, tmp_path):
     (backup := tmp_path / "backup").write_bytes(
         gzip.decompress((frozen / "memsieve.db.gz").read_bytes())
@@ -83,12 +131,15 @@ def test_it_restores_as_a_backup_and_names_the_public_keys_that_it_lacks(sieve, 
     result = sieve.restore(backup)
     assert facts(sieve)["memories"] == read(frozen / "facts.json")["memories"]
     assert sieve.remember(f"{NAME} rang").verdict.text == "[erased] rang"
-    assert "adopted-keys.pem" in result.warnings[-1]
-    (signing := sieve.settings.home / "signing").mkdir()
-    shutil.copy(frozen / "public-keys.pem", signing / "adopted-keys.pem")
+    if frozen.name == "0.1.0":  # later formats hold their public keys
+        assert "adopted-keys.pem" in result.warnings[-1]
+        (signing := sieve.settings.home / "signing").mkdir()
+        shutil.copy(frozen / "public-keys.pem", signing / "adopted-keys.pem")
     assert sieve.certificates().valid
 
 
+@embedded
+@of_format_1
 def test_its_tool_output_is_pruned_only_on_request(sieve, frozen, tmp_path):
     (path := tmp_path / "memsieve.db").write_bytes(
         gzip.decompress((frozen / "memsieve.db.gz").read_bytes())
@@ -103,6 +154,8 @@ def test_its_tool_output_is_pruned_only_on_request(sieve, frozen, tmp_path):
         assert upgraded.prune(include_kept=True).events == 1
 
 
+@embedded
+@of_format_1
 @pytest.mark.parametrize("relation", [Relation.CONFLICT, Relation.COEXIST])
 def test_its_links_are_judged_again_once(thawed, loaded, monkeypatch, relation):
     asked = []

@@ -28,6 +28,7 @@ from filling import fill
 import memsieve
 from memsieve.domain.access import View
 from memsieve.served import ServedSieve
+from memsieve.store.search import Among
 
 SAMPLES = 200
 WARM_UP = 20
@@ -79,7 +80,10 @@ def measure(home, size):
 def share_of_exact(sieve, vectors):
     with sieve._firewall.reading() as txn:
         search, model = txn.tables.search, sieve._firewall.models.embedder.name
-        found = [list(search.by_meaning(each, model, View(), 60).values())[:10] for each in vectors]
+        found = [
+            list(search.by_meaning(each, model, Among(View()), 60).values())[:10]
+            for each in vectors
+        ]
         best = np.full((10, len(vectors)), -1.0)
         stored = (vector for _, vector in search.everything())
         while step := [vector for _, vector in zip(range(20_000), stored, strict=False)]:

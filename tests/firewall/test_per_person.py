@@ -6,6 +6,7 @@ from support import PLANTED, call, served
 from memsieve import ErasedPersonError, InvalidInputError, NotFoundError
 from memsieve.domain.access import View
 from memsieve.inference.judge.interface import Relation
+from memsieve.store.search import Among
 
 embedded = pytest.mark.embedded
 
@@ -46,7 +47,7 @@ def test_other_people_neither_crowd_out_nor_weigh_on_a_search(sieve):
         view = View(("default",), person="ada")
         with sieve._firewall.reading() as txn:
             bm25 = txn.tables.search.bm25(["vegetarian", "dinner"], view)
-            return bm25, txn.tables.search.by_keywords(bm25, view, 5)
+            return bm25, txn.tables.search.by_keywords(bm25, Among(view), 5)
 
     own = sieve.remember("Has been vegetarian since school.", person="ada").memory_id
     shared = sieve.remember("Dinner is served at seven.").memory_id

@@ -19,7 +19,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import new_id
 from memsieve.store.postgres import dialect, search as postgres_search
 from memsieve.store.postgres.engine import Postgres
-from memsieve.store.search import PassageRow
+from memsieve.store.search import Among, PassageRow
 from memsieve.store.store import Store
 
 pytestmark = pytest.mark.embedded
@@ -198,12 +198,12 @@ def test_a_filtered_search_of_the_graph_fills_its_limit(cluster, team, monkeypat
         search = txn.tables.search
         for scope in owners:
             exact = search._exactly(query, ("p.model = 'small' AND p.scope = ?", [scope]), 20)
-            found = search.by_meaning(query, "small", View((scope,)), 20)
+            found = search.by_meaning(query, "small", Among(View((scope,))), 20)
             assert len(found) == 20
-            assert len({passage.id for passage in found} & exact.keys()) >= 18
+            assert len(found.keys() & exact.keys()) >= 18
         scans = "SELECT pg_stat_get_xact_numscans(?::regclass)"
         assert search._db.value(scans, "vectors_of_16") > 0
-        assert search.by_keywords(search.bm25(["note"], View()), View(), 5)
+        assert search.by_keywords(search.bm25(["note"], View()), Among(View()), 5)
         assert search._db.value(scans, "passage_terms_by_token") > 0
 
 
@@ -283,3 +283,11 @@ def test_without_the_extra_the_message_names_it(monkeypatch):
 def test_marks_in_literals_are_not_parameters():
     translated = dialect.query("SELECT '?' FROM t NOT INDEXED WHERE a = ? AND b NOT IN ?")
     assert translated == ("SELECT '?' FROM t WHERE a = $1 AND b <> ALL($2)", {1})
+
+
+def test_each_text_in_a_list_is_compared_whole_whatever_it_holds(cluster, team):
+    odd = ['a","b', "a\\", "{a,b}", "NULL", "", " a ", "line\nbreak", "é'"]
+    with team(cluster.new_schema())._firewall.reading() as txn:
+        select = "SELECT :ns WHERE ?::text IN ?"
+        assert [each for each in odd if txn.tables._rows(select, each, odd)] == odd
+        assert not any(txn.tables._rows(select, each, odd) for each in ("a", "b", "linenbreak"))

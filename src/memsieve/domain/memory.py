@@ -164,6 +164,8 @@ class Memory:
     context: Context | None = None
     decisions: "tuple[Link, ...]" = ()
     """All that people have decided about it, oldest first."""
+    has_lost_columns: bool = False
+    """Whether a column of the catalog that it relied on has gone."""
 
     @property
     def own_words(self) -> str:

@@ -30,8 +30,6 @@ class Firewall:
     mirror: Mirror | None = None
     is_dry_run: bool = False
     """Every write is rolled back."""
-    partly_embedded: set[str] = field(default_factory=set)
-    """The namespaces that the last step of their backlog left so."""
     upgraded: set[tuple[str, int]] = field(default_factory=set)
     """The namespaces with no session left to upgrade, each with the store's count of restores."""
     _suppressions: dict[tuple[Store, str], Suppression] = field(default_factory=dict)

@@ -38,19 +38,19 @@ class Gate:
         self.caller = firewall.caller
 
     def pack(self, request: requests.PackRequest) -> results.Pack:
-        return pack.pack(self._caught_up(request.person), request)
+        return pack.pack(self._firewall.for_person(request.person), request)
 
     def audit(self, request: requests.AuditRequest) -> results.Audit:
-        return pack.audit(self._caught_up(request.person), request)
+        return pack.audit(self._firewall.for_person(request.person), request)
 
     def ask(self, request: answers.AskRequest) -> answers.Answer:
-        return answer.ask(self._caught_up(request.person), request)
+        return answer.ask(self._firewall.for_person(request.person), request)
 
     def digest(self, request: requests.DigestRequest) -> results.Digest:
-        return digest.digest(self._caught_up(request.person), request)
+        return digest.digest(self._firewall.for_person(request.person), request)
 
     def rules(self, request: requests.DigestRequest) -> results.Rules:
-        return digest.rules(self._caught_up(request.person), request)
+        return digest.rules(self._firewall.for_person(request.person), request)
 
     def newest_rules(
         self, view: View, is_wanted: Callable[[results.Verdict], bool]
@@ -58,7 +58,7 @@ class Gate:
         return digest.newest_rules(self._firewall, view, is_wanted)
 
     def brief_at_prompt(self, listener: briefing.Listener, prompt: str) -> str:
-        return briefing.at_prompt(self._caught_up(), listener, prompt)
+        return briefing.at_prompt(self._firewall, listener, prompt)
 
     def brief_at_start(self, listener: briefing.Listener, *, is_subagent: bool) -> str:
         return briefing.at_start(self._firewall, listener, is_subagent=is_subagent)
@@ -68,7 +68,8 @@ class Gate:
 
     def recall(self, query: str) -> Recall:
         """For `Reading.hits`. It embeds the query, so it is made before the snapshot."""
-        return Recall(query, self._caught_up().models)
+        catch_up(self._firewall)
+        return Recall(query, self._firewall.models)
 
     @contextmanager
     def reading(self, person: str | None = None) -> Iterator[Reading]:
@@ -93,7 +94,3 @@ class Gate:
         self.caller.require(Role.ADMIN, "view as another agent")
         caller = Caller(agent, role, self.caller.namespace, grants, local=False, anonymous=True)
         return Gate(replace(self._firewall, caller=caller))
-
-    def _caught_up(self, person: str | None = None) -> Firewall:
-        catch_up(self._firewall)
-        return self._firewall.for_person(person)

@@ -14,7 +14,7 @@ from memsieve.firewall.write import amend, backlog, deleting, forget, pruning, r
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.revisions import Update
 from memsieve.firewall.write.screening import Provenance, Screening
-from memsieve.firewall.write.writing import Writing
+from memsieve.firewall.writing import Writing
 from memsieve.store.store import Store
 
 __all__ = ["Intake", "Provenance", "Writing"]

@@ -35,6 +35,7 @@ class Transaction:
         self.now = datetime.now(UTC)
         self.as_of = as_of
         self.checkout = None if as_of else Checkout(caller, tables, self.now)
+        self.is_partly_embedded = False
         self._is_write = is_write
         self.refresh()
 
@@ -69,7 +70,7 @@ class Transaction:
             self._here.of(memories),
             self.checkout.broken(memories) if self.checkout else {},
         )
-        lost = self.tables.memories.lost_columns([m.id for m in memories], self.as_of or self.now)
+        lost = self.tables.memories.lost_columns(memories, self.as_of or self.now)
         return [
             self._verdict(
                 m, states[m.id], head_of(m.id, states), lost.get(m.id), broken.get(m.id, {})

@@ -1,6 +1,7 @@
 """The activity feed, and which agent or conversation was handed which memory."""
 
 import json
+import time
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -18,22 +19,23 @@ _SKEW = timedelta(days=1)
 
 class ActivityLog(Table):
     def add(self, action: Action) -> None:
-        self._insert(
-            "activity",
-            arrival=self._next_arrival("activity"),
-            id=action.id,
-            at=action.at,
-            agent=action.agent,
-            action=action.name,
-            memory_ids=action.memory_ids,
-            blocked=action.blocked,
-            note=action.note,
-            scope=action.scope,
-            tokens=action.tokens,
+        own = "FROM activity WHERE namespace = :ns"
+        now = time.time_ns() // 1000
+        # In one round trip, since every read does this. The arrival is as in `_next_arrival`.
+        earliest = self._value(
+            "INSERT INTO activity (namespace, arrival, id, at, agent, action, memory_ids, blocked,"
+            " note, scope, tokens) VALUES"
+            f" (:ns, coalesce((SELECT max(arrival) + 1 {own} AND arrival >= ?), ?)"
+            f", ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING (SELECT min(arrival) {own})",
+            now,
+            now,
+            *(action.id, action.at, action.agent, action.name, action.memory_ids),
+            *(action.blocked, action.note, action.scope, action.tokens),
         )
         # Not from the arrival, which follows the fastest clock of all the servers.
         oldest = action.at - _RETENTION
-        self._run("DELETE FROM activity WHERE namespace = :ns AND arrival < ?", oldest)
+        if earliest is not None and from_micros(earliest) < oldest:
+            self._run(f"DELETE {own} AND arrival < ?", oldest)
 
     def has(self, action: Action) -> bool:
         select = "SELECT 1 FROM activity WHERE namespace = :ns AND arrival >= ? AND id = ?"

@@ -1,19 +1,11 @@
 """What is still to be embedded or judged."""
 
-from memsieve.store.links import IS_JUDGED
+from memsieve.store.links import OF_OTHER_JUDGES
+from memsieve.store.memories import UNJUDGED
+from memsieve.store.search import UNEMBEDDED
 from memsieve.store.table import Table
 
-# Ranges, each in its index's own order, so that finding nothing costs five look-ups.
-_PLACES = (
-    "passages WHERE namespace = :ns AND model < ? ORDER BY model",
-    "passages WHERE namespace = :ns AND model > ? ORDER BY model",
-    "memories WHERE namespace = :ns AND judged = 0 ORDER BY arrival",
-    *(
-        f"links INDEXED BY links_by_judge WHERE namespace = :ns AND {IS_JUDGED}"
-        f" AND judge {side} ? ORDER BY judge"
-        for side in "<>"
-    ),
-)
+_PLACES = (*UNEMBEDDED, UNJUDGED, *OF_OTHER_JUDGES)
 _LOOK = "SELECT " + ", ".join(f"(SELECT 1 FROM {place} LIMIT 1)" for place in _PLACES)
 
 

@@ -1,4 +1,8 @@
-"""Keyed hashes of texts, under this store's key and under those of the stores before it."""
+"""Keyed hashes of texts, under this store's key and under those of the stores before it.
+
+Tombstones from an export stay under their own store's key: their texts are gone, so they cannot be
+hashed again.
+"""
 
 import hmac
 from collections.abc import Collection

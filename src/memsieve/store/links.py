@@ -13,7 +13,13 @@ _COLUMNS = "source, target, kind, at, actor"
 _OF_A_CLASH = f"{_COLUMNS}, '', part, judge"
 _OF_A_DECISION = f"{_COLUMNS}, checks, part, ''"
 # As in the index `links_by_judge`.
-IS_JUDGED = f"kind IN ('includes', 'doubt', 'conflict') AND judge <> '{NO_JUDGE}'"
+_IS_JUDGED = f"kind IN ('includes', 'doubt', 'conflict') AND judge <> '{NO_JUDGE}'"
+# Two ranges, in the index's own order, so that finding none costs two look-ups.
+OF_OTHER_JUDGES = [
+    f"links INDEXED BY links_by_judge WHERE namespace = :ns AND {_IS_JUDGED}"
+    f" AND judge {side} ? ORDER BY judge"
+    for side in "<>"
+]
 
 
 class Links(Table):
@@ -50,12 +56,8 @@ class Links(Table):
             self._delete("links", **where)
 
     def of_other_judges(self, judge: str, limit: int) -> list[Link]:
-        # Two ranges, in the index's own order, so that finding none costs two look-ups.
-        select = (
-            f"SELECT {_OF_A_CLASH} FROM links INDEXED BY links_by_judge"
-            f" WHERE namespace = :ns AND {IS_JUDGED} AND judge"
-        )
-        found = (self._rows(f"{select} {side} ? LIMIT ?", judge, limit) for side in "<>")
+        selects = (f"SELECT {_OF_A_CLASH} FROM {place} LIMIT ?" for place in OF_OTHER_JUDGES)
+        found = (self._rows(select, judge, limit) for select in selects)
         return [_to_link(*row) for rows in found for row in rows][:limit]
 
     def part_between(self, source: str, target: str) -> str:

@@ -16,18 +16,24 @@ from memsieve.store.sources import SOURCE_COLUMNS
 from memsieve.store.sql import fields_of, from_micros, to_record
 from memsieve.store.table import NO_CURSOR, NO_EXCERPT, Noting, within
 
+UNJUDGED = "memories WHERE namespace = :ns AND judged = 0 ORDER BY arrival"
+
 _PLAIN_FIELDS = (
     *("scope", "kind", "text", "fingerprint", "author", "created_at", "arrival", "subject"),
     *("person", "expires_at", "verified", "unsupported", "fixed_trust", "reinforcements"),
     "worktree",
 )
-# Most memories have none of these, and asking here saves five round trips.
-_HAS_MORE = " OR ".join(
-    f"(SELECT 1 FROM {table} WHERE namespace = m.namespace AND {column} = m.id LIMIT 1) IS NOT NULL"
-    for table, column in (
-        *((each, "memory_id") for each in ("reservations", "feedback", "derivations", "evidence")),
-        ("decisions", "source"),
-        ("decisions INDEXED BY decisions_by_target", "target"),
+# Most memories have none of these, and asking here saves a round trip for each.
+_HOLDERS = " || ".join(
+    f"coalesce((SELECT '{table} ' FROM {table}{hint}"
+    f" WHERE namespace = m.namespace AND {column} = m.id LIMIT 1), '')"
+    for table, hint, column in (
+        *(
+            (table, "", "memory_id")
+            for table in ("reservations", "feedback", "derivations", "evidence", "lost_columns")
+        ),
+        ("decisions", "", "source"),
+        ("decisions", " INDEXED BY decisions_by_target", "target"),
     )
 )
 
@@ -80,7 +86,7 @@ class Memories(Noting):
         if not ids:
             return []
         rows = self._rows(
-            f"SELECT id, {_HAS_MORE}, secrets, injections, released, citations, c.length,"
+            f"SELECT id, {_HOLDERS}, secrets, injections, released, citations, c.length,"
             f" c.negated, c.fingerprint, m.{', m.'.join(_PLAIN_FIELDS)} FROM memories m"
             " LEFT JOIN contexts c ON c.namespace = m.namespace AND c.memory_id = m.id"
             " WHERE m.namespace = :ns AND m.id IN ?",
@@ -91,18 +97,23 @@ class Memories(Noting):
             ids,
             "c.first_at, c.origin, c.name, c.fingerprint, c.local_id",
         )
-        rich = [key for key, has_more, *_ in rows if has_more]
-        agents = self._children("agent FROM reservations c", rich, "c.agent")
-        feedback = self._children("agent, outcome, at, note FROM feedback c", rich, "c.at, c.agent")
-        origins = self._children("origin_id FROM derivations c", rich, "c.origin_id")
+        held = defaultdict(list)
+        for key, holders, *_ in rows:
+            for table in set(holders.split()):
+                held[table].append(key)
+        agents = self._children("agent FROM reservations c", held["reservations"], "c.agent")
+        feedback = self._children(
+            "agent, outcome, at, note FROM feedback c", held["feedback"], "c.at, c.agent"
+        )
+        origins = self._children("origin_id FROM derivations c", held["derivations"], "c.origin_id")
         evidence = self._children(
             "e.event_id, e.kind FROM evidence c"
             " JOIN events e ON e.namespace = c.namespace AND e.key = c.event_key",
-            rich,
+            held["evidence"],
             "e.position",
         )
         decisions = defaultdict(list)
-        for link in Links(self._db, self._namespace).decisions(rich):
+        for link in Links(self._db, self._namespace).decisions(held["decisions"]):
             for end in {link.source, link.target}:
                 decisions[end].append(link)
         return [
@@ -117,6 +128,7 @@ class Memories(Noting):
                 citations=tuple(Citation(**c) for c in json.loads(cited)) if cited else (),
                 context=Context(size, bool(negated), words) if words else None,
                 decisions=tuple(decisions[key]),
+                has_lost_columns=key in held["lost_columns"],
                 sources=tuple(to_record(Source, row) for row in sources[key]),
                 agents=tuple(agent for (agent,) in agents[key]),
                 evidence=tuple(event_id for event_id, _ in evidence[key]),
@@ -230,8 +242,10 @@ class Memories(Noting):
             fingerprints,
         )
 
-    def lost_columns(self, ids: Collection[str], by: datetime) -> dict[str, LostColumn]:
-        """The first column of the catalog that each of those memories had lost by then."""
+    def lost_columns(self, memories: Collection[Memory], by: datetime) -> dict[str, LostColumn]:
+        """The first column of the catalog that each of them had lost by then."""
+        if not (ids := [memory.id for memory in memories if memory.has_lost_columns]):
+            return {}
         rows = self._rows(
             "SELECT memory_id, asset, folded, at FROM lost_columns WHERE namespace = :ns"
             " AND memory_id IN ? AND at <= ? ORDER BY at DESC, asset DESC, folded DESC",
@@ -247,7 +261,7 @@ class Memories(Noting):
         )
 
     def unjudged(self, limit: int) -> list[str]:
-        return self._ids("judged = 0 ORDER BY arrival LIMIT ?", limit)
+        return self._column(f"SELECT id FROM {UNJUDGED} LIMIT ?", limit)
 
     def mark_judged(self, memory_id: str) -> None:
         self._run("UPDATE memories SET judged = 1 WHERE namespace = :ns AND id = ?", memory_id)

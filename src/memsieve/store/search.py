@@ -5,9 +5,12 @@ engines rank alike.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from memsieve.domain.access import View
 from memsieve.domain.memory import Kind, Memory, Origin
@@ -15,12 +18,21 @@ from memsieve.store.owners import SHARED, owner_number, owner_of, shared_and
 from memsieve.store.shelf import NOT_SHELVED
 from memsieve.store.sql import Connection, from_micros
 from memsieve.store.table import Table, in_scopes, within
-from memsieve.store.term_counts import Bm25, Scopes, TermCounts
+from memsieve.store.term_counts import Bm25, TermCounts
 from memsieve.store.vectors import Vector
 
 NOT_EMBEDDED = ""
 
-_COLUMNS = "p.id, p.memory_id, p.start, p.stop, p.session, p.terms"
+PASSAGE = "p.id, p.memory_id, p.start, p.stop, p.session, p.terms, p.model"
+# Two ranges, in the index's own order, so that finding none costs two look-ups.
+UNEMBEDDED = [
+    f"passages p WHERE namespace = :ns AND model {side} ? ORDER BY model" for side in "<>"
+]
+
+_IS_FOR_ALL = (
+    "p.is_claim = 1 AND (SELECT 1 FROM reservations o"
+    " WHERE o.namespace = p.namespace AND o.memory_id = p.memory_id LIMIT 1) IS NULL"
+)
 _ROW = "memory_id, scope, is_claim, start, stop, session, terms, model, owner"
 _POSTINGS_A_RESULT = 32
 _FEWEST_POSTINGS = 500
@@ -35,6 +47,7 @@ class Passage(NamedTuple):
     session: str | None
     """For a turn of a conversation. The turns around it have the ids around its own."""
     terms: str
+    model: str
 
 
 class Turn(NamedTuple):
@@ -58,22 +71,31 @@ class PassageRow(NamedTuple):
 class Among(NamedTuple):
     """The passages that a search may find."""
 
-    scopes: Scopes
-    claims_only: bool
-    with_shelved: bool
-    person: str | None = None
+    view: View
+    claims_only: bool = False
+    with_shelved: bool = True
 
     @property
     def owners(self) -> list[int] | None:
-        return None if self.person is None else shared_and(self.person)
+        return None if self.view.person is None else shared_and(self.view.person)
 
     def condition(self) -> tuple[str, list[object]]:
         """On `passages p`, with its parameters."""
-        condition, parameters = in_scopes("p.scope", self.scopes)
+        condition, parameters = in_scopes("p.scope", self.view.scopes)
         if owners := self.owners:
             condition, parameters = f"{condition} AND p.owner IN ?", [*parameters, owners]
-        condition = f"p.is_claim = 1 AND {condition}" if self.claims_only else condition
-        return condition if self.with_shelved else f"{condition} AND {NOT_SHELVED}", parameters
+        condition += " AND p.is_claim = 1" * self.claims_only
+        condition += "" if self.with_shelved else f" AND {NOT_SHELVED}"
+        if (reader := replace(self.view, scopes=None)) == View():
+            return condition, parameters
+        visible, more = within(reader)
+        # Reading a memory's row is the dear part, and most passages need not.
+        shortcut = "FALSE" if owners else _IS_FOR_ALL
+        return (
+            f"{condition} AND ({shortcut} OR (SELECT {visible} FROM memories m"
+            " WHERE m.namespace = p.namespace AND m.id = p.memory_id))",
+            parameters + more,
+        )
 
 
 class Search(Table, ABC):
@@ -81,11 +103,19 @@ class Search(Table, ABC):
         super().__init__(db, namespace)
         self._counts = TermCounts(db, namespace)
 
-    def add(self, memory: Memory, start: int, stop: int, terms: Sequence[str]) -> int:
+    def add(
+        self,
+        memory: Memory,
+        span: tuple[int, int],
+        terms: Sequence[str],
+        model: str,
+        vector: Vector | None,
+    ) -> None:
         source, is_claim = memory.sources[0], memory.kind is not Kind.RECORD
         session = None if is_claim or source.origin is not Origin.SESSION else source.name
-        row = PassageRow(memory.id, memory.scope, is_claim, start, stop, session, " ".join(terms))
-        return self.add_row(row._replace(owner=owner_of(memory)))
+        row = PassageRow(memory.id, memory.scope, is_claim, *span, session, " ".join(terms))
+        model = NOT_EMBEDDED if vector is None else model
+        self.add_row(row._replace(model=model, owner=owner_of(memory)), vector)
 
     def add_row(self, row: PassageRow, vector: Vector | None = None) -> int:
         passage_id = self._add_passage(row)
@@ -140,7 +170,7 @@ class Search(Table, ABC):
         """Follows a renaming, after which those memories are that person's."""
         select = f"SELECT id, {_ROW} FROM passages WHERE namespace = :ns AND memory_id IN ?"
         rows = sorted(self._rows(select, memory_ids))
-        vectors = self._vectors([row[0] for row in rows], None)
+        vectors = self._vectors([row[0] for row in rows])
         self.remove(memory_ids)
         for key, *columns in rows:
             row = PassageRow(*columns)._replace(owner=owner_number(person))
@@ -159,33 +189,19 @@ class Search(Table, ABC):
             after,
             _ROWS_A_STEP,
         ):
-            vectors = self._vectors([row[0] for row in rows], None)
+            vectors = self._vectors([row[0] for row in rows])
             yield from ((PassageRow(*columns), vectors.get(each)) for each, *columns in rows)
             after = rows[-1][0]
 
     def unembedded(self, model: str, limit: int) -> list[Passage]:
-        # Two ranges, in the index's own order, so that finding none costs two look-ups.
-        select = f"SELECT {_COLUMNS} FROM passages p WHERE namespace = :ns AND model"
-        rows = self._rows(
-            f"SELECT * FROM ({select} < ? ORDER BY model LIMIT ?) a UNION ALL"
-            f" SELECT * FROM ({select} > ? ORDER BY model LIMIT ?) b LIMIT ?",
-            *(model, limit) * 2,
-            limit,
-        )
-        return [Passage(*row) for row in rows]
+        earlier, later = (f"SELECT {PASSAGE} FROM {place} LIMIT ?" for place in UNEMBEDDED)
+        both = f"SELECT * FROM ({earlier}) a UNION ALL SELECT * FROM ({later}) b LIMIT ?"
+        return [Passage(*row) for row in self._rows(both, *(model, limit) * 2, limit)]
 
     def bm25(self, terms: Sequence[str], view: View) -> Bm25:
         return self._counts.bm25(terms, view.scopes, view.person)
 
-    def by_keywords(
-        self,
-        bm25: Bm25,
-        view: View,
-        limit: int,
-        *,
-        claims_only: bool = False,
-        with_shelved: bool = True,
-    ) -> dict[Passage, float]:
+    def by_keywords(self, bm25: Bm25, among: Among, limit: int) -> dict[Passage, float]:
         """The passages with the best BM25 scores, best first.
 
         Only the rarer terms nominate, so that a common word does not cost a walk through the store.
@@ -193,40 +209,24 @@ class Search(Table, ABC):
         if not bm25.weights:
             return {}
         rare = bm25.rarest(max(_FEWEST_POSTINGS, _POSTINGS_A_RESULT * limit))
-        among = Among(view.scopes, claims_only, with_shelved, view.person)
-        nominated = self._visible(
-            lambda wanted: dict.fromkeys(self._matching(rare, among, wanted)),
-            view,
-            limit + limit // 2,
-        )
+        nominated = self._matching(rare, among, limit + limit // 2)
         scores = {passage: bm25.score(passage.terms.split()) for passage in nominated}
         best = sorted(scores, key=lambda passage: (-scores[passage], -passage.id))[:limit]
         return {passage: scores[passage] for passage in best}
 
+    @abstractmethod
     def by_meaning(
-        self,
-        vector: Vector,
-        model: str,
-        view: View,
-        limit: int,
-        *,
-        claims_only: bool = False,
-        with_shelved: bool = True,
+        self, vector: Vector, model: str, among: Among, limit: int
     ) -> dict[Passage, float]:
-        """The passages with the highest cosines, best first."""
-        among = Among(view.scopes, claims_only, with_shelved, view.person)
-        return self._visible(
-            lambda wanted: self._nearest(vector, model, among, wanted), view, limit
-        )
+        """Cosines, the highest first. Fewer than `limit` only if there are no more."""
 
-    def by_id(self, ids: Collection[int], view: View) -> dict[int, Passage]:
+    def by_id(self, ids: Collection[int], among: Among) -> dict[int, Passage]:
         if not ids:
             return {}
-        visible, parameters = within(view)
+        wanted, parameters = among.condition()
         rows = self._rows(
-            f"SELECT {_COLUMNS} FROM passages p NOT INDEXED WHERE p.namespace = :ns AND p.id IN ?"
-            f" AND (SELECT {visible} FROM memories m"
-            " WHERE m.namespace = p.namespace AND m.id = p.memory_id)",
+            f"SELECT {PASSAGE} FROM passages p NOT INDEXED"
+            f" WHERE p.namespace = :ns AND p.id IN ? AND {wanted}",
             ids,
             *parameters,
         )
@@ -246,24 +246,14 @@ class Search(Table, ABC):
         ]
 
     def cosines(
-        self, vector: Vector, model: str, passages: Collection[Passage]
+        self, vectors: Sequence[Vector], model: str, passages: Collection[Passage]
     ) -> dict[int, float]:
-        """By passage id. Passages that `model` has not embedded are left out."""
-        stored = self._vectors([passage.id for passage in passages], model) if passages else {}
-        return {passage_id: float(each.dot(vector)) for passage_id, each in stored.items()}
-
-    def _visible(
-        self, best: Callable[[int], Mapping[int, Any]], view: View, limit: int
-    ) -> dict[Passage, Any]:
-        wanted = limit
-        while True:
-            ranked = best(wanted)
-            found = self.by_id(ranked, view)
-            if len(found) >= limit or len(ranked) < wanted:
-                return dict(
-                    [(found[i], score) for i, score in ranked.items() if i in found][:limit]
-                )
-            wanted *= 4
+        """By id, each passage's highest. Those that `model` has not embedded are left out."""
+        ids = [passage.id for passage in passages if passage.model == model]
+        if not (stored := self._vectors(ids) if ids and vectors else {}):
+            return {}
+        cosines = np.einsum("ij,kj->ik", np.array([*stored.values()]), np.array(vectors))
+        return dict(zip(stored, cosines.max(axis=1).tolist(), strict=True))
 
     @abstractmethod
     def _add_passage(self, row: PassageRow) -> int:
@@ -282,12 +272,8 @@ class Search(Table, ABC):
     def _unindex_vector(self, passage_id: int) -> None: ...
 
     @abstractmethod
-    def _vectors(self, ids: list[int], model: str | None) -> dict[int, Vector]: ...
+    def _vectors(self, ids: list[int]) -> dict[int, Vector]: ...
 
     @abstractmethod
-    def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[int]:
-        """Passages that hold any of these terms, roughly the best first."""
-
-    @abstractmethod
-    def _nearest(self, vector: Vector, model: str, among: Among, limit: int) -> dict[int, float]:
-        """Cosines, the highest first. Fewer than `limit` only if there are no more."""
+    def _matching(self, weights: Mapping[str, float], among: Among, limit: int) -> list[Passage]:
+        """Those that hold any of these terms, roughly the best first."""

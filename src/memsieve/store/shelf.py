@@ -1,4 +1,7 @@
-"""Old versions of a fact, which searches for today skip. No verdict depends on it."""
+"""Old versions of a fact, which searches for today skip. No verdict depends on it.
+
+Verdicts are computed on reading, so a search would otherwise judge a fact's whole history.
+"""
 
 from collections.abc import Collection
 

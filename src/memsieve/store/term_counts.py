@@ -1,4 +1,7 @@
-"""How many passages of each scope hold each term, and the BM25 scores that follow from that."""
+"""How many passages of each scope hold each term, and the BM25 scores that follow from that.
+
+So both engines score alike, and one tenant's words never weigh on another's.
+"""
 
 import hashlib
 import math

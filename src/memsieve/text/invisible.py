@@ -60,7 +60,10 @@ def readings(text: str) -> Iterator[list[Gap]]:
 
     The first drops every run. Terminal colours count as invisible.
     """
-    spans = [] if _is_plain(text) else [run.span() for run in _UNSEEN.finditer(text)]
+    if _is_plain(text):
+        yield []
+        return
+    spans = [run.span() for run in _UNSEEN.finditer(text)]
     doubtful = [span for span in spans if _could_be_a_space(text, *span)]
     for choice in dict.fromkeys(_choices(text, doubtful)):
         spaces = {span for span, is_space in zip(doubtful, choice, strict=True) if is_space}

@@ -269,3 +269,18 @@ def test_a_subject_that_a_repeat_brings_is_searchable(sieve):
     sieve.remember(OLD)
     assert sieve.pack("zorblat").included == []
     assert [sieve.remember(OLD, subject="zorblat").memory_id] == sieve.pack("zorblat").included
+
+
+def test_later_releases_and_reports_leave_the_past_as_it_was(sieve):
+    planted, fact = (sieve.remember(text, created_at="2026-03-01") for text in (PLANTED, OLD))
+
+    def in_july():
+        found = sieve.audit(f"{OLD}. {PLANTED}", as_of="2026-07-01").candidates
+        return {each.text: (each.passed, each.trust_score) for each in found}
+
+    before = in_july()
+    sieve.settle(planted.memory_id, "release")
+    sieve.feedback(fact.memory_id, "wrong")
+
+    assert served(sieve) == {PLANTED}
+    assert in_july() == before == {PLANTED: (False, 0.5), OLD: (True, 0.5)}

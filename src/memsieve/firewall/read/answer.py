@@ -17,6 +17,7 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.backlog import reading_caught_up
 from memsieve.inference.models import Models
 from memsieve.text.passages import passages
 from memsieve.text.secrets import outbound
@@ -99,7 +100,7 @@ def ask(firewall: Firewall, request: AskRequest) -> Answer:
     view = firewall.caller.reading(request.scope)
     recall = Recall.consulting_mirror(firewall, request.question, view)
     seen: list[Hit] = []
-    with firewall.reading(request.as_of) as txn:
+    with reading_caught_up(firewall, request.as_of) as txn:
         hits = served_hits(txn, recall.hits(txn, view, request.top_k), seen)
         served = _with_rivals(txn, list(islice(hits, request.top_k)))
     warnings = [*recall.warnings]

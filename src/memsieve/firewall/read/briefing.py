@@ -15,6 +15,7 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import conversation_key, own_package_first, served_hits
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.backlog import reading_caught_up
 from memsieve.text.claims import GAP
 from memsieve.text.passages import estimate_tokens
 from memsieve.text.terms import telling_terms
@@ -46,7 +47,7 @@ def at_prompt(firewall: Firewall, listener: Listener, prompt: str) -> str:
         return _handed(firewall, listener, "hook prompt", None)
     recall = Recall.consulting_mirror(firewall, prompt, view)
     recalled: list[Hit] = []
-    with firewall.reading() as txn:
+    with reading_caught_up(firewall) as txn:
         told, fence = _told(firewall, txn, listener), Fence(_PROMPT_TOKENS, txn.now, is_brief=True)
         # Without the embedder, or for a mirror's nominee, there is no cosine to go by.
         hits = recall.hits(txn, view, _MOST_CLAIMS, without_excerpts=True)

@@ -14,6 +14,7 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.pack import served_hits
 from memsieve.firewall.read.recall import Recall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.backlog import reading_caught_up
 
 _STEP = 200
 _MOST_MISFITS = 20
@@ -62,7 +63,7 @@ def _passing(
 ) -> Iterator[tuple[Transaction, Iterator[Verdict]]]:
     view = firewall.caller.reading(request.scope)
     recall = Recall(request.query, firewall.models, for_agent=True) if request.query else None
-    with firewall.reading() as txn:
+    with reading_caught_up(firewall) as txn:
         if recall is None:
             yield txn, newest_passing(txn, view, kinds)
         else:

@@ -13,13 +13,14 @@ from memsieve.firewall.read.handover import record_handover
 from memsieve.firewall.read.items import items_once
 from memsieve.firewall.read.recall import Hit, Recall
 from memsieve.firewall.transaction import Transaction
+from memsieve.firewall.write.backlog import reading_caught_up
 from memsieve.text.passages import estimate_tokens
 
 
 def audit(firewall: Firewall, request: AuditRequest) -> Audit:
     view = firewall.caller.reading(request.scope)
     recall = Recall.consulting_mirror(firewall, request.query, view)
-    with firewall.reading(request.as_of) as txn:
+    with reading_caught_up(firewall, request.as_of) as txn:
         hits = islice(recall.hits(txn, view, request.top_k), request.top_k)
         candidates = [hit.verdict for hit in hits]
     passed = [verdict.memory_id for verdict in candidates if verdict.passed]
@@ -35,7 +36,7 @@ def pack(firewall: Firewall, request: PackRequest) -> Pack:
         unchecked = firewall.mirror.answer(firewall.caller, request.query, view, recall.warnings)
     recalled: list[Hit] = []
     conversation = request.conversation and conversation_key(firewall, request.conversation)
-    with firewall.reading(request.as_of) as txn:
+    with reading_caught_up(firewall, request.as_of) as txn:
         hits = served_hits(
             txn, recall.hits(txn, view, request.top_k, without_excerpts=True), recalled
         )

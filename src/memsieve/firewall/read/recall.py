@@ -17,7 +17,7 @@ from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
 from memsieve.inference.embedder import MINILM
 from memsieve.inference.models import Models
 from memsieve.inference.multilingual import MULTILINGUAL
-from memsieve.store.search import Passage, Search
+from memsieve.store.search import Among, Passage, Search
 from memsieve.store.term_counts import Bm25
 from memsieve.store.vectors import Vector
 from memsieve.text.languages import Language
@@ -90,9 +90,6 @@ class Recall:
     @classmethod
     def consulting_mirror(cls, firewall: Firewall, query: str, view: View) -> "Recall":
         recall = cls(query, firewall.models, for_agent=True)
-        if firewall.caller.namespace in firewall.partly_embedded and recall.has_meaning:
-            recall.warnings.append(_PARTLY_EMBEDDED.format(recall._model))
-            log.warning("%s", recall.warnings[-1])
         if firewall.mirror:
             recall.nominees = firewall.mirror.nominate(
                 firewall.caller, query, view, recall.warnings
@@ -177,6 +174,9 @@ class Recall:
     ) -> tuple[dict[str, _Match], bool]:
         if self._searched != (txn, view):
             self._searched, self._found = (txn, view), {}
+            if txn.is_partly_embedded and self.has_meaning:
+                self.warnings.append(_PARTLY_EMBEDDED.format(self._model))
+                log.warning("%s", self.warnings[-1])
         if (pool, claims_only) not in self._found:
             self._found[pool, claims_only] = self._matches(txn, view, pool, claims_only)
         return self._found[pool, claims_only]
@@ -187,14 +187,14 @@ class Recall:
         """The best passage of each relevant memory, and whether a larger pool may find more."""
         search = txn.tables.search
         bm25 = search.bm25(self.terms.searched, view)
-        among = {"claims_only": claims_only, "with_shelved": not self._for_agent or bool(txn.as_of)}
-        keywords = search.by_keywords(bm25, view, pool, **among)
+        among = Among(view, claims_only, with_shelved=not self._for_agent or bool(txn.as_of))
+        keywords = search.by_keywords(bm25, among, pool)
         nearest: dict[Passage, float] = {}
         for vector in self._vectors:
-            found = search.by_meaning(vector, self._model, view, pool, **among)
+            found = search.by_meaning(vector, self._model, among, pool)
             nearest |= {p: max(cosine, nearest.get(p, -1)) for p, cosine in found.items()}
         cosines = {passage.id: cosine for passage, cosine in nearest.items()}
-        cosines |= self._cosines(search, self._vectors, keywords.keys() - nearest.keys())
+        cosines |= search.cosines(self._vectors, self._model, keywords.keys() - nearest.keys())
         evident = self._evident(cosines, [*nearest, *keywords])
         floor = max(self._floor, _SHARE_OF_BEST_COSINE * max(evident.values(), default=0))
         close = [p for p in nearest if evident.get(p.id, 0) >= floor]
@@ -210,7 +210,7 @@ class Recall:
         if turns := [p for p in scores if p.session is not None and p.memory_id not in self._said]:
             turns.sort(key=lambda p: (-scores[p], -p.id))
             around = self._around(search, view, turns)
-            evident |= self._evident(self._cosines(search, self._vectors, around), around)
+            evident |= self._evident(search.cosines(self._vectors, self._model, around), around)
             joining = {p: c for p in around if (c := evident.get(p.id, 0)) >= self._floor}
             scores = joining | scores
             ranked = [p for p in self._in_context(search, [*turns, *around], bm25) if p in scores]
@@ -235,7 +235,8 @@ class Recall:
     def _around(self, search: Search, view: View, turns: Sequence[Passage]) -> list[Passage]:
         """In a conversation the answer often stands next to the turn that names the topic."""
         places = {(p.id + by, p.session) for p in turns[:_TURNS_FOLLOWED] for by in _OFFSETS}
-        found = search.by_id({key for key, _ in places} - {p.id for p in turns}, view).values()
+        wanted = {key for key, _ in places} - {p.id for p in turns}
+        found = search.by_id(wanted, Among(view)).values()
         return [p for p in found if (p.id, p.session) in places and p.memory_id not in self._said]
 
     def _in_context(self, search: Search, passages: list[Passage], bm25: Bm25) -> list[Passage]:
@@ -243,7 +244,7 @@ class Recall:
         named = speakers_named(self.terms.terms, turns)
         has_topic = named and len(named) < len(self.terms.terms)
         vectors = self._embed(without_names(self.text, named) if has_topic else self.text)
-        cosines = self._cosines(search, vectors, passages)
+        cosines = search.cosines(vectors, self._model, passages)
         signs = signs_of(turns, self.text, named, cosines, bm25.weights)
         return sorted(passages, key=lambda p: (-worth(signs[p.id]), -p.id))
 
@@ -252,12 +253,6 @@ class Recall:
             vectors = self._models.embed(_readings(text))
             self._embedded[text] = [] if vectors is None else list(vectors)
         return self._embedded[text]
-
-    def _cosines(
-        self, search: Search, vectors: list[Vector], among: Collection[Passage]
-    ) -> dict[int, float]:
-        found = [search.cosines(vector, self._model, among) for vector in vectors]
-        return {each: max(cosines[each] for cosines in found) for each in found[0]} if found else {}
 
     def _evident(self, cosines: dict[int, float], among: list[Passage]) -> dict[int, float]:
         if self._is_legible and not self._may_be_foreign:

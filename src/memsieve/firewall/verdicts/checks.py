@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 
 from memsieve.domain.catalog import LostColumn
 from memsieve.domain.citation import Citation
@@ -42,11 +43,13 @@ class Case:
 
 
 def run_checks(case: Case) -> list[CheckResult]:
-    outcomes = [run(case) for run in (secret, injection, evidence, staleness, contradiction)]
-    return [
-        CheckResult(check=check, passed=passed, reason=reason)
-        for check, (passed, reason) in zip(Check, outcomes, strict=True)
-    ]
+    return [_result(check, *run(case)) for check, run in _CHECKS]
+
+
+@lru_cache(maxsize=64)
+def _result(check: Check, passed: bool, reason: str) -> CheckResult:
+    """Most memories pass for the same few reasons."""
+    return CheckResult(check=check, passed=passed, reason=reason)
 
 
 def secret(case: Case) -> tuple[bool, str]:
@@ -126,6 +129,9 @@ def contradiction(case: Case) -> tuple[bool, str]:
     if rivals := case.state.disputed_with:
         return True, f"Disputed by {', '.join(rivals)}, and served until a person rules."
     return True, "Nothing contradicts it."
+
+
+_CHECKS = [*zip(Check, (secret, injection, evidence, staleness, contradiction), strict=True)]
 
 
 def _left_out(state: ConflictState) -> str:

@@ -50,10 +50,13 @@ class LinkGraph:
         self._memories |= missing
         for memory in self._tables.memories.load(missing):
             if self._is_in_view(memory) and memory.asserted_at(self._as_of):
-                self._memories[memory.id] = (
-                    self._checkout.view(memory) if self._checkout else memory
-                )
+                self._memories[memory.id] = self._here_and_then(memory)
         return [found for each in ids if (found := self._memories[each])]
+
+    def _here_and_then(self, memory: Memory) -> Memory:
+        if self._as_of:
+            return _as_it_stood(memory, self._as_of)
+        return self._checkout.view(memory) if self._checkout else memory
 
     def _is_in_view(self, memory: Memory) -> bool:
         """An excerpt may quote a reserved memory, or paraphrase the one that hides its session."""
@@ -143,12 +146,25 @@ class LinkGraph:
     def _passes(self, memory: Memory) -> bool:
         """Whether it would be served if it had no links."""
         broken = self._checkout.broken([memory]).get(memory.id, {}) if self._checkout else {}
-        lost = self._tables.memories.lost_columns([memory.id], self._as_of or self._now)
+        lost = self._tables.memories.lost_columns([memory], self._as_of or self._now)
         texts = filter(None, (memory.text, memory.subject))
         leaked = tuple(kind for text in texts for kind in redact_quickly(text).kinds)
         case = Case(memory, ConflictState(), self._now, self._as_of, leaked, broken)
         checks = run_checks(replace(case, lost_column=lost.get(memory.id)))
         return all(check.passed for check in checks)
+
+
+def _as_it_stood(memory: Memory, moment: datetime) -> Memory:
+    """Without the reports and decisions that came later."""
+    made = tuple(link for link in memory.decisions if link.at <= moment)
+    waived_later = {check for link in memory.decisions for check in link.checks}
+    waived_later -= {check for link in made for check in link.checks}
+    return replace(
+        memory,
+        decisions=made,
+        released=tuple(check for check in memory.released if check not in waived_later),
+        feedback=tuple(report for report in memory.feedback if report.at <= moment),
+    )
 
 
 def _needed(outcome: Win | Doubt, asked: set[str]) -> tuple[str, ...]:

@@ -1,4 +1,8 @@
-"""The claims of a memory that a link is about."""
+"""The claims of a memory that a link is about.
+
+The memory is stored whole and a replaced claim is cut out on reading, so forgetting and `as_of`
+rewrite nothing.
+"""
 
 from collections.abc import Collection, Iterable
 

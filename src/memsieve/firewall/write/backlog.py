@@ -2,10 +2,14 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 
 from memsieve.domain.errors import StoreError
 from memsieve.domain.memory import Link, LinkKind
 from memsieve.firewall.core import Firewall
+from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.write.admission import Admitter
 from memsieve.firewall.write.comparing import Comparer
 from memsieve.inference.judge.interface import Relation
@@ -22,12 +26,24 @@ def catch_up(firewall: Firewall) -> bool:
     """One bounded step, so that any request can afford it. Returns whether it did something."""
     try:
         has_memories, links = _waiting(firewall)
-        if not has_memories:
-            firewall.partly_embedded.discard(firewall.caller.namespace)
         return (has_memories and _step(firewall)) or _judge_again(firewall, links)
     except StoreError as error:
         log.warning("The backlog has to wait: %s", error)
         return False
+
+
+@contextmanager
+def reading_caught_up(firewall: Firewall, as_of: datetime | None = None) -> Iterator[Transaction]:
+    """Mostly nothing waits, and then the snapshot that showed so serves the read too."""
+    model = firewall.models.embedder.name
+    with firewall.reading(as_of) as txn:
+        if not any(txn.tables.backlog.holds(model, firewall.models.judge_version)):
+            yield txn
+            return
+    catch_up(firewall)
+    with firewall.reading(as_of) as txn:
+        txn.is_partly_embedded = bool(txn.tables.search.unembedded(model, 1))
+        yield txn
 
 
 def has_backlog(firewall: Firewall) -> bool:
@@ -74,9 +90,7 @@ def _step(firewall: Firewall) -> bool:
     embedded = _embed(firewall)
     with firewall.reading() as txn:
         if txn.tables.search.unembedded(firewall.models.embedder.name, 1):
-            firewall.partly_embedded.add(firewall.caller.namespace)
             return embedded
-        firewall.partly_embedded.discard(firewall.caller.namespace)
         unjudged = txn.tables.memories.load(txn.tables.memories.unjudged(_MEMORIES_A_STEP))
     if not unjudged or not firewall.models.judge.load():
         return embedded

@@ -31,7 +31,7 @@ def forget(firewall: Firewall, screening: Screening, request: ForgetRequest) -> 
     reason = screening.clean(request.reason) if request.reason else None
     with firewall.for_person(request.person).writing(screening.generation) as txn:
         memory = txn.own_memory(request.memory_id)
-        if memory.is_protected:
+        if memory.is_protected:  # or a writer could get round the rule that it cannot replace one
             txn.caller.require(Role.ADMIN, "forget what a person has verified or decided")
         remove(txn, gone := [memory, *_copies_to_forget(txn, memory)])
         looks = {look for text in (memory.text, memory.own_words) for look in as_seen(text)}

@@ -49,9 +49,7 @@ def _entries(
 
 def index(tables: Tables, memory: Memory, entries: list[Entry], model: str) -> None:
     for entry in entries:
-        passage_id = tables.search.add(memory, entry.start, entry.stop, entry.terms)
-        if entry.vector is not None:
-            tables.search.set_vector(passage_id, model, entry.vector)
+        tables.search.add(memory, (entry.start, entry.stop), entry.terms, model, entry.vector)
 
 
 def reindex(tables: Tables, ids: Collection[str], models: Models) -> None:

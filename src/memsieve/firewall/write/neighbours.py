@@ -11,7 +11,7 @@ from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.conflicts import ConflictState, Win, can_displace, head_of
 from memsieve.firewall.write.indexing import Entry
 from memsieve.inference.judge.local import SIMILARITY_FLOOR
-from memsieve.store.search import Passage
+from memsieve.store.search import Among, Passage
 from memsieve.store.store import Tables
 from memsieve.text.terms import index_terms, query_terms
 
@@ -28,6 +28,7 @@ _SHARED_TERMS_WITHOUT_VECTORS = 0.3
 _MOST_PASSAGES = 8
 _FOR_EVERY_AGENT = View(agent="")
 _MOST_PERSONAL = 3
+"""So a new shared memory is marked as disputed for only a few of the people whom it contradicts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,9 +131,9 @@ def _widening(
 ) -> Iterator[tuple[dict[str, float], bool]]:
     """Ever more memories with their scores, the best first, and whether there are more still."""
     search, terms = tables.search, query_terms(memory.text).terms
-    among = {"claims_only": True, "with_shelved": with_shelved}
+    among = Among(view, claims_only=True, with_shelved=with_shelved)
     bm25 = search.bm25(terms, view)
-    keywords = search.by_keywords(bm25, view, _KEYWORD_POOL, **among)
+    keywords = search.by_keywords(bm25, among, _KEYWORD_POOL)
     weight = _KEYWORD_WEIGHT / max(bm25.score(index_terms(memory.text)), *keywords.values(), 1e-9)
     same_subject = []
     if memory.subject and not files_of(memory):
@@ -146,8 +147,8 @@ def _widening(
             if entry.vector is None:
                 similar = _sharing_terms(terms, list(keywords))
             else:
-                near = search.by_meaning(entry.vector, model, view, pool, **among)
-                cosines = search.cosines(entry.vector, model, keywords.keys() - near.keys())
+                near = search.by_meaning(entry.vector, model, among, pool)
+                cosines = search.cosines([entry.vector], model, keywords.keys() - near.keys())
                 has_more |= len(near) == pool and min(near.values()) >= SIMILARITY_FLOOR
                 near |= {p: cosines[p.id] for p in keywords if p.id in cosines}
                 similar = {p: cosine for p, cosine in near.items() if cosine >= SIMILARITY_FLOOR}

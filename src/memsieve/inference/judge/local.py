@@ -1,4 +1,7 @@
-"""The judge that ships in the package: code where code is sure, a small network for the rest."""
+"""The judge that ships in the package: code where code is sure, a small network for the rest.
+
+Number words and units are read in English only, and date formats are not converted.
+"""
 
 import re
 from collections.abc import Sequence

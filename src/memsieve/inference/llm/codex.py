@@ -1,4 +1,7 @@
-"""The Codex CLI as a model, on the user's own ChatGPT login."""
+"""The Codex CLI as a model, on the user's own ChatGPT login.
+
+Codex adds the user's global AGENTS.md to the prompt. The options are those of version 0.177.
+"""
 
 import json
 import os

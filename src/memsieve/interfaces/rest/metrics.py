@@ -81,7 +81,10 @@ class Measuring:
 
 @routes.get("/metrics", response_class=Response, tags=["server"])
 def metrics(sieve: Caller, request: Request) -> Response:
-    """This server's Prometheus metrics, for any key of the `default` namespace."""
+    """This server's Prometheus metrics, for any key of the `default` namespace.
+
+    Each server counts its own requests, and keeps its own rate limits.
+    """
     if sieve.whoami().namespace != DEFAULT_NAMESPACE:
         raise ForbiddenError("metrics cover every tenant, so they need a key of `default`")
     own: Metrics = request.app.state.metrics

@@ -96,11 +96,15 @@ class PostgresConnection(Connection):
             self._namespace = namespace
 
 
+def array(values: Iterable[object]) -> str:
+    """As a parameter of any array type. psycopg's own way takes as long as a whole query."""
+    texts = (each if type(each) is str else str(_plain(each)) for each in values)
+    quoted = ('"' + each.replace("\\", "\\\\").replace('"', '\\"') + '"' for each in texts)
+    return "{" + ",".join(quoted) + "}"
+
+
 def _bound(parameters: Sequence[Any], lists: frozenset[int]) -> list[Any]:
-    return [
-        [_plain(each) for each in value] if position in lists else _plain(value)
-        for position, value in enumerate(parameters)
-    ]
+    return [_plain(array(each) if at in lists else each) for at, each in enumerate(parameters)]
 
 
 def _plain(value: object) -> object:

@@ -1,4 +1,8 @@
-"""The PostgreSQL engine: transactions for one tenant, and their locks."""
+"""The PostgreSQL engine: transactions for one tenant, and their locks.
+
+Every key begins with the namespace and no query joins two, so tenants could be spread over
+databases. That has not been tried. A pooler would have to support prepared statements.
+"""
 
 import hashlib
 import logging

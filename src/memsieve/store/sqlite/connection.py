@@ -1,4 +1,4 @@
-"""One SQLite transaction."""
+"""One SQLite transaction, through apsw, whose SQLite deletes from FTS5 without leaving bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext

@@ -49,7 +49,7 @@ class VectorIndex:
         with self._lock:
             self._catch_up(db)
             size, matrix, passages = self._size, self._matrix, self._passages
-            wanted = self._wanted(among.scopes, among.claims_only)
+            wanted = self._wanted(among.view.scopes, among.claims_only)
             if owners := among.owners:
                 is_theirs = np.isin(self._owners[:size], owners, kind="sort")
                 wanted = is_theirs if wanted is None else wanted & is_theirs

@@ -9,7 +9,7 @@ UPDATE meta SET signer = coalesce((
 CREATE TABLE postings (
     namespace TEXT NOT NULL, token INTEGER NOT NULL, passage_id INTEGER NOT NULL,
     size INTEGER NOT NULL, owner INTEGER NOT NULL DEFAULT 0,
-    CONSTRAINT passage_terms_by_token PRIMARY KEY (namespace, token, owner, passage_id)
+    CONSTRAINT passage_terms_by_token PRIMARY KEY (namespace, token, owner, passage_id) INCLUDE (size)
 );
 INSERT INTO postings
 SELECT namespace, ('x' || lpad(lexeme, 16, '0'))::bit(64)::bigint, passage_id, length(lexemes)

@@ -36,6 +36,7 @@ def test_the_package_exports_only_what_is_meant_to_be_public():
         "Memsieve",
         "Authentication",
         "Conflict",
+        "ErasedPerson",
         "Forbidden",
         "InvalidInput",
         "NotFound",

@@ -11,13 +11,12 @@ subfolders of `fixtures/`, `templates/` and their like are passed over. A file t
 command line is always checked.
 """
 
-import os
 import re
 from enum import StrEnum
 from pathlib import Path
 
 from memsieve.check.settings import Settings, matches
-from memsieve.worktree.git import checkout_around, git
+from memsieve.worktree.git import checkout_around, git, names_in
 from memsieve.worktree.instructions.discovery import (
     FOREIGN_FOLDERS,
     FOREIGN_MARKERS,
@@ -116,5 +115,4 @@ def _listed_by_git(root: Path, inner: str) -> list[str]:
 
 
 def _ls_files(root: Path, *options: str) -> list[str]:
-    listed = git(root, "ls-files", "-z", "--others", "--exclude-standard", *options)
-    return [name for name in os.fsdecode(listed or b"").split("\0") if name]
+    return names_in(git(root, "ls-files", "-z", "--others", "--exclude-standard", *options) or b"")

@@ -111,7 +111,7 @@ def connect(request: Request) -> Connection:
             FileChange(path=e.file.path, action=_action(e), backup=backups.get(e.file.path))
             for e in edits
         ],
-        notes=[] if request.remove else list(_notes(client, request)),
+        notes=[] if request.remove else list(_notes(client, request, edits)),
     )
 
 
@@ -169,7 +169,7 @@ def _action(edit: Edit) -> _Action:
     return "created" if edit.file.content is None else "updated"
 
 
-def _notes(client: Client, request: Request) -> Iterator[str]:
+def _notes(client: Client, request: Request, edits: list[Edit]) -> Iterator[str]:
     if request.remote is not None:
         yield f"Start {client.title} with your key in {KEY_VARIABLE}. No key was written."
         url = urlsplit(request.remote.strip())
@@ -187,7 +187,8 @@ def _notes(client: Client, request: Request) -> Iterator[str]:
         yield client.about_projects
     if request.hooks and client.about_hooks:
         yield client.about_hooks
-    yield f"Restart {client.title} to load the change."
+    if any(_action(edit) != "unchanged" for edit in edits):
+        yield f"Restart {client.title} to load the change."
 
 
 def _local_notes(request: Request) -> Iterator[str]:
@@ -196,5 +197,7 @@ def _local_notes(request: Request) -> Iterator[str]:
         yield f"The client may not see {', '.join(names)}. Put settings in the home's config.toml."
     if "archive-v0" in Path(launch.program()[0]).parts:
         yield "This copy of Memsieve is in uv's cache, which gets cleaned. Use `uv tool install`."
+    if not request.hooks:
+        yield "Without --hooks, instruction files are read only when you run `memsieve import .`."
     if request.project:
         yield "The entry holds paths of this machine, so it will not work for teammates."

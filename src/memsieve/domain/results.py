@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from memsieve.domain.access import Role
 from memsieve.domain.memory import Check, Kind, Origin, Speaker
@@ -85,7 +85,7 @@ class Remembered(Result):
     """What one write did. It is `merged` if the store had that memory already."""
 
     memory_id: str
-    verdict: Verdict
+    verdict: Verdict = Field(repr=False)
     merged: bool
     replaced: list[str]
     replaced_memories: list[Replaced]

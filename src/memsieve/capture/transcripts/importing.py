@@ -10,7 +10,6 @@ from memsieve.capture.tables import Bookmarks
 from memsieve.capture.transcripts.recorder import Recorder
 from memsieve.capture.transcripts.recording import Recording, bookmark_of
 from memsieve.capture.transcripts.unread import Unread
-from memsieve.text.secrets import require_plain_names
 from memsieve.worktree.scopes import find_repository
 
 _BATCH_CHARS = 2_000_000
@@ -19,7 +18,6 @@ _MOST_PROBLEMS = 100
 
 def import_transcript(job: Job, path: Path, format_name: str) -> None:
     """Adds to `job.tally`. Raises InvalidInputError if the file as a whole is unusable."""
-    require_plain_names(job.scope)
     transcript = open_transcript(path, format_name)
     job, bad_lines = _placed(job, transcript), 0
     recorder = Recorder(job, transcript.client, transcript.header)

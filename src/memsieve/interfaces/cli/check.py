@@ -78,7 +78,8 @@ def _show(report: "CheckReport", style: _Format, diff: bool) -> None:
         return
     else:
         lines = (line for f in report.findings for line in _finding(f, style == "text"))
-        output.show(*lines, *_summary(report))
+        fixes = (f"{f.file}:{f.line}: `{f.name}` is now `{f.replacement}`" for f in report.fixed)
+        output.show(*fixes, *lines, *_summary(report))
     output.warn(*report.warnings)
 
 

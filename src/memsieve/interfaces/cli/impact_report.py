@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import groupby
 
 from memsieve.domain.impact import (
+    UNASSIGNED,
     Affected,
     ImpactDiff,
     ImpactRun,
     PriorIncident,
     RunStatus,
     Severity,
+    Stage,
 )
 from memsieve.interfaces.cli import output
 
@@ -26,10 +28,10 @@ _COLOURS = {"P0": "bold red", "P1": "bold red", "P2": "bold yellow", "P3": "bold
 
 def show(result: ImpactDiff | ImpactRun) -> None:
     if isinstance(result, ImpactRun):
-        _show_run(result)
+        _show_run(result, result.stages)
         return
     for run in result.changes:
-        _show_run(run)
+        _show_run(run, ())
         output.show("")
     output.show(*([] if result.severity else [_NO_CHANGE]), *output.warnings(result.warnings))
     if any(run.memories and run.status is RunStatus.NOT_SAVED for run in result.changes):
@@ -66,9 +68,9 @@ def _fitted(lines: Iterable[str]) -> str:
     return f"{text}{closing}\n\nThe rest does not fit a comment."
 
 
-def _show_run(run: ImpactRun) -> None:
+def _show_run(run: ImpactRun, stages: Sequence[Stage]) -> None:
     output.show(output.plain(f"{run.severity}  {run.title}", _COLOURS[run.severity]))
-    for number, stage in enumerate(run.stages, start=1):
+    for number, stage in enumerate(stages, start=1):
         output.show(f"  {number} {stage.name:<9}{stage.summary}")
     if run.risk_factors:
         output.show(f"Risk factors: {', '.join(run.risk_factors)}")
@@ -109,7 +111,9 @@ def _comment(run: ImpactRun, level: str) -> Iterator[str]:
 
 def _actions(run: ImpactRun) -> dict[str, list[str]]:
     return {
-        f"For {owner}": [each.action for each in actions]
+        "For assets without an owner" if owner == UNASSIGNED else f"For {owner}": [
+            each.action for each in actions
+        ]
         for owner, actions in groupby(run.actions, key=lambda each: each.owner)
     }
 
@@ -127,7 +131,7 @@ def _history(run: ImpactRun) -> dict[str, list[str]]:
 
 
 def _row(each: Affected) -> Sequence[str]:
-    owners = ", ".join(each.owners) or "Unassigned"
+    owners = ", ".join(each.owners) or UNASSIGNED
     return each.effect, _named(each), str(each.hops), owners, each.reason
 
 

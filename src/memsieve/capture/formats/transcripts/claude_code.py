@@ -14,6 +14,7 @@ from memsieve.capture.formats.transcripts.steps import (
     texts_of,
 )
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user, without_reminders
+from memsieve.domain.memory import SUBAGENT
 
 _NOT_SAID = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _BOOKKEEPING = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
@@ -49,7 +50,7 @@ def steps(fields: Fields, header: Header) -> Iterator[Step]:
     session_id = fields.identifier("sessionId") or header.session_id
     is_delegated = bool(fields.first("isSidechain", "parent_tool_use_id"))
     if is_delegated and (agent := fields.identifier("agentId")):
-        session_id += f".agent-{agent}"
+        session_id += SUBAGENT + agent
     at, uuid = fields.moment("timestamp"), fields.identifier("uuid")
     content = fields.mapping("message").get("content")
     kind, text = StepKind.ASSISTANT, "\n\n".join(texts_of(content))

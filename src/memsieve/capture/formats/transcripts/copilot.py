@@ -15,6 +15,7 @@ from memsieve.capture.formats.transcripts.steps import (
     texts_of,
 )
 from memsieve.capture.formats.transcripts.wrappers import typed_by_user
+from memsieve.domain.memory import SUBAGENT
 
 _TELLING = ("session.start", "user.message", "assistant.message")
 _SHELL_ENDING = re.compile(
@@ -51,7 +52,7 @@ def steps(fields: Fields, header: Header) -> Iterator[Step]:
             kind, text = _result(data)
         case _:
             return
-    session_id = f"{header.session_id}.agent-{agent}" if agent else header.session_id
+    session_id = header.session_id + SUBAGENT + agent if agent else header.session_id
     if (call_id := data.identifier("toolCallId")) or text:
         at, event_id = fields.moment("timestamp"), fields.identifier("id")
         yield Step(session_id, kind, text, at, event_id, call_id)

@@ -112,7 +112,8 @@ def fill(sieve, count):
 def pages(count):
     middle = count // 2 // A_SESSION * A_SESSION
     return {
-        "Firewall": "?task=Which port does the kalomi service listen on?",
+        "Overview": "",
+        "Firewall": "/firewall?task=Which port does the kalomi service listen on?",
         "Memories": "/memories",
         "Memories, one scope and kind": "/memories?scope=project-3&kind=lesson",
         "Memories, a kind that none has": "/memories?kind=incident",
@@ -127,6 +128,7 @@ def pages(count):
         "Graph": "/graph",
         "Graph, around one memory": f"/graph?memory={memory_id(middle)}",
         "Sessions": "/sessions",
+        "Sessions, search": "/sessions?q=kalomi backups",
         "Replay": f"/sessions/replay?id=session-{middle}",
         "Activity": "/activity",
         "Activity, 90 days": "/activity?period=quarter",

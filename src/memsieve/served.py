@@ -1,5 +1,6 @@
 """What the commands, hooks and servers of this package need beyond `Sieve`. It is not public."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,13 +11,15 @@ from memsieve import results
 from memsieve.access import callers, keys, sign_ins
 from memsieve.domain import console, hooks
 from memsieve.domain.access import ALL_SCOPES, DEMO_NAMESPACE, Caller, Role
-from memsieve.domain.errors import ForbiddenError
-from memsieve.domain.requests import PageRequest
+from memsieve.domain.errors import ForbiddenError, InvalidInputError, NotFoundError
+from memsieve.domain.requests import MemoryRequest, PageRequest, ScopeRequest
 from memsieve.domain.settings import Settings
 from memsieve.firewall.gate import Listener
 from memsieve.sieve import Sieve, logging_reads
-from memsieve.views import activity, comparison, graph, memories, sessions
+from memsieve.views import activity, comparison, graph, memories, overview, review, sessions
+from memsieve.views.comparison import Comparison, StandIn, StandInRequest, hooked_clients
 from memsieve.views.queries import Browsing
+from memsieve.worktree.git import checkout_around
 from memsieve.worktree.instructions.loading import Loaded
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 _CITED = re.compile(r" \[(mem_\w+); ")
 
 
-@logging_reads("compare")
+@logging_reads()
 class ServedSieve(Sieve):
     @property
     def settings(self) -> Settings:
@@ -112,14 +115,16 @@ class ServedSieve(Sieve):
             text = self._gate.brief_at_start(listener, is_subagent=request.is_subagent)
         else:
             text = self._at_prompt(listener, request.prompt)
-        with self._gate.reading() as reading:
-            cited = reading.verdicts(_CITED.findall(text))
         # One that the text only warns of, or cuts short, is not handed over by this.
-        quoted = [v for v in cited if v.passed and _spaced(v.text) in _spaced(text)]
+        quoted = [v for v in self.cited_in(text) if v.passed and _spaced(v.text) in _spaced(text)]
         memories = [
             hooks.Briefed(memory_id=v.memory_id, text=v.text, at=v.created_at) for v in quoted
         ]
         return hooks.Brief(text=text, memories=memories)
+
+    def cited_in(self, briefing: str) -> list[results.Verdict]:
+        with self._gate.reading() as reading:
+            return reading.verdicts([*dict.fromkeys(_CITED.findall(briefing))])
 
     def receive_transcript(self, batch: "Batch") -> "Received":
         from memsieve.capture.transcripts.sending import receive
@@ -199,8 +204,80 @@ class ServedSieve(Sieve):
 
         return TASK, SCOPE
 
-    def compare(self, request: console.CompareRequest) -> console.Comparison:
-        return comparison.compare(self._gate, request, self.keys_here)
+    def week(self, scope: str | None) -> overview.Overview:
+        with self._gate.reading() as reading:
+            return overview.overview(reading, ScopeRequest.of(scope=scope).scope)
+
+    def waiting(self, scope: str | None, limit: int) -> review.Cases | None:
+        """None unless the caller is an admin."""
+        request = PageRequest.of(scope=scope, limit=limit)
+        return review.cases(self._gate, request) if self._caller.is_admin else None
+
+    def checked_out(self, scope: str | None) -> dict[str, Path]:
+        """The repository that each scope was last used in. No key is told of this machine's."""
+        if not self._caller.is_operator:
+            return {}
+        with self._gate.reading() as reading:
+            view = self._caller.reading(ScopeRequest.of(scope=scope).scope)
+            places = reading.table(Browsing).places(view)
+        roots: dict[str, Path] = {}
+        for name, place in places:
+            is_wanted = name not in roots and os.access(place, os.F_OK)
+            if is_wanted and (root := checkout_around(Path(place))) and root not in roots.values():
+                roots[name] = root
+        return roots
+
+    def check_checkout(self, scope: str) -> tuple[Path, results.CheckReport]:
+        """As `memsieve check` does in its root."""
+        from memsieve.check import check_paths
+
+        if (root := self.checked_out(scope).get(scope)) is None:
+            raise NotFoundError("no repository of that scope is known to you here")
+        return root, check_paths([], root)
+
+    def compare(self, request: console.CompareRequest, hook: str | None = None) -> Comparison:
+        """Makes the agent's own calls: `pack`, or what the `hook` of that client calls."""
+        if hook and request.as_of:
+            raise InvalidInputError("a hook knows only the present; choose a pack, or no date")
+        viewer = self._viewer(request.agent, request.scope, hook)
+        scope = None if viewer.caller.project else request.scope
+        pack = viewer.pack(request.query, scope=scope, as_of=request.as_of)
+        if hook is None:
+            verdicts = {verdict.memory_id: verdict for verdict in pack.audit.candidates}
+            served = [verdicts[each] for each in pack.included]
+            return Comparison(
+                text=pack.pack_markdown, served=served, pack=pack, viewer=viewer.caller
+            )
+        text = viewer.briefed().brief_at_prompt(hooked_clients()[hook], None, "", request.query)
+        return Comparison(text=text, served=viewer.cited_in(text), pack=pack, viewer=viewer.caller)
+
+    def opening(self, agent: str | None, scope: str | None, hook: str) -> Comparison:
+        """What that client's hook says as a conversation starts."""
+        request = StandInRequest.of(agent=agent, scope=scope)
+        viewer = self._viewer(request.agent, request.scope, hook)
+        text = viewer.briefed().brief_at_start(hooked_clients()[hook], None, "")
+        return Comparison(text=text, served=viewer.cited_in(text), pack=None, viewer=viewer.caller)
+
+    def _viewer(self, agent: str | None, scope: str | None, hook: str | None) -> Self:
+        if hook not in (None, *hooked_clients()):
+            raise InvalidInputError(f"the clients with a hook are {', '.join(hooked_clients())}")
+        caller = StandIn.of(self._caller, self._caller.key_name)
+        if agent is not None:
+            self._caller.require(Role.ADMIN, "view as another agent")
+            caller = comparison.stand_in(self._gate, agent, self.keys_here())
+        viewer = self._as(caller)
+        # A hook always runs in a project, and so does the MCP server of an agent with no key.
+        if hook and agent and not scope:
+            with self._gate.reading() as reading:
+                scope = reading.table(Browsing).last_project(agent)
+        if not (hook or (agent and scope and caller.local)):
+            return viewer
+        if caller.local and not scope:
+            raise InvalidInputError("choose the scope of the project that the hook runs in")
+        root = self.checked_out(scope).get(scope) if caller.local and scope else None
+        # The folder may have come to hold another project.
+        there = viewer.in_folder(root) if root else viewer
+        return there if root and there.caller.project == scope else viewer.in_project(scope)
 
     def find(self, request: console.FindRequest) -> console.Found:
         return memories.find(self._gate, request)
@@ -219,6 +296,13 @@ class ServedSieve(Sieve):
     def neighbourhood(self, request: console.NeighbourhoodRequest) -> console.Neighbourhood:
         with self._gate.reading() as reading:
             return graph.neighbourhood(reading, request)
+
+    def conversations(self, request: console.FindRequest) -> sessions.Conversations:
+        return sessions.conversations(self._gate, request)
+
+    def turn_of(self, request: console.ReplayRequest, memory_id: str) -> int:
+        with self._gate.reading() as reading:
+            return sessions.turn_of(reading, request, MemoryRequest.of(memory_id=memory_id))
 
     def replay(self, request: console.ReplayRequest) -> console.Replay:
         with self._gate.reading() as reading:

@@ -150,7 +150,7 @@ def test_a_successor_that_recall_missed_is_served_but_not_listed_as_recalled(sie
     comparison = sieve.compare(CompareRequest.of(query="How do I deploy?"))
     assert [v.memory_id for v in comparison.recalled] == [old]
     assert [v.memory_id for v in comparison.served] == [new]
-    assert comparison.saved_tokens == comparison.recall_tokens > 0
+    assert comparison.tokens > comparison.recall_tokens > 0
 
 
 def test_undoing_a_ruling_between_two_leaves_no_immunity_to_reports(sieve, agent):

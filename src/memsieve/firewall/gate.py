@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from memsieve.domain import answers, requests, results
-from memsieve.domain.access import Caller, Role, View
+from memsieve.domain.access import View
 from memsieve.firewall import placement
 from memsieve.firewall.core import Firewall
 from memsieve.firewall.read import answer, briefing, digest, handover, pack
@@ -88,9 +87,3 @@ class Gate:
 
     def scopes_passed_over(self, repository: Repository) -> list[str]:
         return placement.scopes_passed_over(self._firewall, repository)
-
-    def seen_by(self, agent: str, role: Role, grants: tuple[str, ...]) -> "Gate":
-        """Anonymous, so that nothing is recorded as handed to that agent."""
-        self.caller.require(Role.ADMIN, "view as another agent")
-        caller = Caller(agent, role, self.caller.namespace, grants, local=False, anonymous=True)
-        return Gate(replace(self._firewall, caller=caller))

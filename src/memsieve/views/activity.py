@@ -28,8 +28,8 @@ def activity(reading: Reading, request: PageRequest, *, is_live: bool = False) -
     """Admins see everything. Others see their own actions, and writes to what they can see."""
     entries = _entries(reading, request)
     if is_live:
-        # It quotes memories, which is a read, and would otherwise fill itself with those.
-        entries = (each for each in entries if not _is_own_quotation(reading, each[1]))
+        # Each page that the caller opens is a read, this one too, and those would fill it.
+        entries = (e for e in entries if (e[1].agent, e[1].action) != (reading.caller.name, READ))
     found = list(islice(entries, request.limit + 1))
     next_cursor = str(found[-2][0]) if len(found) > request.limit else None
     return Activity(activity=[each for _, each in found[: request.limit]], next_cursor=next_cursor)
@@ -68,7 +68,7 @@ def quoted(gate: Gate, ids: Collection[str]) -> dict[str, Verdict]:
     return verdicts
 
 
-def _is_own_quotation(reading: Reading, entry: Action | ActivityEntry) -> bool:
+def _is_own_quotation(reading: Reading, entry: Action) -> bool:
     return entry.id.startswith(READ) and (entry.agent, entry.note) == (reading.caller.name, QUOTED)
 
 

@@ -29,11 +29,11 @@ class _Drawing:
     def graph(self, ids: list[str], next_cursor: str | None) -> Graph:
         """What is drawn so far, with those memories."""
         judged = self.reading.judged(ids)
-        for _, verdict in judged:
+        for memory, verdict in judged:
             self.nodes[verdict.memory_id] = Node(
                 id=verdict.memory_id,
                 type="memory",
-                label=_label(verdict.text),
+                label=_label(_statement(memory, verdict.text)),
                 scope=verdict.scope,
                 passed=verdict.passed,
                 block_check=verdict.block_check,
@@ -128,6 +128,12 @@ def _with_rivals(reading: Reading, ids: list[str]) -> Iterator[str]:
         yield from ring
         seen.update(ring)
         ids = sorted({e for k in reading.links(ring) for e in (k.source, k.target)})
+
+
+def _statement(memory: Memory, served: str) -> str:
+    """Without the headings that it shares with its neighbours, unless they turn it round."""
+    headings = "" if memory.is_negated else memory.text.removesuffix(memory.own_words)
+    return served.removeprefix(headings) or served
 
 
 def _label(text: str) -> str:

@@ -20,9 +20,10 @@ def find(gate: Gate, request: FindRequest) -> Found:
     if request.query is None:
         with gate.reading() as reading:
             return _page(_newest(reading, view, request), request)
-    recall = gate.recall(request.query)
+    recall, words = gate.recall(request.query), request.query.split()
+    ids = words if all(word.startswith("mem_") for word in words) else [request.query.strip()]
     with gate.reading() as reading:
-        if named := [v for v in reading.verdicts([request.query.strip()]) if view.covers(v.scope)]:
+        if named := [v for v in reading.verdicts(ids[:MOST_EXAMINED]) if view.covers(v.scope)]:
             return Found(memories=named, next_cursor=None, gave_up=False)
         ranked = enumerate((hit.verdict for hit in reading.hits(recall, view, request.limit)), 1)
         return _page(islice(ranked, request.position, None), request)

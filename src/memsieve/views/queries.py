@@ -11,11 +11,12 @@ from datetime import datetime
 
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
-from memsieve.domain.memory import SAID, Check, Kind, LinkKind, Origin, Outcome, Session
+from memsieve.domain.memory import SAID, Action, Check, Kind, LinkKind, Origin, Outcome, Session
 from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, NO_EXCERPT, TIES, Table, in_scopes, within
 
 _RECENT_ACTIONS = 2_000
+_CHECKS = {check.value: check for check in Check}
 
 
 def _has(table: str, condition: str = "TRUE", of: str = "m", column: str = "memory_id") -> str:
@@ -23,6 +24,10 @@ def _has(table: str, condition: str = "TRUE", of: str = "m", column: str = "memo
         f"EXISTS (SELECT 1 FROM {table} c WHERE c.namespace = {of}.namespace"
         f" AND c.{column} = {of}.id AND {condition})"
     )
+
+
+def _blocked(stored: str) -> tuple[tuple[str, Check], ...]:
+    return tuple((memory_id, _CHECKS[name]) for memory_id, name in json.loads(stored))
 
 
 def _is_distrusted(memory: str) -> str:
@@ -171,6 +176,62 @@ class Browsing(Table):
             _RECENT_ACTIONS,
         )
 
+    def last_acted(self, agent: str) -> datetime | None:
+        at = self._number("SELECT max(at) FROM activity WHERE namespace = :ns AND agent = ?", agent)
+        return from_micros(at) if at else None
+
+    def last_project(self, agent: str) -> str | None:
+        """Where its hook last ran."""
+        scope: str | None = self._value(
+            "SELECT scope FROM activity WHERE namespace = :ns AND agent = ? AND scope IS NOT NULL"
+            " ORDER BY arrival DESC LIMIT 1",
+            agent,
+        )
+        return scope
+
+    def places(self, view: View) -> list[tuple[str, str]]:
+        """(scope, path) of each git directory and then each instruction file, latest first."""
+        in_scope, parameters = in_scopes("scope", view.scopes)
+        where = f"WHERE namespace = :ns AND {in_scope}"
+        selects = (
+            f"SELECT scope, path FROM checkouts {where} AND is_current = 1 ORDER BY since DESC",
+            f"SELECT scope, path FROM revisions {where} AND path <> name ORDER BY at DESC",
+        )
+        return [row for select in selects for row in self._rows(select, *parameters)]
+
+    def reads(
+        self, view: View, names: Collection[str], agent: str | None, since: datetime, limit: int
+    ) -> list[Action]:
+        """Newest first, the hooks' entries in the view, and all that have one of those names."""
+        in_scope, parameters = in_scopes("scope", view.scopes)
+        rows = self._rows(
+            "SELECT id, at, agent, action, memory_ids, blocked, scope, tokens FROM activity"
+            " WHERE namespace = :ns AND arrival >= ? AND at >= ?"
+            f" AND (action IN ? OR (tokens IS NOT NULL AND {in_scope}))"
+            f" AND {'TRUE' if agent is None else 'agent = ?'} ORDER BY arrival DESC LIMIT ?",
+            since,
+            since,
+            names,
+            *parameters,
+            *([] if agent is None else [agent]),
+            limit,
+        )
+        return [
+            Action(
+                key, from_micros(at), who, name, (*json.loads(ids),), _blocked(kept), None, *hook
+            )
+            for key, at, who, name, ids, kept, *hook in rows
+        ]
+
+    def by_start(self, view: View) -> list[tuple[str, str]]:
+        """(scope, id) of every session, the latest to start first. The caller may not see all."""
+        in_scope, parameters = in_scopes("scope", view.scopes)
+        return self._rows(
+            f"SELECT scope, session_id FROM sessions WHERE namespace = :ns AND {in_scope}"
+            " ORDER BY started_at DESC, arrival DESC",
+            *parameters,
+        )
+
     def last_action(self, agent: str, or_named: Collection[str], before: int | None) -> int | None:
         """The arrival of the newest entry that is that agent's, or has one of those names."""
         arrival: int | None = self._value(
@@ -184,7 +245,7 @@ class Browsing(Table):
 
     def blocks(
         self, since: datetime, agent: str | None, limit: int
-    ) -> list[tuple[datetime, list[tuple[str, Check]]]]:
+    ) -> list[tuple[datetime, tuple[tuple[str, Check], ...]]]:
         """Newest first, the reads that blocked something: when, and what by which check."""
         rows = self._rows(
             "SELECT at, blocked FROM activity WHERE namespace = :ns AND arrival >= ? AND at >= ?"
@@ -195,11 +256,7 @@ class Browsing(Table):
             *([] if agent is None else [agent]),
             limit,
         )
-        checks = {check.value: check for check in Check}
-        return [
-            (from_micros(at), [(memory_id, checks[name]) for memory_id, name in json.loads(found)])
-            for at, found in rows
-        ]
+        return [(from_micros(at), _blocked(found)) for at, found in rows]
 
     def citing(self, event_keys: Collection[str]) -> list[tuple[str, str]]:
         """(event key, memory id) for each memory that one of those events backs."""

@@ -1,6 +1,7 @@
 """The decisions that need a person."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from memsieve.domain.access import Role, View
@@ -12,6 +13,21 @@ from memsieve.firewall.verdicts.conflicts import ConflictState, Rule
 from memsieve.views.queries import Browsing
 
 _STEP = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Cases:
+    """The queue by its ids."""
+
+    disputes: list[list[str]]
+    held: list[str]
+    truncated: bool
+
+
+def cases(gate: Gate, request: PageRequest) -> Cases:
+    found = queue(gate, request)
+    disputes = [[verdict.memory_id for verdict in each.memories] for each in found.disputes]
+    return Cases(disputes, [verdict.memory_id for verdict in found.held], found.truncated)
 
 
 def queue(gate: Gate, request: PageRequest) -> Review:

@@ -1,17 +1,71 @@
-"""Sessions, and the replay of one."""
+"""Sessions, a search of what was said in them, and the replay of one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
 
-from memsieve.domain.console import Replay, ReplayRequest, Step
+from memsieve.domain.access import View
+from memsieve.domain.console import FindRequest, Replay, ReplayRequest, Step
 from memsieve.domain.errors import ConflictError, NotFoundError
 from memsieve.domain.memory import SAID, Event, Origin, Session
-from memsieve.domain.requests import PageRequest, TimelineRequest
-from memsieve.domain.results import EventInfo, SessionInfo, SessionPage, Timeline, Verdict
-from memsieve.firewall.gate import Reading
+from memsieve.domain.requests import MemoryRequest, PageRequest, TimelineRequest
+from memsieve.domain.results import EventInfo, Result, SessionInfo, SessionPage, Timeline, Verdict
+from memsieve.firewall.gate import Gate, Reading
 from memsieve.views.queries import Browsing
 
 _EVENTS_A_STRETCH = 100
 _MOST_MEMORIES = 200
+_MOST_HITS_EXAMINED = 500
+
+
+class Conversation(Result):
+    session: SessionInfo
+    found: Verdict | None = None
+    """What a search found in it."""
+
+
+class Conversations(Result):
+    conversations: list[Conversation]
+    next_cursor: str | None
+
+
+def conversations(gate: Gate, request: FindRequest) -> Conversations:
+    """The best matches if there is a query, and otherwise the latest to start."""
+    view, start = gate.caller.reading(request.scope), request.position or 0
+    recall = None if request.query is None else gate.recall(request.query)
+    with gate.reading() as reading:
+        if recall:
+            hits = islice(reading.hits(recall, view, request.limit), _MOST_HITS_EXAMINED)
+            listing = _turns(reading, (hit.verdict for hit in hits))
+        else:
+            listing = _latest(reading, view)
+        found = list(islice(listing, start, start + request.limit + 1))
+    next_cursor = str(start + request.limit) if len(found) > request.limit else None
+    return Conversations(conversations=found[: request.limit], next_cursor=next_cursor)
+
+
+def turn_of(reading: Reading, session: TimelineRequest, memory: MemoryRequest) -> int:
+    """The place of the first event that backs it. What none backs is shown after the last."""
+    found = find_session(reading, session)
+    keys = [event.key for event in reading.events(found.scope, found.session_id)]
+    backing = {e.key for m in reading.memories([memory.memory_id]) for e in reading.evidence(m)}
+    return next((place for place, key in enumerate(keys) if key in backing), len(keys))
+
+
+def _latest(reading: Reading, view: View) -> Iterator[Conversation]:
+    for scope, session_id in reading.table(Browsing).by_start(view):
+        for session in reading.sessions_named(view.only(scope), session_id):
+            yield Conversation(session=session_info(session))
+
+
+def _turns(reading: Reading, verdicts: Iterator[Verdict]) -> Iterator[Conversation]:
+    """A long message has many excerpts, and is listed by its best."""
+    listed = set()
+    for verdict in verdicts:
+        for session in reading.sessions_of(reading.memory(verdict.memory_id))[:1]:
+            turn = (session.key, *(verdict.evidence_event_ids[:1] or [verdict.memory_id]))
+            if turn not in listed:
+                listed.add(turn)
+                yield Conversation(session=session_info(session), found=verdict)
 
 
 def sessions(reading: Reading, request: PageRequest) -> SessionPage:

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Collection
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from memsieve.clients.hooked import hooked_clients
@@ -17,9 +17,9 @@ from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, Table, in_scopes, within
 from memsieve.views import review
 from memsieve.views.activity import in_view
+from memsieve.views.overview import WEEK
 from memsieve.views.queries import Browsing
 
-_WEEK = timedelta(days=7)
 _CAPTURED = "e.namespace = :ns AND e.session_key IN ? AND e.is_captured = 1"
 
 
@@ -27,11 +27,12 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
     caller = gate.caller
     view = caller.reading(scope := named or caller.project)
     with gate.reading() as reading:
-        week, since = reading.table(_Week), reading.now - _WEEK
+        week, since = reading.table(_Week), reading.now - WEEK
         seen = reading.sessions(view, NO_CURSOR, None)
         sessions = [each.key for _, each in seen if caller.key_name in (None, each.owner)]
         runs = week.runs(view, since)
-        handed = {each for _, ids, _ in runs for each in ids}
+        # A line that a hook only warns of is among both.
+        handed = {each for _, ids, found in runs for each in ids if each not in dict(found)}
         blocked = {each: check for _, _, found in runs for each, check in found}
         visible = in_view(reading, {*handed, *blocked}, caller.view, with_forgotten=True)
         excerpts = reading.table(Browsing).excerpts_among(handed & visible)
@@ -63,7 +64,9 @@ def _waiting(gate: Gate, scope: str | None) -> Waiting:
 
 
 class _Week(Table):
-    def runs(self, view: View, since: datetime) -> list[tuple[int, list[str], list[list[str]]]]:
+    def runs(
+        self, view: View, since: datetime
+    ) -> list[tuple[int, list[str], list[tuple[str, str]]]]:
         """Oldest first: the tokens, what was handed over, and what was blocked by which check."""
         entries, parameters = _hook_entries(view)
         rows = self._rows(

@@ -63,7 +63,7 @@ def test_one_key_press_settles_a_dispute_and_another_undoes_it(sieve, admin):
     sieve.remember(new)
     sieve.remember(PLANTED)
     page = admin()
-    page.get_by_role("link", name="Review").click()
+    page.get_by_role("link", name="Review").last.click()
     expect(page.locator("[aria-current] mark")).to_have_text(["7411", "7410"])
 
     page.keyboard.press("1")
@@ -161,6 +161,8 @@ def test_a_change_is_analysed_and_only_approval_writes_its_incident(sieve, admin
     button(page, "Reject").click()
     expect(page.locator(".notice")).to_contain_text("Rejected by admin")
     assert served(demo) - before == {incident}
+    page.go_back()
+    expect(page.get_by_label("Column", exact=True)).to_have_value(COLUMN)
 
 
 def test_a_refused_form_says_why_and_keeps_what_was_typed(sieve, admin, complaints):
@@ -250,6 +252,7 @@ def test_stored_markup_stays_text_on_every_page(sieve, agent, admin):
     agent("bot").remember(f"Kiln listens on 7411 {MARKUP}", supersedes=memory_id)
     sieve.remember(f"Wen Halloran wrote {MARKUP}", kind="record", person="c3")
     sieve.feedback(memory_id, "wrong", note=MARKUP)
+    sieve.pack("Kiln")
     page = admin()
 
     def assert_inert():
@@ -259,7 +262,7 @@ def test_stored_markup_stays_text_on_every_page(sieve, agent, admin):
     for path in (
         *("", "?task=Kiln", "/memories", f"/memories/{memory_id}", "/review", "/sessions"),
         *("/sessions/replay?id=s'%26%23", f"/graph?memory={memory_id}", "/activity"),
-        "/sessions/delete?id=s'%26%23",
+        *("/sessions/delete?id=s'%26%23", "/sessions?q=Kiln"),
     ):
         page.goto(f"/console{path}")
         assert_inert()
@@ -285,12 +288,18 @@ def test_every_page_passes_axe_and_fits_a_phone(axe, sieve, page, admin):
 
     page.goto("/console")
     inspect()
+    admin()
+    inspect()
     admin("demo")
     for path in (
-        *("", "/memories", f"/memories/{stale}", "/review", "/graph", "/sessions", "/activity"),
-        *("/sessions/replay?id=new-host", "/sessions/delete?id=new-host", "/impact", "/connect"),
+        *("", "/firewall?agent=claude-code&task=deploy", "/memories", f"/memories/{stale}"),
+        *("/review", "/graph", "/sessions", "/sessions?q=release", "/activity"),
+        f"/sessions/replay?id=first-release&memory={stale}",
+        *("/sessions/delete?id=new-host", "/impact", "/connect"),
     ):
         page.goto(f"/console{path}")
+        if not path:
+            expect(page.locator("#findings b")).to_have_text("2")
         inspect()
     analyse(page, ASSET, COLUMN)
     inspect()

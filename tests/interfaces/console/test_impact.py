@@ -89,3 +89,19 @@ def test_a_guest_of_the_public_demo_sees_an_analysis_that_is_not_kept(sieve):
     with serving(sieve, public_demo=True) as server:
         assert "Not saved" in server.client().post("/console/impact", data=change).text
     assert [run.run_id for run in sieve.as_guest().impact_runs().runs] == [proposed.run_id]
+
+
+def test_a_run_reads_plainly_and_says_when_its_incident_is_gone(sieve, sign_in):
+    run, admin = sieve.seed_demo().impact, sign_in(namespace="demo")
+    path = f"/impact/runs/{run.run_id}"
+    page = admin.post(f"{path}/approve")
+    assert ("remembered as" in page, "loses_column" in page) == (True, False)
+    admin.post(f"/memories/{sieve.as_guest().impact_run(run.run_id).memory_id}/forget")
+    page = admin.get(path)
+    assert ("remembered as" in page, "has been forgotten" in page) == (False, True)
+
+
+def test_a_name_that_several_assets_have_is_a_choice_that_keeps_the_form(catalog, sign_in):
+    catalog({"north.orders": ["root"], "south.orders": ["root"]})
+    page = sign_in().post("/impact", asset="orders", column="id", change="drop")
+    assert page.count("orders&amp;column=id&amp;change=drop") == 2

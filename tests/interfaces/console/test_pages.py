@@ -12,18 +12,23 @@ from support import PLANTED, fake_token, served
 
 from memsieve.clients.catalog import CLIENTS
 from memsieve.interfaces.console.differences import mark
+from memsieve.interfaces.console.markdown import clip, linked
 from memsieve.interfaces.console.pages.connect import snippets
-from memsieve.interfaces.console.templating import clip, linked
 
 CANARY = "quetzalcoatl"
-LISTS = ("", "/memories", "/graph", "/sessions", "/activity", "/privacy", "/impact", "/connect")
+LISTS = (
+    *("", "/firewall", "/memories", "/graph", "/sessions", "/activity"),
+    *("/privacy", "/impact", "/connect"),
+)
 FIELDS = (
-    ("GET", "", "task scope agent as_of done"),
+    ("GET", "", "task scope agent via as_of done"),
+    ("GET", "/check", "scope"),
+    ("POST", "/privacy/rate", "answer_id"),
     ("GET", "/memories", "q verdict scope kind cursor"),
     ("GET", "/review", "scope memory other"),
     ("GET", "/graph", "scope memory session cursor"),
-    ("GET", "/sessions", "scope cursor"),
-    ("GET", "/sessions/replay", "id scope start"),
+    ("GET", "/sessions", "q scope cursor"),
+    ("GET", "/sessions/replay", "id scope start memory"),
     ("GET", "/sessions/delete", "id scope"),
     ("POST", "/sessions/delete", "id scope plan"),
     ("GET", "/activity", "scope period cursor seen"),
@@ -62,7 +67,12 @@ def test_the_firewall_shows_what_is_blocked_and_why_beside_the_pack(sieve, sign_
     assert all(each in raw for each in ("make ship", "Blocked: staleness", "Superseded by"))
     assert "Blocked: secret" in raw
     assert ("just release" in trusted, "make ship" in trusted) == (True, False)
-    assert int(re.search(r"Tokens saved</dt><dd><b>(\d+)", page)[1]) > 10
+    pack = sieve.pack("How do I deploy?")
+    figures = {name: int(value) for name, value in re.findall(r"(\w+)</dt><dd><b>(\d+)", page)}
+    # The fence's id is random, and may take a few tokens more or less.
+    tokens = pytest.approx(pack.tokens, abs=12)
+    assert figures == {"Recalled": 3, "Blocked": 2, "Served": 1, "Tokens": tokens}
+    assert "<code>just release</code>" in trusted
     assert fake_token() not in page
 
 
@@ -80,7 +90,11 @@ def test_an_admin_sees_what_an_agent_would_and_it_is_not_recorded_as_handed(serv
 
     assert seen_by("bot") == {"7410"}
     assert seen_by("insider") == {"7410", "blue folder", "a month"}
-    assert seen_by("anyone") == {"7410", "a month"}
+    assert seen_by("admin") == seen_by("insider")
+    sieve.revoke_key("bot")
+    for name, why in (("bot", "is revoked"), ("insidr", "No key has that name")):
+        page = admin.get("", 404, task="Kiln", agent=name)
+        assert (why in page, "7410" in page) == (True, False)
     assert sieve.memory(shared).handed_to == []
     assert "blue folder" not in sign_in("eve", "writer").get("", 403, task="Kiln", agent="insider")
 
@@ -91,6 +105,9 @@ def test_a_date_shows_what_was_known_by_the_end_of_that_day(sieve, sign_in):
     person = sign_in()
     trusted = section(person.get("", task="Kiln's port", as_of="2026-03-01"), "trusted")
     assert re.findall(r"on (741\d)", trusted) == ["7410", "7410"]
+    sieve.feedback(old, "wrong")
+    page = person.get("", task="Kiln's port", as_of="2026-03-01")
+    assert re.findall(r"on (741\d)", section(page, "trusted")) == ["7410", "7410"]
     refused = person.get("", 422, task="Kiln's port", as_of="last week")
     assert "ISO 8601" in refused
     assert 'value="Kiln&#39;s port"' in refused
@@ -228,7 +245,7 @@ def test_a_reserved_memory_shows_on_no_page_but_to_its_own_agent(sieve, sign_in)
     sieve.pack("Kiln")
     paths = [
         *LISTS,
-        *("?task=Kiln", "/memories?q=Kiln", "/memories?verdict=blocked", "/activity"),
+        *("?task=Kiln", "/sessions?q=Kiln", "/memories?q=Kiln", "/memories?verdict=blocked"),
         *(f"/memories/{shared}", f"/graph?memory={shared}", "/graph?session=plan"),
         *("/sessions/replay?id=plan", f"/memories/{hidden[0]}", f"/graph?memory={hidden[0]}"),
     ]
@@ -238,6 +255,8 @@ def test_a_reserved_memory_shows_on_no_page_but_to_its_own_agent(sieve, sign_in)
         return {path for path in paths if any(t in pages[path] for t in (CANARY, *hidden))}
 
     outsider = sign_in("outsider", "writer")
+    for name in ("outsider", "insider"):
+        sieve.as_agent(name, "default", None).pack("Kiln")
     assert showing(outsider) == set()
     assert "Nothing was blocked" in outsider.get("/activity")
     assert "No memory fits" in outsider.get("/memories", verdict="staleness")

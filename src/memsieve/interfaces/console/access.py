@@ -3,7 +3,7 @@
 import hmac
 import re
 from http import HTTPStatus
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -18,12 +18,23 @@ _COOKIE = "memsieve_console"
 _OWN_URL = re.compile(rf"{ROOT}(?:[/?][!-~]*)?")
 
 
+def url(*path: str, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return "/".join([ROOT, *(quote(part, safe="") for part in path)]) + ("?" + given) * bool(given)
+
+
 def is_console(request: Request) -> bool:
     return f"{request.scope['path']}/".startswith(f"{ROOT}/")
 
 
 def is_asset(request: Request) -> bool:
     return str(request.scope["path"]).startswith(f"{ASSETS}/")
+
+
+def is_navigation(request: Request) -> bool:
+    """Whether a browser will show the answer in place of its page."""
+    is_shown = request.method == "GET" or "text/html" in request.headers.get("accept", "")
+    return is_shown and "x-requested-with" not in request.headers
 
 
 def presented_token(request: Request) -> str | None:
@@ -41,20 +52,20 @@ def link(origin: str, token: str) -> str:
 
 
 def to_sign_in(request: Request) -> Response | None:
-    """For a page that someone opens without being signed in."""
-    is_visit = request.method == "GET" and "x-requested-with" not in request.headers
-    if not (is_console(request) and is_visit):
+    """For someone who opens a page, or sends a form, without being signed in."""
+    if not (is_console(request) and is_navigation(request)):
         return None
     path, query = request.url.path, request.url.query
     here = f"{path}?{query}" if query else path
-    onward = "" if here == ROOT else f"?{urlencode({'next': here})}"
+    onward = "" if here == ROOT or request.method != "GET" else f"?{urlencode({'next': here})}"
     return RedirectResponse(SIGN_IN + onward, HTTPStatus.SEE_OTHER)
 
 
 def signed_in(request: Request, token: str, onward: str | None) -> Response:
     target = onward if onward and _OWN_URL.fullmatch(onward) else ROOT
     response = RedirectResponse(target, HTTPStatus.SEE_OTHER)
-    # Behind a proxy that ends TLS, only the browser's Origin may tell of it.
+    # Behind a proxy that ends TLS, only the browser's Origin may tell of it: X-Forwarded-Proto is
+    # believed only from loopback and the addresses in FORWARDED_ALLOW_IPS.
     origin = request.headers.get("origin", "")
     response.set_cookie(
         _COOKIE,

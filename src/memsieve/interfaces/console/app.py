@@ -1,4 +1,8 @@
-"""Builds the console. The server's guard has identified the caller before a request gets here."""
+"""Builds the console. The server's guard has identified the caller before a request gets here.
+
+It loads nothing from elsewhere, and needs JavaScript and a browser from 2024 or later. Only
+Chromium is tested.
+"""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -21,6 +25,7 @@ from memsieve.interfaces.console.pages import (
     history,
     impact,
     memories,
+    overview,
     privacy,
     review,
     sign_in,
@@ -28,7 +33,7 @@ from memsieve.interfaces.console.pages import (
 from memsieve.interfaces.console.templating import environment
 from memsieve.interfaces.console.visit import Visit
 
-_PAGES = (firewall, memories, review, history, privacy, impact, connect, sign_in)
+_PAGES = (overview, firewall, memories, review, history, privacy, impact, connect, sign_in)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -2,18 +2,20 @@
 
 import json
 import re
+from collections.abc import Collection
 from datetime import UTC, datetime
-from urllib.parse import quote, urlencode
+from difflib import get_close_matches
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from memsieve.interfaces.console.access import ROOT
-from memsieve.text.invisible import revealed
+from memsieve.interfaces.console.access import url
+from memsieve.interfaces.console.markdown import clip, inline, linked, markdown
 
-_MEMORY_ID = re.compile(r"\b(mem_[0-9a-f]{12})\b")
 _UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 _RELATIVE_DAYS = 14
+_FIELD = re.compile(r"(?:^|(?<=; ))([a-z_]+)(?:\.(\d+))?: (?:(?:String|Input|List|Value) should)?")
+_LABELS = {"query": "what you typed", "expires_at": "the expiry"}
 
 
 def environment() -> Environment:
@@ -30,36 +32,48 @@ def environment() -> Environment:
         "ago": ago,
         "clip": clip,
         "counted": counted,
+        "inline": inline,
         "linked": linked,
+        "markdown": markdown,
+        "meant": meant,
         "number": "{:,}".format,
+        "plainly": plainly,
         "pretty": lambda value: json.dumps(value, indent=2, ensure_ascii=False),
+        "project": project,
         "sentence": sentence,
         "words": lambda name: sentence(str(name).replace("_", " ")).removesuffix("."),
     }
     return templates
 
 
-def url(*path: str, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
-    return "/".join([ROOT, *(quote(part, safe="") for part in path)]) + ("?" + given) * bool(given)
-
-
-def clip(text: str, most: int | None = None) -> str:
-    shown = text if most is None or len(text) <= most else text[: most - 1].rstrip() + "…"
-    return revealed(shown, lambda char: f"⟨U+{ord(char):04X}⟩")
-
-
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def linked(reason: str) -> Markup:
-    """With each memory id as a link."""
-    anchor = Markup('<a class="id" href="{}">{}</a>')
-    return Markup().join(
-        anchor.format(url("memories", part), part) if number % 2 else part
-        for number, part in enumerate(_MEMORY_ID.split(clip(reason)))
-    )
+def project(scope: str, most: int = 36) -> str:
+    """The end of a scope is what tells it from the others."""
+    name = re.sub(r"^[^/]+\.[^/]+/(?=.)", "", scope)
+    return clip(name if len(name) <= most else "…" + name[1 - most :])
+
+
+def meant(name: str, known: Collection[str]) -> str:
+    """A guess at what was meant by a name that is not among the known ones."""
+    if len(words := name.split()) > 1 and any(word in known for word in words):
+        return "Separate names with commas."
+    spellings = {form.casefold(): each for each in known for form in (each.split("/")[-1], each)}
+    near = get_close_matches(name.casefold(), spellings, 1, 0.8)
+    return f"Did you mean {spellings[near[0]]}?" if near else ""
+
+
+def plainly(problem: str) -> str:
+    """An error, with the API's names for its fields put as a form has them."""
+
+    def worded(found: re.Match[str]) -> str:
+        label = _LABELS.get(found[1], found[1].replace("_", " "))
+        item = f", entry {int(found[2]) + 1}" if found[2] else ""
+        return f"{label}{item}: {'must' if found[0].endswith('should') else ''}"
+
+    return sentence(_FIELD.sub(worded, problem).replace(" after validation", ""))
 
 
 def sentence(message: str) -> str:

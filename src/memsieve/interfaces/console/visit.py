@@ -15,7 +15,6 @@ from starlette.routing import Route
 from memsieve.domain.access import Role
 from memsieve.domain.errors import ForbiddenError, InvalidInputError, MemsieveError
 from memsieve.interfaces.console import access
-from memsieve.interfaces.console.templating import url
 from memsieve.served import ServedSieve
 
 _MOST_FIELDS = 60_000
@@ -75,16 +74,14 @@ class Visit:
         return HTMLResponse(page, self._status)
 
     def redirect(self, *path: str, **query: object) -> Response:
-        return RedirectResponse(url(*path, **query), HTTPStatus.SEE_OTHER)
+        return RedirectResponse(access.url(*path, **query), HTTPStatus.SEE_OTHER)
 
-    def require_own_form(self) -> None:
+    @property
+    def is_proven(self) -> bool:
         """A key in a header needs no proof: a browser never adds one by itself."""
-        is_foreign = self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        is_proven = self.token is None or hmac.compare_digest(
+        return self.token is None or hmac.compare_digest(
             self.text("csrf").encode(), access.csrf_proof(self.token).encode()
         )
-        if is_foreign or not is_proven:
-            raise ForbiddenError("that form is out of date, or from another site; reload the page")
 
 
 Page = Callable[[Visit], Response]
@@ -101,7 +98,13 @@ def get(path: str, page: Page) -> Route:
 def post(path: str, page: Page) -> Route:
     async def endpoint(request: Request) -> Response:
         visit = Visit(request, _form(await request.body()))
-        visit.require_own_form()
+        if request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            raise ForbiddenError("that form is from another site")
+        # The sign-in page may have been open since before the sign-in, and its key is its proof.
+        if not (visit.is_proven or request.url.path == access.SIGN_IN):
+            if access.is_navigation(request):
+                return visit.redirect(done="outdated")
+            raise ForbiddenError("this page is from an earlier sign-in; reload it")
         return await anyio.to_thread.run_sync(page, visit)
 
     return Route(access.ROOT + path, endpoint, methods=["POST"])

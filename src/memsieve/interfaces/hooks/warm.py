@@ -2,7 +2,8 @@
 
 It takes one event at a time, in the folder and with the client's variables of the hook that sent
 it. When in doubt it ends without a reply, and that hook does the work itself. For hooks that
-use a server, it keeps only the secret scanner loaded.
+use a server, it keeps only the secret scanner loaded. There is none on Windows, with Cognee, or
+for a read-only store.
 """
 
 import ast

@@ -19,6 +19,7 @@ from memsieve.firewall.upkeep_door import UpkeepDoor
 from memsieve.impact.context import Context
 from memsieve.store.table import NO_CURSOR
 from memsieve.upkeep.demo.catalog import propose_change
+from memsieve.upkeep.demo.repository import check_out, prompt
 
 SCOPE = "tidepool"
 _MAY_RESET = (DEFAULT_NAMESPACE, DEMO_NAMESPACE)
@@ -46,6 +47,10 @@ def run_demo(door: UpkeepDoor) -> Demo:
         for session in _sessions(datetime.now(UTC))
     )
     result = intake.gate.pack(PackRequest.of(query=TASK, scope=SCOPE))
+    work = tomllib.loads(_sample("demo_repository.toml"))
+    # No key may have files written on the server.
+    root = check_out(demo, SCOPE, work["commits"]) if door.caller.is_operator else None
+    prompt(demo, SCOPE, root, work["prompts"])
     customers = tomllib.loads(_sample("demo_customers.toml"))
     for person, texts in customers["records"].items():
         for text in texts:

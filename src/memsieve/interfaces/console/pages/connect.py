@@ -10,8 +10,10 @@ from memsieve.clients import toml
 from memsieve.clients.catalog import CLIENTS, KEY_VARIABLE, Client
 from memsieve.clients.entries import SERVER_NAME
 from memsieve.clients.launch import remote_entry
+from memsieve.domain.access import DEFAULT_SCOPE
 from memsieve.domain.results import NewKey
 from memsieve.interfaces.console.visit import Visit, get, post
+from memsieve.views.comparison import hooked_clients
 
 
 def page(visit: Visit, new_key: NewKey | None = None) -> Response:
@@ -23,6 +25,8 @@ def page(visit: Visit, new_key: NewKey | None = None) -> Response:
         is_operator=is_operator,
         namespaces=sieve.namespaces() if is_operator else [],
         new_key=new_key,
+        hooks=hooked_clients(),
+        scopes=[*dict.fromkeys([DEFAULT_SCOPE, *sieve.scopes()])] if visit.is_admin else [],
         snippets=snippets(f"{here.scheme}://{here.netloc}"),
     )
 

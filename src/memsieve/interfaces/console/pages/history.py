@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 from starlette.responses import Response
 
-from memsieve.domain.console import BlocksRequest, NeighbourhoodRequest, ReplayRequest
+from memsieve.domain.console import BlocksRequest, FindRequest, NeighbourhoodRequest, ReplayRequest
 from memsieve.domain.requests import PageRequest
 from memsieve.interfaces.console.visit import Visit, get, post
 
@@ -13,7 +13,8 @@ _MEMORIES_AN_ENTRY = 2
 
 _MEMORIES_DRAWN = 40
 
-_SESSIONS = 50
+_SESSIONS, _HITS = 50, 20
+_EVENTS_BEFORE = 2
 
 
 def activity(visit: Visit) -> Response:
@@ -51,13 +52,21 @@ def graph(visit: Visit) -> Response:
 
 
 def sessions(visit: Visit) -> Response:
-    found = visit.sieve.sessions(**visit.pick("scope", "cursor"), limit=_SESSIONS)
+    query, found = visit.given("q"), None
+    with visit.reporting():
+        limit = _HITS if query else _SESSIONS
+        request = FindRequest.of(query=query, **visit.pick("scope", "cursor"), limit=limit)
+        found = visit.sieve.conversations(request)
     return visit.render("sessions", found=found, scopes=visit.sieve.scopes())
 
 
 def replay(visit: Visit) -> Response:
     request = ReplayRequest.of(session_id=visit.text("id"), **visit.pick("scope", "start"))
-    return visit.render("replay", replay=visit.sieve.replay(request))
+    turn = None
+    if memory_id := visit.given("memory"):
+        turn = visit.sieve.turn_of(request, memory_id)
+        request = request.model_copy(update={"start": max(0, turn - _EVENTS_BEFORE)})
+    return visit.render("replay", replay=visit.sieve.replay(request), turn=turn)
 
 
 def preview_deletion(visit: Visit) -> Response:

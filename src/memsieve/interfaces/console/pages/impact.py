@@ -1,28 +1,33 @@
 """Analysing a schema change, and deciding on it."""
 
 from collections import Counter
+from contextlib import suppress
 
 from starlette.responses import JSONResponse, Response
 
 from memsieve.domain.access import DEFAULT_SCOPE
 from memsieve.domain.errors import ConflictError, InvalidInputError, NotFoundError
-from memsieve.domain.impact import AssetDetail, ChangeKind, ImpactRun, RunStatus
+from memsieve.domain.impact import AssetDetail, AssetSummary, ChangeKind, ImpactRun, RunStatus
 from memsieve.interfaces.console.lineage import lay_out
 from memsieve.interfaces.console.visit import Visit, get, post
 
 _PAGE = 20
 _ASSETS = 12
+_FIELDS = ("asset", "column", "change", "new_name", "new_type", "environment", "scope")
 
 
 def page(visit: Visit) -> Response:
-    catalog = chosen = None
+    catalog = chosen = namesakes = None
     with visit.reporting():
         catalog = visit.sieve.assets(limit=_ASSETS)
         chosen = _chosen(visit)
+        namesakes = None if chosen else _namesakes(visit)
     return visit.render(
         "impact",
         catalog=catalog,
         chosen=chosen,
+        namesakes=namesakes,
+        form=visit.pick(*_FIELDS),
         scopes=visit.me.scopes or list(dict.fromkeys([DEFAULT_SCOPE, *visit.sieve.scopes()])),
         changes=ChangeKind,
         runs=visit.sieve.impact_runs(limit=_PAGE, cursor=visit.given("cursor")),
@@ -42,6 +47,8 @@ def choices(visit: Visit) -> Response:
 
 
 def analyse(visit: Visit) -> Response:
+    if _namesakes(visit):
+        return visit.redirect("impact", **visit.pick(*_FIELDS))
     change = visit.text("change")
     run = visit.sieve.impact(
         visit.text("asset"),
@@ -87,6 +94,17 @@ def _chosen(visit: Visit) -> AssetDetail | None:
         return visit.sieve.asset(name, environment=visit.given("environment"))
     except (NotFoundError, ConflictError, InvalidInputError):
         return None
+
+
+def _namesakes(visit: Visit) -> list[AssetSummary]:
+    """The assets to choose from, if what has been typed names several."""
+    name, environment = visit.text("asset"), visit.given("environment")
+    with suppress(NotFoundError, ConflictError):
+        try:
+            visit.sieve.asset(name, environment=environment)
+        except InvalidInputError:
+            return visit.sieve.assets(name, environment=environment).assets if name else []
+    return []
 
 
 routes = [

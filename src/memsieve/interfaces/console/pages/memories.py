@@ -116,9 +116,11 @@ def _form_of(memory: Verdict) -> dict[str, str]:
 
 def _show_written(visit: Visit, result: Remembered) -> Response:
     done = "merged" if result.merged else "replaced" if result.replaced else "added"
-    return visit.redirect(
-        "memories", result.memory_id, done=done if result.verdict.passed else "held"
-    )
+    if not result.verdict.passed:
+        done = "included" if result.verdict.included_in else "held"
+    elif result.verdict.disputed_with:
+        done = "disputed"
+    return visit.redirect("memories", result.memory_id, done=done)
 
 
 routes = [

@@ -24,13 +24,18 @@ _LEDGER_PAGE = 20
 
 def page(visit: Visit, **results: object) -> Response:
     ledger = visit.sieve.certificates() if visit.is_admin else None
-    nothing = dict.fromkeys(("answer", "audit", "erasure", "mismatch", "has_changed"))
+    nothing = dict.fromkeys(("answer", "rated", "audit", "erasure", "mismatch", "has_changed"))
     most = None if visit.given("all") else _LEDGER_PAGE
     return visit.render("privacy", ledger=ledger, most=most, mark=mark, **nothing | results)
 
 
 def ask(visit: Visit) -> Response:
     return page(visit, answer=visit.sieve.ask(visit.text("question")))
+
+
+def rate(visit: Visit) -> Response:
+    rated = visit.sieve.rate_answer(visit.text("answer_id"), visit.text("outcome"))
+    return page(visit, rated=rated)
 
 
 def audit(visit: Visit) -> Response:
@@ -118,6 +123,7 @@ def _download(content: str, media_type: str, name: str) -> Response:
 routes = [
     get("/privacy", page),
     post("/privacy/ask", ask),
+    post("/privacy/rate", rate),
     post("/privacy/audit", audit),
     post("/privacy/preview", partial(erase, dry_run=True)),
     post("/privacy/erase", erase),

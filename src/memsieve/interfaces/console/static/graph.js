@@ -18,6 +18,10 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
+}
+
 function kindOf(node) {
   if (node.type !== "memory") return node.type;
   return node.passed ? (node.disputed ? "disputed" : "passed") : "blocked";
@@ -66,8 +70,9 @@ class GraphView {
   }
 
   addNode(node) {
-    const letters = [...node.label];
-    node.caption = letters.length > LABEL_CHARS ? `${letters.slice(0, LABEL_CHARS - 1).join("")}…` : node.label;
+    const name = node.type === "repository" ? node.label.split("/").at(-1) : node.label.replace(/`|\*\*/g, "");
+    const letters = [...name];
+    node.caption = letters.length > LABEL_CHARS ? `${letters.slice(0, LABEL_CHARS - 1).join("")}…` : name;
     node.drawn = shape(
       "g",
       { class: `node ${node.kind}`, role: "button", tabindex: -1, "aria-pressed": false, "aria-label": `${titleOf(node)}. ${node.caption}` },
@@ -150,9 +155,9 @@ class GraphView {
     const told = ({ from, to, type }) => (from === chosen ? `It ${type} “${to.label}”` : `“${from.label}” ${type} it`);
     document.getElementById("details").replaceChildren(
       element("h2", {}, titleOf(chosen)),
-      element("p", { class: "stored", dir: "auto" }, chosen.label),
-      ...(chosen.block_reason ? [element("p", { class: "reason" }, chosen.block_reason)] : []),
-      ...conflicts.map((edge) => element("p", { class: "hint" }, told(edge))),
+      element("p", { class: "stored", dir: "auto" }, ...withCode(chosen.label)),
+      ...(chosen.block_reason ? [element("p", { class: "reason" }, ...withCode(chosen.block_reason))] : []),
+      ...conflicts.map((edge) => element("p", { class: "hint" }, ...withCode(told(edge)))),
       element("div", { class: "actions" }, ...linksOf(chosen)),
     );
   }

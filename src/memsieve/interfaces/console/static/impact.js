@@ -33,4 +33,11 @@ document.addEventListener("input", ({ target }) => {
   clearTimeout(timer);
   timer = setTimeout(suggest, TYPING_PAUSE_MILLISECONDS, target);
 });
+// The address keeps what was typed, so that Back from a run returns to it.
+document.addEventListener("submit", ({ target }) => {
+  if (target.id !== "change") return;
+  const typed = [...new FormData(target)].filter(([name, value]) => value && name !== "csrf");
+  history.replaceState(null, "", `?${new URLSearchParams(typed)}`);
+});
+document.addEventListener("swapped", fitFields);
 fitFields();

@@ -8,7 +8,7 @@ let timer = null;
 
 function show(count) {
   position.value = count;
-  label.value = `${count} of ${steps.length}`;
+  label.textContent = Math.min(Number(label.dataset.start) + count, label.dataset.last);
   steps.forEach((step, index) => {
     step.hidden = index >= count;
     step.ariaCurrent = index === count - 1 ? "step" : null;

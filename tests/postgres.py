@@ -110,8 +110,10 @@ class Cluster:
         with db.transaction():
             db.execute("SET LOCAL lock_timeout = '200ms'")
             db.execute(f"LOCK TABLE {name}.meta")  # which every transaction of a store reads
-            filled = [f"{name}.{table}" for (table,) in db.execute(_FILLED, [name])]
-            db.execute(f"TRUNCATE {', '.join(filled)} CASCADE")
+            db.execute("SET LOCAL session_replication_role = replica")  # no trigger fires
+            # TRUNCATE is slow, but deleted vectors would stay in their graph.
+            filled = [f"DELETE FROM {name}.{table}" for (table,) in db.execute(_FILLED, [name])]
+            db.execute(";".join([f"TRUNCATE {name}.vectors", *filled]))
             for (table,) in db.execute(_FILLED, [_MODEL]).fetchall():
                 db.execute(f"INSERT INTO {name}.{table} SELECT * FROM {_MODEL}.{table}")
             db.execute(f"ALTER SCHEMA {name} RENAME TO {(name := _new_name('emptied'))}")

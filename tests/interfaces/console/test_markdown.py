@@ -49,6 +49,12 @@ def test_what_markdown_would_hide_or_fetch_stays_text(text):
     assert "".join(as_read(markdown(text, links=True)).split()) == "".join(text.split())
 
 
+def test_a_table_is_drawn_unless_it_would_be_mostly_padding():
+    assert "<td>2</td>" in markdown("| a | b |\n|---|---|\n| 1 | 2 |")
+    padded = "|a" * 60 + "\n" + "|-" * 60 + "\na" * 60
+    assert markdown(padded) == padded
+
+
 @given(st.lists(st.sampled_from([*HIDING, *"*_`|-#\n\n a", "```", "1. ", "http://a.b/"])))
 def test_no_mixture_loses_a_word(parts):
     text = "".join(parts)

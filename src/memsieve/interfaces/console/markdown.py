@@ -44,10 +44,16 @@ def linked(reason: str) -> Markup:
 
 def _rendered(text: str, parse: Callable[[str], list[Token]], link: _Linker) -> Markup:
     """Plain, if the parser drops anything: a table's surplus cells, say, or a diff's plus signs."""
-    pieces = list(_blocks(parse(text), link)) if len(text) <= _LONGEST_PARSED else []
+    pieces = list(_blocks(parse(text), link)) if _is_cheap(text) else []
     if _SYNTAX.sub("", "".join(shown for shown, _ in pieces)) != _SYNTAX.sub("", text):
         return link(text)
     return Markup().join(html for _, html in pieces) or link(text)
+
+
+def _is_cheap(text: str) -> bool:
+    """The parser fills up a table's short rows, so a wide head can make a small text huge."""
+    lines = text.splitlines() or [""]
+    return max(line.count("|") for line in lines) * len(lines) <= len(text) <= _LONGEST_PARSED
 
 
 def _blocks(tokens: Sequence[Token], link: _Linker) -> Iterator[tuple[str, Markup]]:

@@ -58,6 +58,7 @@ class HubFile:
     def _download(self, *, replace: bool) -> Path:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+        from huggingface_hub.errors import OfflineModeIsEnabled
 
         log.info("Downloading %s.", self._label)
         try:
@@ -69,6 +70,8 @@ class HubFile:
                     self.repository, self.name, revision=self.revision, force_download=replace
                 )
             )
+        except OfflineModeIsEnabled:  # as in a hook, which leaves that to a background job
+            raise ModelUnavailableError("it has not been downloaded yet") from None
         except Exception as error:  # network, disk and hub errors share no base class
             raise ModelUnavailableError(
                 f"{self._label} could not be downloaded ({type(error).__name__})"

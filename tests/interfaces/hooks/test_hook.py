@@ -125,7 +125,10 @@ def test_a_writer_that_holds_the_store_does_not_hold_the_prompt(hook, sieve, hom
     assert "The store is busy" in hook_log()
 
 
-def test_a_missing_model_is_fetched_after_the_prompt_is_answered(hook, sieve, tmp_path):
+@pytest.mark.parametrize("finder", ["prompt", "import", "warm process"])
+def test_a_missing_model_is_fetched_in_the_background(hook, hook_log, sieve, tmp_path, finder):
+    if finder == "warm process" and os.name != "posix":
+        pytest.skip("there is no warm process here")
     asked, answered = threading.Event(), threading.Event()
 
     class SlowHub(BaseHTTPRequestHandler):
@@ -144,8 +147,15 @@ def test_a_missing_model_is_fetched_after_the_prompt_is_answered(hook, sieve, tm
             "no_proxy": "127.0.0.1",
         }
         try:
-            assert DEPLOY in hook(prompt="How do I deploy?", env=no_model)
+            if finder == "prompt":
+                assert DEPLOY in hook(prompt="How do I deploy?", env=no_model)
+            elif finder == "import":
+                commit(shop := tmp_path / "shop", {"CLAUDE.md": "- Indent with tabs.\n"})
+                hook(name="SessionStart", cwd=shop, env=no_model)
+            else:
+                hook(name="SessionStart", env=no_model | {"MEMSIEVE_WARM_SECONDS": "1"})
             assert asked.wait(60)
+            assert "it has not been downloaded yet" in hook_log()
         finally:
             answered.set()
             hub.shutdown()

@@ -35,8 +35,12 @@ def start_sync(options: Options, project: Path, environment: Mapping[str, str]) 
     _detach(["sync", str(project), *options.arguments], environment)
 
 
-def start_download(options: Options, environment: Mapping[str, str]) -> None:
+def fetch_what_is_missing(
+    sieve: "ServedSieve", options: Options, environment: Mapping[str, str]
+) -> None:
     """Not at every prompt: on a machine without a network it would fail every time."""
+    if not sieve.lacks_a_model:
+        return
     stamp = options.home / "download.stamp"
     with suppress(FileNotFoundError):
         if 0 <= time() - stamp.stat().st_mtime < _DOWNLOAD_EVERY_SECONDS:

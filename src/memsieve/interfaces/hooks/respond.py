@@ -70,8 +70,7 @@ class _Local:
         event, sieve = self.event, self.open_sieve(self.event.project).briefed()
         prompt = ends_of(event.prompt)
         text = sieve.brief_at_prompt(event.client, event.conversation, event.session, prompt)
-        if sieve.lacks_a_model:
-            background.start_download(self.options, self.environment)
+        background.fetch_what_is_missing(sieve, self.options, self.environment)
         return text
 
     def at_start(self, *, is_restarted: bool) -> str:
@@ -80,6 +79,7 @@ class _Local:
             sieve.restart_conversation(event.conversation)
         if not sieve.sync_instructions():
             background.start_sync(self.options, event.project, self.environment)
+        background.fetch_what_is_missing(sieve, self.options, self.environment)
         return sieve.brief_at_start(event.client, event.conversation, event.session)
 
     def at_subagent(self) -> str:

@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING
 
 import memsieve
 from memsieve.domain.errors import InvalidInputError
-from memsieve.interfaces.hooks import relay
+from memsieve.interfaces.hooks import background, relay
 from memsieve.interfaces.hooks.handle import SETTINGS_FOR_HASTE, in_time, reply_to, warm_seconds
 from memsieve.interfaces.hooks.log import logging_failure, start_logging
 from memsieve.interfaces.hooks.options import Options
@@ -56,6 +56,7 @@ class _WarmProcess:
         self._inodes, self._edition = self._current_inodes(), self._current_edition()
         if self._sieve:
             self._sieve.load_embedder()
+            background.fetch_what_is_missing(self._sieve, options, self._environment)
         else:
             import_module("memsieve.interfaces.hooks.server").warm_up()
         os.chdir("/")

@@ -58,6 +58,22 @@ def test_it_counts_this_weeks_work_of_the_hooks_that_the_caller_may_see(sieve, a
 
 
 @pytest.mark.embedded
+def test_a_line_that_a_hook_warns_of_is_never_counted_as_served(sieve, tmp_path):
+    lines = "- Wading is in `src/heron.py`.\n- Keep modules short, e.g. `src/stork.py`.\n"
+    birds = {f"src/{name}.py": f"{name} = 1\n" for name in ("heron", "stork", "egret")}
+    project = commit(tmp_path / "shop", {"CLAUDE.md": lines, **birds})
+    for name in ("heron", "stork"):
+        (project / f"src/{name}.py").unlink()
+    commit(project, {}, date="2026-02-01T00:00:00Z")
+    bot = sieve.as_agent("bot", "default", project).briefed()
+    bot.sync_instructions()
+    assert bot.brief_at_start("claude-code", "one", "one").count("is out of date") == 2
+    assert sorted(v.passed for v in bot.memories().memories) == [False, True]
+    week = bot.status()
+    assert (week.served.memories, week.served.warnings, week.withheld) == (0, 2, {"staleness": 2})
+
+
+@pytest.mark.embedded
 def test_the_command_covers_this_project_and_names_the_clients_with_hooks(cli, sieve, tmp_path):
     project = commit(tmp_path / "shop", {"README.md": "A shop."})
     (user := tmp_path / "user").mkdir()

@@ -32,6 +32,8 @@ class Served(Result):
     """The runs in which the hook said something."""
     memories: int
     excerpts: int
+    warnings: int = 0
+    """The lines of instruction files that an agent was told are out of date."""
     tokens: int
     """An estimate, as in a pack."""
 

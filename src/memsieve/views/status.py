@@ -33,6 +33,7 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
         runs = week.runs(view, since)
         # A line that a hook only warns of is among both.
         handed = {each for _, ids, found in runs for each in ids if each not in dict(found)}
+        warned = {each for _, ids, found in runs for each in ids if each in dict(found)}
         blocked = {each: check for _, _, found in runs for each, check in found}
         visible = in_view(reading, {*handed, *blocked}, caller.view, with_forgotten=True)
         excerpts = reading.table(Browsing).excerpts_among(handed & visible)
@@ -51,6 +52,7 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
             answered=sum(tokens > 0 for tokens, _, _ in runs),
             memories=len(handed & visible) - len(excerpts),
             excerpts=len(excerpts),
+            warnings=len(warned & visible),
             tokens=sum(tokens for tokens, _, _ in runs),
         ),
         withheld=Counter(Check(check) for each, check in blocked.items() if each in visible),

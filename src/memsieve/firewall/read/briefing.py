@@ -82,7 +82,11 @@ def at_start(firewall: Firewall, listener: Listener, *, is_subagent: bool) -> st
             if verdict.memory_id not in told:
                 fence.add(verdict)
     action = "hook subagent" if is_subagent else "hook start"
-    return _handed(firewall, listener, action, fence, wrong)
+    # One that would pass with a mark is only warned of too, so the log must not call it served.
+    withheld = [
+        v.model_copy(update={"block_check": v.block_check or Check.STALENESS}) for v in wrong
+    ]
+    return _handed(firewall, listener, action, fence, withheld)
 
 
 def _best(hits: Iterable[Hit], recall: Recall) -> list[Hit]:

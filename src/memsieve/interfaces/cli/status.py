@@ -35,6 +35,7 @@ def status(cli: Invocation, scope: options.Scope = None) -> None:
         f"which gave {count(captured.records, 'record')} and {_memories(captured.memories)}",
         "Served": f"{_memories(served.memories)} and {count(served.excerpts, 'excerpt')}; "
         f"the hooks spoke in {served.answered} of {count(served.runs, 'run')}",
+        "Warned": f"of {count(served.warnings, 'outdated line')} in instruction files",
         "Withheld": _memories(sum(week.withheld.values())) + (checks and f": {checks}"),
         "Tokens": f"about {served.tokens:,}" if served.tokens else "0",
     }

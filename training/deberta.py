@@ -13,10 +13,11 @@ from corpus import Label
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memsieve.inference.judge.encoding import MARK_COUNT, WINDOW_TOKENS
+from memsieve.inference.judge.encoding import WINDOW_TOKENS, Overlap
 
 WIDTH, HEADS, HEAD_WIDTH, LAYERS, EPSILON = 384, 6, 64, 12, 1e-7
 EARLY_LAYERS = 4
+MARK_COUNT = 2 * len(Overlap)
 ATTENTION_SCALE = 1 / math.sqrt(3 * HEAD_WIDTH)
 _DROPOUT = 0.1
 

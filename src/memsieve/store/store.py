@@ -23,7 +23,7 @@ from memsieve.store.outbox import Outbox
 from memsieve.store.sessions import Sessions
 from memsieve.store.shelf import Shelf
 from memsieve.store.sources import Sources
-from memsieve.store.sql import BusyError, Connection
+from memsieve.store.sql import RESTORES, BusyError, Connection
 from memsieve.store.sqlite.engine import Sqlite
 from memsieve.store.sqlite.read_only import ReadOnlySqlite, is_read_only
 from memsieve.store.table import OwnTable, Table
@@ -175,7 +175,7 @@ class Store:
     def edition(self) -> tuple[int, int]:
         """Changes with a migration or a restore."""
         with self.engine.read() as db:
-            return self.engine.format(db), db.value("SELECT restores FROM meta")
+            return self.engine.format(db), db.value(RESTORES)
 
     def scrub(self) -> bool:
         """Removes the last copies of deleted rows from the files. False if that has to wait."""

@@ -34,9 +34,6 @@ class Overlap(IntEnum):
     NONE = 2
 
 
-MARK_COUNT = 2 * len(Overlap)
-
-
 @dataclass(frozen=True, slots=True)
 class Encoded:
     ids: list[int]

@@ -20,7 +20,7 @@ from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 
 import memsieve
-from memsieve.domain import settings
+from memsieve.domain import limits, settings
 from memsieve.interfaces.cli.app import COMMANDS_BY_TASK, app
 from memsieve.interfaces.hooks.options import USAGE
 from memsieve.interfaces.mcp import tools
@@ -108,6 +108,14 @@ def rest() -> Blocks:
         "every field at `/docs` and `/openapi.json`. Errors are RFC 9457 problem documents:"
     )
     yield _fields(problems.Problem)
+    yield (
+        f"A memory may have {limits.CLAIM_CHARS:,} characters, a record or an event "
+        f"{limits.RECORD_CHARS:,}, a query {limits.QUERY_CHARS:,}, a note {limits.NOTE_CHARS:,}, "
+        f"a subject {limits.SUBJECT_CHARS} and a name {limits.NAME_CHARS}. A session may bring "
+        f"{limits.SESSION_EVENTS:,} events and {limits.SESSION_MEMORIES:,} memories at once. "
+        f"`top_k` and `limit` go up to {limits.PAGE_ITEMS:,}. An unknown field in a body is "
+        "refused, except in a session, so a misspelt `agents` cannot publish a memory."
+    )
     for router in (routes.open_routes, routes.routes, metrics.routes):
         for route in router.routes:
             yield f"## {min(route.methods)} {route.path}"

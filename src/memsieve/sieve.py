@@ -79,8 +79,9 @@ class Sieve:
 
     `person` is your id for a user or customer: one printable line without `<`, `>`, `"` or a
     backtick, in which case matters. It filters a call, and does not authenticate it. `as_of` reads
-    the past by the memories' own dates, but with today's trust, reservations and expiry, and
-    without checking names against the code. A date is ISO 8601, and UTC unless it has a zone.
+    the past by the memories' own dates, without later reports and rulings. Verification,
+    reservations and expiry are today's, and names are not checked against the code. A date is
+    ISO 8601, and UTC unless it has a zone.
     """
 
     def __init__(self, firewall: Firewall, cognee: CogneeMirror) -> None:

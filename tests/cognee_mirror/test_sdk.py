@@ -30,7 +30,7 @@ def test_the_package_remembers_recalls_and_forgets_without_an_llm(models, tmp_pa
 
 def test_without_the_extra_the_error_says_how_to_get_it(opened_with):
     failed = [c.detail for c in opened_with(mode="sdk").doctor(cognee=True).checks if not c.ok]
-    assert "memsieve[cognee]" in failed[0]
+    assert "`cognee` extra" in failed[0]
 
 
 def run_story(folder, settings):

@@ -57,7 +57,7 @@ def event_loop() -> asyncio.AbstractEventLoop:
 def load(home: Path) -> Any:
     """The `cognee` module, which ships no type hints. Call it on the event loop's thread."""
     if find_spec("cognee") is None:
-        raise CogneeError("Cognee is not installed: pip install 'memsieve[cognee]'")
+        raise CogneeError("Cognee is not installed: it comes with Memsieve's `cognee` extra")
     folder = home / "cognee"
     folder.mkdir(mode=0o700, exist_ok=True)
     _lock(folder / "lock")

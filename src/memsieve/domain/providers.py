@@ -98,7 +98,8 @@ class LlmSettings(ProviderSettings):
 class EmbeddingSettings(ProviderSettings):
     """An outside embedding model. The relevance thresholds are tuned for the default one.
 
-    Only the first 1,500 bytes of a text are sent, with no query or passage prefix.
+    Only the first 1,500 bytes of a text are sent, with no query or passage prefix. An erasure's
+    probes are queries, so they name the person to this endpoint.
     """
 
     model: Annotated[str, Field(min_length=1)]

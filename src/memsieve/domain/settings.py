@@ -61,7 +61,7 @@ class Settings(Request):
     """Holds the store, signing keys and logs. Found by itself, or set by `MEMSIEVE_HOME`."""
     database_url: DatabaseUrl | None = None
     """A PostgreSQL URL, with any of libpq's options. Unset, the store is a file in the home.
-    Add `?options=-csearch_path%3DNAME` for another schema."""
+    Add `?options=-csearch_path%3DNAME` for another schema, and `sslmode=verify-full` for TLS."""
     database_connections: Annotated[int, Field(ge=2, le=500)] = 10
     """The size of each process's pool. Starting and erasing open one more."""
     signing_key: SecretStr | None = None

@@ -243,7 +243,7 @@ def test_a_model_that_rejects_a_temperature_is_sent_none_from_then_on(server):
 
 def test_a_missing_extra_says_what_to_install(provider, server, monkeypatch):
     monkeypatch.setitem(sys.modules, provider, None)
-    with pytest.raises(ModelUnavailableError, match=rf'pip install "memsieve\[{provider}\]"'):
+    with pytest.raises(ModelUnavailableError, match=f"`{provider}` extra"):
         connect(provider, server.url)
 
 

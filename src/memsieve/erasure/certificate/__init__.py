@@ -92,14 +92,16 @@ An exported ledger is `{certificates, valid, failed}`, oldest first. An altered 
 `{id, position, damaged, failed}`, where `damaged` is its stored text. Only JSON can be verified;
 the CSV and the printable page are for reading.
 
-The chain cannot show that the whole database was put back to an earlier state, or that the holder
-of the key signed it anew. To catch those, keep the latest certificate elsewhere.
+The chain cannot show that an exported ledger has lost its newest entries, that the whole database
+was put back to an earlier state, or that the holder of the key signed it anew. To catch those, keep
+the latest certificate elsewhere.
 
 ### Signing keys
 
 One key signs for all namespaces. Unless `signing_key` is set, it is made on first use, as
 unencrypted PKCS #8 in the home's `signing/private-key.pem`. Beside it, `public-keys.pem` lists
-every key so far, and `adopted-keys.pem` those that came with a backup or an export.
+every key so far, and `adopted-keys.pem` those that came with a backup or an export. Only its owner
+can read the private key, except on Windows, where it has its folder's permissions, like the store.
 
 `memsieve certificates rotate-key` makes a new key, and old certificates still verify. Rotating
 does not revoke: if a key was stolen, remove it from both lists and from the verifiers' copies.

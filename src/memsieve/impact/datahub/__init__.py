@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def open_datahub(settings: DataHubSettings) -> "DataHub":
     """Contacts nothing."""
     if find_spec("datahub_agent_context") is None:
-        raise DataHubError('DataHub needs its SDK: pip install "memsieve[datahub]"')
+        raise DataHubError("DataHub needs Memsieve's `datahub` extra")
     # The SDK reads this once, as it is imported.
     os.environ["DATAHUB_TELEMETRY_ENABLED"] = "false"
     # Its log lines quote requests and replies. Each failure that matters is raised.

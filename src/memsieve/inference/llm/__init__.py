@@ -11,9 +11,7 @@ def open_llm(settings: LlmSettings) -> Llm:
     """Contacts nothing. Raises ModelUnavailableError if an SDK, key or program is missing."""
     name = settings.provider
     if name != "codex" and find_spec(name) is None:
-        raise ModelUnavailableError(
-            f'the {name} provider needs its SDK: pip install "memsieve[{name}]"'
-        )
+        raise ModelUnavailableError(f"the {name} provider needs Memsieve's `{name}` extra")
     match name:
         case "openai":
             from memsieve.inference.llm.openai_api import OpenAiLlm

@@ -22,7 +22,10 @@ def demo(
     serve: Annotated[bool, Option(help="Afterwards, serve the sample over HTTP.")] = True,
     port: options.Port = 8000,
 ) -> None:
-    """Audit a sample project, and show raw recall beside the trusted pack."""
+    """Audit a sample project, and show raw recall beside the trusted pack.
+
+    It first empties the `demo` namespace, so keep nothing of your own there.
+    """
     result = cli.sieve.seed_demo()
     if cli.as_json:
         output.show_json(result)

@@ -148,6 +148,21 @@ def test_people_do_not_keep_a_shared_memory_from_replacing_its_rival(sieve, says
     assert sieve.remember(new).replaced == [old]
 
 
+def test_forgetting_makes_no_conversation_of_several_people_one_persons_own(sieve):
+    for name, people in (("both", ("ada", "bo")), ("own", ("ada", "ada"))):
+        texts = f"The {name} parcel came late.", f"The {name} invoice is paid."
+        memories = [{"text": t, "person": p} for t, p in zip(texts, people, strict=True)]
+        sieve.ingest(chat(name, "Bo lives at number 9.") | {"memories": memories})
+        paid = next(v for v in sieve.timeline(name).memories if v.text == texts[1])
+        sieve.forget(paid.memory_id)
+    assert [each.session_id for each in sieve.sessions(person="ada").sessions] == ["own"]
+
+    memories = [{"text": "Name: Ilse Marangoz", "person": "c1"}, {"text": "Tea.", "person": "ada"}]
+    sieve.ingest(chat("erased", "Hello.") | {"memories": memories}, scope="ilse-marangoz")
+    assert sieve.erase("Ilse Marangoz", person="c1").verdict == "verified"
+    assert [each.session_id for each in sieve.sessions(person="ada").sessions] == ["own"]
+
+
 def test_a_conversation_is_recalled_only_for_its_person(sieve):
     for person, place in (("ada", "Oslo"), ("bo", "Lisbon"), (None, "Quito")):
         sieve.ingest(chat(place, f"My parcel to {place} arrived broken."), person=person)

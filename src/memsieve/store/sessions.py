@@ -13,6 +13,7 @@ from memsieve.text.quotations import FORGOTTEN, PRUNED
 
 EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
 _LEFT = "position, key, session_key, event_id, kind, fingerprint, at, is_captured"
+_MIXED = "of several people "
 
 
 class Sessions(Noting):
@@ -26,6 +27,10 @@ class Sessions(Noting):
     def set_audience(self, key: str, agents: Collection[str]) -> None:
         self._changed.add(key)
         self._update("sessions", {"key": key}, audience=agents)
+
+    def mark_mixed(self, key: str) -> None:
+        """It is then no one person's own. Under no scope, which an erasure may be renaming."""
+        self._insert("bookmarks", "DO NOTHING", scope="", name=_MIXED + key, value="")
 
     def set_private(self, key: str, is_private: bool) -> None:
         self._changed.add(key)
@@ -174,6 +179,8 @@ class Sessions(Noting):
                 " FROM sources o INDEXED BY sources_by_name CROSS JOIN memories m"
                 " WHERE m.namespace = o.namespace AND m.id = o.memory_id AND o.origin = ?"
                 " AND o.namespace = s.namespace AND o.scope = s.scope AND o.name = s.session_id)"
+                " AND NOT EXISTS (SELECT 1 FROM bookmarks b WHERE b.namespace = s.namespace"
+                f" AND b.scope = '' AND b.name = '{_MIXED}' || s.key)"
             )
             parameters += [view.person, Origin.SESSION]
         if view.agent is not None:

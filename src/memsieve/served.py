@@ -1,6 +1,5 @@
 """What the commands, hooks and servers of this package need beyond `Sieve`. It is not public."""
 
-import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -19,13 +18,14 @@ from memsieve.sieve import Sieve, logging_reads
 from memsieve.views import activity, comparison, graph, memories, overview, review, sessions
 from memsieve.views.comparison import Comparison, StandIn, StandInRequest, hooked_clients
 from memsieve.views.queries import Browsing
-from memsieve.worktree.git import checkout_around
+from memsieve.worktree.git import folder_of
 from memsieve.worktree.instructions.loading import Loaded
 
 if TYPE_CHECKING:
     from memsieve.capture.transcripts.sending import Batch, Received
 
-_CITED = re.compile(r" \[(mem_\w+); ")
+# The last of each list item, since a memory's own text may cite others.
+_CITED = re.compile(r"^- .*(?:\n .*)* \[(mem_\w+); ", re.MULTILINE)
 
 
 @logging_reads()
@@ -211,7 +211,8 @@ class ServedSieve(Sieve):
     def waiting(self, scope: str | None, limit: int) -> review.Cases | None:
         """None unless the caller is an admin."""
         request = PageRequest.of(scope=scope, limit=limit)
-        return review.cases(self._gate, request) if self._caller.is_admin else None
+        with self._gate.reading() as reading:
+            return review.cases(reading, request) if self._caller.is_admin else None
 
     def checked_out(self, scope: str | None) -> dict[str, Path]:
         """The repository that each scope was last used in. No key is told of this machine's."""
@@ -219,11 +220,10 @@ class ServedSieve(Sieve):
             return {}
         with self._gate.reading() as reading:
             view = self._caller.reading(ScopeRequest.of(scope=scope).scope)
-            places = reading.table(Browsing).places(view)
+            places = dict.fromkeys(reading.table(Browsing).places(view))
         roots: dict[str, Path] = {}
-        for name, place in places:
-            is_wanted = name not in roots and os.access(place, os.F_OK)
-            if is_wanted and (root := checkout_around(Path(place))) and root not in roots.values():
+        for name, root in places:
+            if name not in roots and root not in roots.values() and folder_of(root):
                 roots[name] = root
         return roots
 

@@ -10,7 +10,7 @@ from memsieve.domain import limits
 from memsieve.domain.fields import Name, Query, Request
 from memsieve.domain.memory import Check, Kind
 from memsieve.domain.requests import AuditRequest, PageRequest, TimelineRequest
-from memsieve.domain.results import EventInfo, Graph, MemoryPage, Pack, Result, SessionInfo, Verdict
+from memsieve.domain.results import EventInfo, Graph, MemoryPage, Result, SessionInfo, Verdict
 
 
 class Status(StrEnum):
@@ -65,15 +65,6 @@ class BlocksRequest(Request):
 class Found(MemoryPage):
     gave_up: bool
     """The page is short because the search was cut off, not because nothing more fits."""
-
-
-class Comparison(Result):
-    pack: Pack
-    recalled: list[Verdict]
-    served: list[Verdict]
-    recall_tokens: int
-    saved_tokens: int
-    """Of the blocked text that raw recall would have put in the prompt."""
 
 
 class Neighbourhood(Graph):

@@ -1,13 +1,12 @@
 """The sentences of a run: reasons, actions, evidence and the rollback plan. No model writes any."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from memsieve.domain.catalog import Asset, Basis, Way
 from memsieve.domain.impact import UNASSIGNED, ChangeKind, Effect, Finding, OwnerAction, Run
 from memsieve.impact.classify import governed_labels, harmed
 from memsieve.impact.effects import DUPLICATE, GONE, PASTED, STALE, STALE_STAR, UNSEEN, UPSTREAM
-from memsieve.impact.wording import COMPILE, counted, described, listed
+from memsieve.impact.wording import COMPILE, counted, described, listed, tallied, worded
 
 _PLACES: Mapping[str, str] = {
     Way.SELECT: "its select list",
@@ -94,10 +93,9 @@ def reach(run: Run) -> str:
     if not (traced := run.traced):
         return "No asset that the catalog can trace is affected."
     hops = range(max(len(each.path) for each in traced) - 1)
-    counts = Counter(each.effect for each in traced)
-    effects = ", ".join(f"{counts[effect]} {effect}" for effect in Effect if counts[effect])
+    effects = tallied(each.effect for each in traced)
     if not hops:
-        return f"Reaches only {run.target.name} itself: {traced[0].effect}."
+        return f"Reaches only {run.target.name} itself: {worded(traced[0].effect)}."
     return f"Reaches {counted(traced, 'asset')} within {counted(hops, 'hop')}: {effects}."
 
 

@@ -85,7 +85,8 @@ def outcome(status: RunStatus, run: Run) -> str:
 
 
 def present(reading: Reading, run: Run) -> ImpactRun:
-    status, incidents = status_of(reading, run), prior_incidents(reading, run)
+    brief = _summary(reading, run, status_of(reading, run))
+    incidents = prior_incidents(reading, run)
     names = {each.id: each.name for each in (run.target, *(f.asset for f in run.findings))}
     drawn = {run.target.id, *(each.asset.id for each in run.traced)}
     actions = advice.actions(run)
@@ -93,10 +94,10 @@ def present(reading: Reading, run: Run) -> ImpactRun:
     if incidents and (run.classifier == RULES or len(factors) < len(run.risk_factors)):
         factors.append(RiskFactor.PRIOR_INCIDENT_PATTERN)
     return ImpactRun(
-        **dict(_summary(reading, run, status)),
+        **dict(brief),
         target=summary(run.target),
         owners=run.target.contacts,
-        stages=_stages(run, status, actions, incidents),
+        stages=_stages(run, brief, actions, incidents),
         risk_factors=factors,
         classifier=run.classifier,
         affected=[_affected(each, names) for each in run.traced],
@@ -117,7 +118,7 @@ def present(reading: Reading, run: Run) -> ImpactRun:
 
 
 def _stages(
-    run: Run, status: RunStatus, actions: list[OwnerAction], incidents: list[PriorIncident]
+    run: Run, brief: RunSummary, actions: list[OwnerAction], incidents: list[PriorIncident]
 ) -> list[Stage]:
     owners = {action.owner for action in actions}
     done = {
@@ -126,10 +127,12 @@ def _stages(
         "classify": f"{run.severity}, by {run.classifier}.",
         "render": f"{counted(actions, 'action')} for {counted(owners, 'owner')}.",
     }
-    last = _LAST_STAGE.get(status, "stopped")
+    last, ending = _LAST_STAGE.get(brief.status, "stopped"), outcome(brief.status, run)
+    if brief.status is RunStatus.APPROVED and not brief.memory_id:
+        ending = f"Approved by {run.decided_by}. Its incident is forgotten, or not for you to see."
     return [
         *(Stage(name=name, status="done", summary=text) for name, text in done.items()),
-        Stage(name="approve", status=last, summary=outcome(status, run)),
+        Stage(name="approve", status=last, summary=ending),
     ]
 
 

@@ -1,9 +1,11 @@
 """Phrases that imports and analyses share."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 from memsieve.domain.catalog import Asset, AssetKind
+from memsieve.domain.impact import Effect
 
 COMPILE = "Run `dbt compile` or `dbt docs generate`, and import again."
 
@@ -20,6 +22,15 @@ def described(asset: Asset) -> str:
 
 def counted(things: Collection[object], noun: str) -> str:
     return f"{len(things):,} {noun}{'s' * (len(things) != 1)}"
+
+
+def worded(effect: Effect) -> str:
+    return "losing the column" if effect is Effect.LOSES_COLUMN else effect
+
+
+def tallied(effects: Iterable[Effect]) -> str:
+    counts = Counter(effects)
+    return ", ".join(f"{counts[each]} {worded(each)}" for each in Effect if counts[each])
 
 
 def listed(names: Collection[str], most: int = _MOST_LISTED) -> str:

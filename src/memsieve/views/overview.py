@@ -1,16 +1,18 @@
 """What agents were told in the last seven days, and what was kept from them. It holds ids only."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from memsieve.domain.access import View
 from memsieve.domain.memory import Action, Check
 from memsieve.firewall.gate import Reading
 from memsieve.views.activity import in_view
 from memsieve.views.queries import Browsing
 
 WEEK = timedelta(days=7)
-_MOST_READS = 20_000
+_MOST_READS, _LATEST = 20_000, 5
 _FOR_AGENTS = ("pack", "audit", "ask", "digest", "rules")
 
 
@@ -34,47 +36,59 @@ class Tally:
 @dataclass(frozen=True, slots=True)
 class Overview:
     agents: dict[str, Tally]
-    reads: list[Action]
-    """Newest first, each with only the memories that the caller may see."""
+    latest: list[Action]
+    """The last reads that told of memories, each with only those that the caller may see."""
     withheld: list[Withheld]
     """The most often withheld first."""
     memories: int
     excerpts: int
+    warnings: int
     truncated: bool
 
 
 def overview(reading: Reading, scope: str | None) -> Overview:
     """Of every agent's reads for an admin, and else of the caller's own."""
-    caller, view, browsing = reading.caller, reading.caller.reading(scope), reading.table(Browsing)
-    agent, limit = None if caller.is_admin else caller.name, 0 if caller.anonymous else _MOST_READS
-    found = browsing.reads(view, _FOR_AGENTS, agent, reading.now - WEEK, limit)
-    ids = {each for read in found for each in (*read.memory_ids, *dict(read.blocked))}
+    caller = reading.caller
+    agent = None if caller.is_admin else caller.name
+    return tally(reading, caller.reading(scope), agent, _FOR_AGENTS, _MOST_READS)
+
+
+def tally(
+    reading: Reading, view: View, agent: str | None, names: Collection[str], most: int
+) -> Overview:
+    """Of the hooks' runs, and the calls of those names, by one agent or by all."""
+    caller, browsing = reading.caller, reading.table(Browsing)
+    reads = browsing.reads(view, names, agent, reading.now - WEEK, 0 if caller.anonymous else most)
+    ids = {each for read in reads for each in (*read.memory_ids, *dict(read.blocked))}
     visible = in_view(reading, ids, caller.view, with_forgotten=True)
-    in_scope = in_view(reading, ids, view, with_forgotten=True) if scope else visible
-    # Only a hook's entry says where it ran. Any other is of the scopes of its memories.
-    reads = [_narrowed(read, visible if read.scope else in_scope) for read in found]
-    reads = [read for read in reads if not scope or read.scope or read.memory_ids or read.blocked]
+    is_narrowed = view != caller.view
+    in_scope = in_view(reading, ids, view, with_forgotten=True) if is_narrowed else visible
     blocks, agents = defaultdict(list), defaultdict[str, Tally](Tally)
+    all_told, warned = set[str](), set[str]()
+    latest: list[Action] = []
     for read in reads:
+        # Only a hook's entry says where it ran. Any other is of the scopes of its memories.
+        counted = visible if read.scope else in_scope
+        blocked = {key: check for key, check in read.blocked if key in counted}
+        # A hook's warning names a line that is wrong, which is not telling the agent that line.
+        told = [key for key in read.memory_ids if key in counted and key not in blocked]
+        if is_narrowed and not (read.scope or told or blocked):
+            continue
         # Another key's tokens would tell of what it was told from its private conversations.
         tokens = read.tokens if caller.is_operator or read.agent == caller.name else None
-        tally = agents[read.agent]
-        tally.asked += 1
-        tally.answered += bool(tokens or read.memory_ids)
+        own = agents[read.agent]
+        own.asked += 1
+        own.answered += bool(tokens or told)
         if tokens is not None:
-            tally.tokens = (tally.tokens or 0) + tokens
-        for memory_id, check in read.blocked:
+            own.tokens = (own.tokens or 0) + tokens
+        for memory_id, check in blocked.items():
             blocks[memory_id].append((check, read.at))
+        all_told.update(told)
+        warned.update(blocked.keys() & read.memory_ids)
+        if told and len(latest) < _LATEST:
+            latest.append(replace(read, memory_ids=(*told,), blocked=()))
     withheld = [Withheld(key, each[0][0], len(each), each[0][1]) for key, each in blocks.items()]
-    told = {each for read in reads for each in read.memory_ids}
-    excerpts = len(browsing.excerpts_among(told))
     withheld.sort(key=lambda each: -each.times)
-    truncated = len(found) == _MOST_READS
-    return Overview(dict(agents), reads, withheld, len(told) - excerpts, excerpts, truncated)
-
-
-def _narrowed(read: Action, visible: set[str]) -> Action:
-    """A hook's warning names a line that is wrong, which is not telling the agent that line."""
-    blocked = {key: check for key, check in read.blocked if key in visible}
-    told = tuple(key for key in read.memory_ids if key in visible and key not in blocked)
-    return replace(read, memory_ids=told, blocked=tuple(blocked.items()))
+    excerpts = len(browsing.excerpts_among(all_told))
+    counts = len(all_told) - excerpts, excerpts, len(warned)
+    return Overview(dict(agents), latest, withheld, *counts, len(reads) == most)

@@ -5,9 +5,10 @@ memories that could have it, and the gate decides.
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from memsieve.domain.access import View
 from memsieve.domain.console import Status
@@ -189,15 +190,22 @@ class Browsing(Table):
         )
         return scope
 
-    def places(self, view: View) -> list[tuple[str, str]]:
-        """(scope, path) of each git directory and then each instruction file, latest first."""
+    def places(self, view: View) -> Iterator[tuple[str, Path]]:
+        """(scope, root) by each git directory and then by each instruction file, latest first.
+
+        The folders further up are not searched: they may be another project, or a user's dotfiles.
+        """
         in_scope, parameters = in_scopes("scope", view.scopes)
         where = f"WHERE namespace = :ns AND {in_scope}"
-        selects = (
-            f"SELECT scope, path FROM checkouts {where} AND is_current = 1 ORDER BY since DESC",
-            f"SELECT scope, path FROM revisions {where} AND path <> name ORDER BY at DESC",
-        )
-        return [row for select in selects for row in self._rows(select, *parameters)]
+        for select in (
+            f"SELECT scope, path, '.git' FROM checkouts {where} AND is_current = 1"
+            " ORDER BY since DESC",
+            f"SELECT scope, path, name FROM revisions {where} ORDER BY at DESC",
+        ):
+            for scope, place, name in self._rows(select, *parameters):
+                path, inner = Path(place), Path(name).parts
+                if path.is_absolute() and inner and path.parts[1:][-len(inner) :] == inner:
+                    yield scope, path.parents[len(inner) - 1]
 
     def reads(
         self, view: View, names: Collection[str], agent: str | None, since: datetime, limit: int

@@ -7,7 +7,7 @@ from itertools import islice
 from memsieve.domain.access import Role, View
 from memsieve.domain.memory import SCREENS, Memory, Origin
 from memsieve.domain.requests import PageRequest
-from memsieve.domain.results import Dispute, Review, Verdict
+from memsieve.domain.results import Dispute, Review
 from memsieve.firewall.gate import Gate, Reading
 from memsieve.firewall.verdicts.conflicts import ConflictState, Rule
 from memsieve.views.queries import Browsing
@@ -19,31 +19,36 @@ _STEP = 100
 class Cases:
     """The queue by its ids."""
 
-    disputes: list[list[str]]
+    disputes: dict[tuple[str, str], str]
+    """The newer and the older memory, with the reason."""
     held: list[str]
     truncated: bool
 
 
-def cases(gate: Gate, request: PageRequest) -> Cases:
-    found = queue(gate, request)
-    disputes = [[verdict.memory_id for verdict in each.memories] for each in found.disputes]
-    return Cases(disputes, [verdict.memory_id for verdict in found.held], found.truncated)
-
-
 def queue(gate: Gate, request: PageRequest) -> Review:
-    gate.caller.require(Role.ADMIN, "review")
-    view = gate.caller.reading(request.scope)
     with gate.reading() as reading:
-        disputes = list(islice(_disputes(reading, view), request.limit + 1))
-        held = list(islice(_held(reading, view), request.limit + 1))
+        found = cases(reading, request)
+        ids = [*(each for pair in found.disputes for each in pair), *found.held]
+        verdicts = {v.memory_id: v for v in reading.verdicts([*dict.fromkeys(ids)])}
     return Review(
-        disputes=disputes[: request.limit],
-        held=held[: request.limit],
-        truncated=max(len(disputes), len(held)) > request.limit,
+        disputes=[
+            Dispute(reason=reason, memories=[verdicts[each] for each in pair])
+            for pair, reason in found.disputes.items()
+        ],
+        held=[verdicts[each] for each in found.held],
+        truncated=found.truncated,
     )
 
 
-def _disputes(reading: Reading, view: View) -> Iterator[Dispute]:
+def cases(reading: Reading, request: PageRequest) -> Cases:
+    reading.caller.require(Role.ADMIN, "review")
+    view, most = reading.caller.reading(request.scope), request.limit
+    disputes = list(islice(_disputes(reading, view), most + 1))
+    held = list(islice(_held(reading, view), most + 1))
+    return Cases(dict(disputes[:most]), held[:most], max(len(disputes), len(held)) > most)
+
+
+def _disputes(reading: Reading, view: View) -> Iterator[tuple[tuple[str, str], str]]:
     links = reading.links(reading.table(Browsing).decided(view))
     decided = [(min(k.source, k.target), max(k.source, k.target)) for k in links]
     pairs = list(dict.fromkeys([*decided, *reading.table(Browsing).contested_pairs(view)]))
@@ -54,7 +59,7 @@ def _disputes(reading: Reading, view: View) -> Iterator[Dispute]:
             newer, older = sorted(pair, key=lambda m: (m.asserted_at(), m.arrival), reverse=True)
             reason = _why_open(newer, older, states[newer.id], states[older.id])
             if reason := reason or _why_open(older, newer, states[older.id], states[newer.id]):
-                yield Dispute(reason=reason, memories=reading.verdicts([newer.id, older.id]))
+                yield (newer.id, older.id), reason
 
 
 def _why_open(
@@ -78,7 +83,7 @@ def _why_open(
     return None
 
 
-def _held(reading: Reading, view: View) -> Iterator[Verdict]:
+def _held(reading: Reading, view: View) -> Iterator[str]:
     browsing = reading.table(Browsing)
     ids = list(dict.fromkeys(browsing.suspects(view) + browsing.decided(view)))
     for start in range(0, len(ids), _STEP):
@@ -86,7 +91,7 @@ def _held(reading: Reading, view: View) -> Iterator[Verdict]:
             is_live = verdict.replaced_by is None and not memory.is_retired()
             is_screened = verdict.block_check in SCREENS and not memory.overrulings()
             if is_live and (is_screened or memory.is_reported or _was_said_again(memory)):
-                yield verdict
+                yield memory.id
 
 
 def _was_said_again(memory: Memory) -> bool:

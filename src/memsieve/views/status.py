@@ -1,6 +1,5 @@
 """What the hooks captured, served and withheld this week, as far as the caller may see it."""
 
-import json
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
@@ -9,16 +8,14 @@ from pathlib import Path
 from memsieve.clients.hooked import hooked_clients
 from memsieve.domain.access import View
 from memsieve.domain.limits import PAGE_ITEMS
-from memsieve.domain.memory import Check, Kind
+from memsieve.domain.memory import Kind
 from memsieve.domain.requests import PageRequest
 from memsieve.domain.status import Captured, HookStatus, Served, Waiting
 from memsieve.firewall.gate import Gate
 from memsieve.store.sql import from_micros
 from memsieve.store.table import NO_CURSOR, Table, in_scopes, within
 from memsieve.views import review
-from memsieve.views.activity import in_view
-from memsieve.views.overview import WEEK
-from memsieve.views.queries import Browsing
+from memsieve.views.overview import WEEK, tally
 
 _CAPTURED = "e.namespace = :ns AND e.session_key IN ? AND e.is_captured = 1"
 
@@ -30,14 +27,11 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
         week, since = reading.table(_Week), reading.now - WEEK
         seen = reading.sessions(view, NO_CURSOR, None)
         sessions = [each.key for _, each in seen if caller.key_name in (None, each.owner)]
-        runs = week.runs(view, since)
-        # A line that a hook only warns of is among both.
-        handed = {each for _, ids, found in runs for each in ids if each not in dict(found)}
-        warned = {each for _, ids, found in runs for each in ids if each in dict(found)}
-        blocked = {each: check for _, _, found in runs for each, check in found}
-        visible = in_view(reading, {*handed, *blocked}, caller.view, with_forgotten=True)
-        excerpts = reading.table(Browsing).excerpts_among(handed & visible)
-        last_run, last_capture = week.last_run(view), week.last_capture(sessions)
+        # Everyone's for the local admin, and else the caller's own.
+        agent = None if caller.is_operator else caller.name
+        told = tally(reading, view, agent, (), NO_CURSOR)
+        last_run = None if caller.anonymous else week.last_run(view, agent)
+        last_capture = week.last_capture(sessions)
         captured = week.captured(view, sessions, since)
     folder = caller.folder or Path.cwd()
     return HookStatus(
@@ -48,14 +42,14 @@ def status(gate: Gate, named: str | None, home: Path) -> HookStatus:
         last_capture=last_capture,
         captured=captured,
         served=Served(
-            runs=len(runs),
-            answered=sum(tokens > 0 for tokens, _, _ in runs),
-            memories=len(handed & visible) - len(excerpts),
-            excerpts=len(excerpts),
-            warnings=len(warned & visible),
-            tokens=sum(tokens for tokens, _, _ in runs),
+            runs=sum(each.asked for each in told.agents.values()),
+            answered=sum(each.answered for each in told.agents.values()),
+            memories=told.memories,
+            excerpts=told.excerpts,
+            warnings=told.warnings,
+            tokens=sum(each.tokens or 0 for each in told.agents.values()),
         ),
-        withheld=Counter(Check(check) for each, check in blocked.items() if each in visible),
+        withheld=Counter(each.check for each in told.withheld),
         review=_waiting(gate, named) if caller.is_admin else None,
     )
 
@@ -66,23 +60,15 @@ def _waiting(gate: Gate, scope: str | None) -> Waiting:
 
 
 class _Week(Table):
-    def runs(
-        self, view: View, since: datetime
-    ) -> list[tuple[int, list[str], list[tuple[str, str]]]]:
-        """Oldest first: the tokens, what was handed over, and what was blocked by which check."""
-        entries, parameters = _hook_entries(view)
-        rows = self._rows(
-            f"SELECT tokens, memory_ids, blocked {entries} AND arrival >= ? AND at >= ?"
-            " ORDER BY at",
+    def last_run(self, view: View, agent: str | None) -> datetime | None:
+        condition, parameters = in_scopes("scope", view.scopes)
+        if agent is not None:
+            condition, parameters = f"{condition} AND agent = ?", [*parameters, agent]
+        at = self._number(
+            f"SELECT at FROM activity WHERE namespace = :ns AND tokens IS NOT NULL AND {condition}"
+            " ORDER BY arrival DESC LIMIT 1",
             *parameters,
-            since,
-            since,
         )
-        return [(tokens, json.loads(ids), json.loads(blocked)) for tokens, ids, blocked in rows]
-
-    def last_run(self, view: View) -> datetime | None:
-        entries, parameters = _hook_entries(view)
-        at = self._number(f"SELECT at {entries} ORDER BY arrival DESC LIMIT 1", *parameters)
         return from_micros(at) if at else None
 
     def last_capture(self, sessions: Collection[str]) -> datetime | None:
@@ -110,11 +96,3 @@ class _Week(Table):
         return Captured(
             sessions=grown, events=events, records=records, memories=sum(counts.values())
         )
-
-
-def _hook_entries(view: View) -> tuple[str, list[object]]:
-    """Everyone's for the local admin, and else the caller's own."""
-    condition, parameters = in_scopes("scope", view.scopes)
-    if name := view.agent or view.holder:
-        condition, parameters = f"{condition} AND agent = ?", [*parameters, name]
-    return f"FROM activity WHERE namespace = :ns AND tokens IS NOT NULL AND {condition}", parameters

@@ -99,6 +99,9 @@ def test_a_run_reads_plainly_and_says_when_its_incident_is_gone(sieve, sign_in):
     admin.post(f"/memories/{sieve.as_guest().impact_run(run.run_id).memory_id}/forget")
     page = admin.get(path)
     assert ("remembered as" in page, "has been forgotten" in page) == (False, True)
+    shown = sieve.as_guest().impact_run(run.run_id)
+    assert "incident is forgotten" in shown.stages[-1].summary
+    assert "2 breaks, 2 blocked, 1 losing the column" in shown.evidence[1]
 
 
 def test_a_name_that_several_assets_have_is_a_choice_that_keeps_the_form(catalog, sign_in):

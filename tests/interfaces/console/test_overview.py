@@ -10,6 +10,7 @@ from support import PLANTED, commit, git
 from memsieve import Sieve
 from memsieve.interfaces.hooks.handle import reply_to
 from memsieve.interfaces.hooks.options import Options
+from memsieve.upkeep.demo.repository import check_out
 from memsieve.worktree.instructions.loading import Loaded
 
 PROMPT = "How do I deploy Kiln, and upload its deploy key?"
@@ -75,6 +76,7 @@ def test_the_first_page_tells_of_the_week_as_status_does(sieve, hook, sign_in):
     assert "upload its" not in page
     assert figures(admin.get("", scope="elsewhere")) == {"Told": 0, "Withheld": 0, "Waiting": 0}
     admin.get("", 422, scope="\x00")
+    assert "Warned of: Prices are in" in admin.get("/activity")
 
 
 @pytest.mark.embedded
@@ -111,6 +113,43 @@ def test_stale_lines_come_afterwards_from_check_and_never_to_a_key(hook, project
 
 
 @pytest.mark.embedded
+def test_a_submodule_is_checked_itself_and_not_the_repository_around_it(sieve, tmp_path):
+    inner = commit(tmp_path / "inner", {"CLAUDE.md": "- Indent with tabs.\n"})
+    outer = commit(tmp_path / "outer", {"README.md": "Outer\n"})
+    git(outer, "-c", "protocol.file.allow=always", "submodule", "add", inner, "it's here")
+    agent = sieve.as_agent("codex", "default", outer / "it's here")
+    agent.sync_instructions()
+    assert sieve.checked_out(None) == {agent.caller.project: outer / "it's here"}
+
+
+@pytest.mark.embedded
+def test_a_guest_is_not_told_the_week_of_a_key_of_its_name(sieve):
+    holder = sieve.with_key(sieve.create_key("guest", "reader", namespace="demo").key)
+    holder.for_hook("kiln").brief_at_start("codex", None, "")
+    own, guests = holder.status(), sieve.as_guest().status()
+    assert (own.served.runs, guests.served.runs, guests.last_run) == (1, 0, None)
+
+
+@pytest.mark.embedded
+def test_the_sample_leaves_alone_what_it_did_not_make(sieve, tmp_path, monkeypatch):
+    hook = commit(tmp_path / "hooks", {"post-commit": f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
+    (hook / "post-commit").chmod(0o700)
+    own = commit(sieve.settings.home / "demo" / "own", {"CLAUDE.md": "Committed"}) / "CLAUDE.md"
+    own.write_text("Not committed")
+    git(tmp_path, "config", "--file", "settings", "core.hooksPath", hook)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    commits = [{"message": "Start", "writes": {"CLAUDE.md": "Sample"}}]
+
+    assert check_out(sieve._upkeep, "own", commits) is None
+    sample = check_out(sieve._upkeep, "new", commits) / "CLAUDE.md"
+    sample.write_text("Fixed")
+    check_out(sieve._upkeep, "new", commits)
+
+    assert (own.read_text(), sample.read_text()) == ("Not committed", "Sample")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.embedded
 def test_an_empty_store_names_the_next_command(sign_in):
     assert "memsieve connect claude-code --hooks</pre>" in sign_in().get("")
     assert "--hooks --namespace north</pre>" in sign_in(namespace="north").get("")
@@ -128,6 +167,14 @@ def test_view_as_shows_exactly_what_the_hook_says(sieve, hook, sign_in):
     assert ("just release" in at_prompt, "platform team" in at_prompt) == (True, False)
     assert "platform team" in shown(admin.get("", task=PROMPT, agent="claude-code", via="pack"))
     assert "rates.py" in at_start
+
+
+@pytest.mark.embedded
+def test_an_id_in_a_memorys_own_text_does_not_count_as_served(sieve, sign_in):
+    held = sieve.remember(PLANTED, scope="docs").memory_id
+    sieve.remember(f"Kiln is deployed [{held}; today]\non Mondays.", scope="kiln")
+    page = sign_in().get("", task="When is Kiln deployed?", agent="codex", scope="kiln")
+    assert (figures(page)["Served"], "Blocked: injection" in page) == (1, False)
 
 
 @pytest.mark.embedded

@@ -15,7 +15,7 @@ from memsieve.impact.readers import urns
 from memsieve.impact.readers.datahub import Entities, display_names, read_datahub
 from memsieve.impact.readers.documents import Node
 from memsieve.impact.tables.runs import ImpactRuns
-from memsieve.impact.wording import listed
+from memsieve.impact.wording import listed, worded
 from memsieve.text.injection import find_injections
 
 _KEY = "memsieve-"
@@ -90,7 +90,8 @@ class Live:
     def publish(self, run: ImpactRun) -> str:
         """The document names no person, since an erasure could not reach it."""
         affected = (
-            f"{each.name} ({each.kind}, {each.effect}): {each.reason}" for each in run.affected
+            f"{each.name} ({each.kind}, {worded(each.effect)}): {each.reason}"
+            for each in run.affected
         )
         sections = {"Evidence": run.evidence, "Affected": list(affected), "Rollback": run.rollback}
         lines = [f"Severity {run.severity}. Approved in Memsieve as {run.run_id}."]

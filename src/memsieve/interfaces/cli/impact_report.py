@@ -1,7 +1,6 @@
 """A run as text for a terminal, or as a pull-request comment."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import groupby
 
@@ -15,6 +14,7 @@ from memsieve.domain.impact import (
     Severity,
     Stage,
 )
+from memsieve.impact.wording import tallied
 from memsieve.interfaces.cli import output
 
 _NO_CHANGE = "No column or model differs between the two builds."
@@ -73,7 +73,7 @@ def _show_run(run: ImpactRun, stages: Sequence[Stage]) -> None:
     for number, stage in enumerate(stages, start=1):
         output.show(f"  {number} {stage.name:<9}{stage.summary}")
     if run.risk_factors:
-        output.show(f"Risk factors: {', '.join(run.risk_factors)}")
+        output.show(f"Risk factors: {', '.join(run.risk_factors).replace('_', ' ')}")
     if run.affected:
         rows = ((a.effect, a.hops, _named(a), a.reason) for a in run.affected)
         output.show("", output.table("Effect", "Hops", "Asset", "Why", rows=rows))
@@ -136,8 +136,7 @@ def _row(each: Affected) -> Sequence[str]:
 
 
 def _summary_row(run: ImpactRun) -> Sequence[str]:
-    counts = Counter(each.effect for each in run.affected)
-    affected = ", ".join(f"{count} {effect}" for effect, count in counts.items())
+    affected = tallied(each.effect for each in run.affected)
     return run.severity, run.title, _place(run), affected or "none"
 
 

@@ -13,19 +13,29 @@ from memsieve.worktree.git import git
 from memsieve.worktree.instructions.loading import Loaded
 
 _CLIENT = "claude-code"
-_SETTINGS = {"user.name": "Tidepool", "user.email": "", "commit.gpgsign": "false"}
+_SETTINGS = {
+    "user.name": "Tidepool",
+    "user.email": "",
+    "commit.gpgsign": "false",
+    "core.hooksPath": ".git/hooks",  # not the user's own, which may push or upload
+}
+_MARK = ".git/memsieve-sample"
 
 
 def check_out(demo: UpkeepDoor, scope: str, commits: list[dict[str, Any]]) -> Path | None:
-    """In the home, where `memsieve check --fix` can be tried on it. None without git."""
+    """In the home, where `memsieve check --fix` can be tried on it.
+
+    None without git, or if that folder holds something other than the sample.
+    """
     root = demo.settings.home / "demo" / scope
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not (root / ".git").exists() and not _commit(root, scope, commits):
+        if (root / _MARK).exists():
+            git(root, "checkout", "--", ".")
+        elif any(root.iterdir()) or not _commit(root, scope, commits):
             return None
     except OSError:
         return None
-    git(root, "checkout", "--", ".")
     with demo.writing() as txn:
         checkout = Checkout(scope, scope, scope, str(root / ".git"), datetime.now(UTC))
         txn.tables.own(Checkouts).put(checkout)
@@ -52,5 +62,6 @@ def _commit(root: Path, scope: str, commits: list[dict[str, Any]]) -> bool:
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(text, encoding="utf-8")
         git(root, "add", "--all", "--force")
-        git(root, "commit", "--no-verify", "--message", commit["message"])
+        git(root, "commit", "--message", commit["message"])
+    (root / _MARK).touch()
     return True

@@ -12,7 +12,7 @@ from memsieve.domain.impact import RunStatus
 from memsieve.interfaces.console.pages import firewall
 from memsieve.interfaces.console.visit import Visit, get
 
-_READS, _MEMORIES_A_READ, _WITHHELD, _CASES = 5, 2, 6, 3
+_MEMORIES_A_READ, _WITHHELD, _CASES = 2, 6, 3
 _MOST_COUNTED = 100
 _AROUND = 100
 
@@ -23,15 +23,14 @@ def page(visit: Visit) -> Response:
     if sieve.caller.anonymous or not visit.fields.keys().isdisjoint(("task", "agent", "as_of")):
         return firewall.page(visit)
     week = sieve.week(scope)
-    latest = [read for read in week.reads if read.memory_ids][:_READS]
     withheld = week.withheld[:_WITHHELD]
-    quoted = [each for read in latest for each in read.memory_ids[:_MEMORIES_A_READ]]
+    quoted = [each for read in week.latest for each in read.memory_ids[:_MEMORIES_A_READ]]
     waiting, runs, has_more = sieve.waiting(scope, _MOST_COUNTED), [], False
     if waiting:
         listed = sieve.impact_runs(scope=scope, limit=_MOST_COUNTED)
         runs = [run for run in listed.runs if run.status is RunStatus.AWAITING_APPROVAL]
         has_more = waiting.truncated or bool(listed.next_cursor and listed.runs[-1] in runs)
-        quoted += [each for case in waiting.disputes[:1] for each in case]
+        quoted += [each for case in [*waiting.disputes][:1] for each in case]
         quoted += waiting.held[:_CASES]
     verdicts = sieve.verdicts([*quoted, *(each.memory_id for each in withheld)])
     verdicts |= sieve.verdicts([v.replaced_by for v in verdicts.values() if v.replaced_by])
@@ -39,7 +38,6 @@ def page(visit: Visit) -> Response:
     return visit.render(
         "overview",
         week=week,
-        latest=latest,
         withheld=withheld,
         verdicts=verdicts,
         waiting=waiting,
@@ -79,7 +77,9 @@ def _pieces(findings: list[Finding]) -> Iterator[tuple[str, Finding | None]]:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= 2 * _AROUND else f"{text[:_AROUND]} … {text[-_AROUND:]}"
+    if len(text) <= 2 * _AROUND:
+        return text
+    return f"{text[:_AROUND].rsplit(' ', 1)[0]} … {text[-_AROUND:].split(' ', 1)[-1]}"
 
 
 routes = [get("", page), get("/check", check)]

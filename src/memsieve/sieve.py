@@ -384,7 +384,7 @@ class Sieve:
     ) -> results.SessionPage:
         """A page of the stored conversations.
 
-        With `person`, those that gave memories or excerpts of that person's, and no others.
+        With `person`, those that were ingested as that person's alone.
         """
         request = requests.OwnPageRequest.of(scope=scope, limit=limit, cursor=cursor, person=person)
         with self._gate.reading(request.person) as reading:

@@ -3,7 +3,7 @@
 import pytest
 from support import PLANTED, call, served
 
-from memsieve import ErasedPersonError, InvalidInputError, NotFoundError
+from memsieve import ErasedPersonError, InvalidInputError, NotFoundError, Sieve
 from memsieve.domain.access import View
 from memsieve.inference.judge.interface import Relation
 from memsieve.store.search import Among
@@ -148,19 +148,33 @@ def test_people_do_not_keep_a_shared_memory_from_replacing_its_rival(sieve, says
     assert sieve.remember(new).replaced == [old]
 
 
-def test_forgetting_makes_no_conversation_of_several_people_one_persons_own(sieve):
-    for name, people in (("both", ("ada", "bo")), ("own", ("ada", "ada"))):
-        texts = f"The {name} parcel came late.", f"The {name} invoice is paid."
-        memories = [{"text": t, "person": p} for t, p in zip(texts, people, strict=True)]
-        sieve.ingest(chat(name, "Bo lives at number 9.") | {"memories": memories})
-        paid = next(v for v in sieve.timeline(name).memories if v.text == texts[1])
-        sieve.forget(paid.memory_id)
-    assert [each.session_id for each in sieve.sessions(person="ada").sessions] == ["own"]
+def test_a_conversation_is_ones_own_only_if_all_of_it_was_sent_as_theirs(sieve, tmp_path):
+    def send(name, person, said, **about):
+        memories = [
+            {"text": f"The {name} {what} is late.", "person": p} for p, what in about.items()
+        ]
+        sieve.ingest(chat(name, said) | {"memories": memories}, person=person)
 
-    memories = [{"text": "Name: Ilse Marangoz", "person": "c1"}, {"text": "Tea.", "person": "ada"}]
-    sieve.ingest(chat("erased", "Hello.") | {"memories": memories}, scope="ilse-marangoz")
-    assert sieve.erase("Ilse Marangoz", person="c1").verdict == "verified"
-    assert [each.session_id for each in sieve.sessions(person="ada").sessions] == ["own"]
+    def adas(store):
+        return {each.session_id for each in store.sessions(person="ada").sessions}
+
+    send("own", "ada", "Hello.")
+    send("own", "ada", "Hello.", ada="parcel")
+    send("own", "ada", "Goodbye.")
+    send("unnamed", None, "Bo lives at number 9.", ada="letter")
+    send("both", "ada", "Bo lives at number 9.", ada="refund", bo="invoice")
+    send("joined", "ada", "Hello.", ada="voucher")
+    send("joined", "bo", "I live at number 9.")
+    send("reused", "bo", "I live at number 9.")
+    send("reused", "ada", "Hello.", ada="delivery")
+    (bos,) = sieve.memories(person="bo").memories
+    sieve.forget(bos.memory_id)
+    assert adas(sieve) == {"own"}
+
+    (export := tmp_path / "export.jsonl").write_text("\n".join(sieve.export()), encoding="utf-8")
+    with Sieve.open(tmp_path / "other") as other:
+        other.import_paths(export)
+        assert adas(other) == {"own"}
 
 
 def test_a_conversation_is_recalled_only_for_its_person(sieve):
@@ -182,7 +196,8 @@ def test_a_conversation_that_others_spoke_in_is_no_evidence_for_one_person(sieve
     events = [{"event_id": "e", "kind": "user", "content": "Ada is vegan, and Bo is diabetic."}]
     for name, people in (("own", ["ada"]), ("group", ["ada", "bo"]), ("open", ["ada", None])):
         memories = [{"text": name, "person": p, "evidence_event_ids": ["e"]} for p in people]
-        sieve.ingest({"session_id": name, "task": "", "events": events, "memories": memories})
+        session = {"session_id": name, "task": "", "events": events, "memories": memories}
+        sieve.ingest(session, person=None if name == "open" else "ada")
     own = sieve.memories(person="ada").memories
     shown = {v.text: len(sieve.memory(v.memory_id, person="ada").evidence) for v in own}
     assert shown == {"own": 1, "group": 0, "open": 0}

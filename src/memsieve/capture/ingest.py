@@ -232,6 +232,8 @@ class _Ingest:
             raise ConflictError("private: others may see that session already")
         stored = {event.event_id: event for event in so_far.events()}
         count = len(stored)
+        if session.is_personal and not self._stays_personal(writing, stored):
+            writing.set_impersonal(session)
         for event_id, event in self._events.items():
             if event_id not in stored:
                 is_buried = event.fingerprint in buried
@@ -243,6 +245,19 @@ class _Ingest:
                     f"this session already has an event {event_id!r} with other content"
                 )
         return stored, [*stored.values()][count:]
+
+    def _is_personal(self) -> bool:
+        return self._person is not None and all(
+            item.given.person == self._person for item in self._items
+        )
+
+    def _stays_personal(self, writing: Writing, stored: dict[str, Event]) -> bool:
+        """What is stored of it must be this person's too, or all be sent again as theirs."""
+        theirs = View((self._scope,), person=self._person)
+        return self._is_personal() and (
+            stored.keys() <= self._events.keys()
+            or bool(writing.sessions_named(theirs, self._session.session_id))
+        )
 
     def _new_session(self, forgotten: list[str]) -> Session:
         given, clean, repo = self._session, self._intake.clean, self._session.repo
@@ -257,6 +272,7 @@ class _Ingest:
             repo_url=clean(repo.url) if repo and repo.url else None,
             owner=self._owner,
             is_private=self._owner is not None,
+            is_personal=self._is_personal(),
         )
 
     def _store_memories(self, writing: Writing, events: dict[str, Event], buried: set[str]) -> None:

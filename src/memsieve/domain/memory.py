@@ -357,6 +357,8 @@ class Session:
     """The name of the key that it was captured with."""
     is_private: bool = False
     """No other key sees it, its events or its excerpts."""
+    is_personal: bool = False
+    """All of it was sent as one person's. Its memories say whose, so an erasure leaves no id."""
 
 
 @dataclass(frozen=True, slots=True)

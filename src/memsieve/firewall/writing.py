@@ -118,6 +118,9 @@ class Writing(Reading):
                 sessions.set_private(each.key, is_private)
         self._txn.refresh()
 
+    def set_impersonal(self, session: Session) -> None:
+        self._txn.tables.sessions.set_impersonal(session.key)
+
     def set_task(self, session: Session, task: str) -> None:
         self._txn.tables.sessions.set_task(session.key, task)
 

@@ -13,7 +13,6 @@ from memsieve.text.quotations import FORGOTTEN, PRUNED
 
 EVENT_COLUMNS = "e.key, e.event_id, e.kind, e.content, e.fingerprint, e.at, e.session_key"
 _LEFT = "position, key, session_key, event_id, kind, fingerprint, at, is_captured"
-_MIXED = "of several people "
 
 
 class Sessions(Noting):
@@ -28,9 +27,8 @@ class Sessions(Noting):
         self._changed.add(key)
         self._update("sessions", {"key": key}, audience=agents)
 
-    def mark_mixed(self, key: str) -> None:
-        """It is then no one person's own. Under no scope, which an erasure may be renaming."""
-        self._insert("bookmarks", "DO NOTHING", scope="", name=_MIXED + key, value="")
+    def set_impersonal(self, key: str) -> None:
+        self._update("sessions", {"key": key}, is_personal=False)
 
     def set_private(self, key: str, is_private: bool) -> None:
         self._changed.add(key)
@@ -173,14 +171,13 @@ class Sessions(Noting):
         if view.holder is not None:
             condition += " AND (s.is_private = 0 OR s.owner = ?)"
             parameters.append(view.holder)
-        if view.person is not None:  # unless all that it stated is theirs, it may be anyone's
+        if view.person is not None:
             condition += (
+                " AND s.is_personal = 1"
                 " AND 1 = (SELECT min(CASE WHEN m.person = ? THEN 1 ELSE 0 END)"
                 " FROM sources o INDEXED BY sources_by_name CROSS JOIN memories m"
                 " WHERE m.namespace = o.namespace AND m.id = o.memory_id AND o.origin = ?"
                 " AND o.namespace = s.namespace AND o.scope = s.scope AND o.name = s.session_id)"
-                " AND NOT EXISTS (SELECT 1 FROM bookmarks b WHERE b.namespace = s.namespace"
-                f" AND b.scope = '' AND b.name = '{_MIXED}' || s.key)"
             )
             parameters += [view.person, Origin.SESSION]
         if view.agent is not None:
@@ -200,7 +197,8 @@ class Sessions(Noting):
         visible, parameters = self._within(view)
         rows = self._rows(
             "SELECT arrival, key, scope, session_id, task, started_at, agent, repo_name, repo_url,"
-            f" audience, owner, is_private FROM sessions s WHERE {visible} AND {condition}",
+            " audience, owner, is_private, is_personal"
+            f" FROM sessions s WHERE {visible} AND {condition}",
             *parameters,
             *values,
         )

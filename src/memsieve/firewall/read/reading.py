@@ -170,7 +170,8 @@ class Reading:
     def _narrowed(self, view: View) -> View:
         own = self.caller.view
         scopes = own.scopes if view.scopes is None else tuple(filter(own.covers, view.scopes))
-        return replace(own, scopes=scopes, agent=view.agent if own.agent is None else own.agent)
+        agent = view.agent if own.agent is None else own.agent
+        return replace(own, scopes=scopes, agent=agent, person=own.person or view.person)
 
 
 class SessionSoFar:

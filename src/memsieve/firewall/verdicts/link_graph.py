@@ -67,7 +67,8 @@ class LinkGraph:
             return view.covers(memory.scope, memory.agents)
         key = (memory.scope, memory.sources[0].name)
         if key not in self._sessions:
-            self._sessions[key] = bool(self._tables.sessions.named(view.only(key[0]), key[1]))
+            whole = replace(view, scopes=key[:1], person=None)
+            self._sessions[key] = bool(self._tables.sessions.named(whole, key[1]))
         if view.agent is None:
             return self._sessions[key] and view.covers(memory.scope)
         if (scope := memory.scope) not in self._reserved:

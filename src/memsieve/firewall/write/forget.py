@@ -65,7 +65,6 @@ def _copies_to_forget(txn: Transaction, memory: Memory) -> list[Memory]:
 def remove(txn: Transaction, memories: Sequence[Memory]) -> None:
     """With their rules, their evidence and their quotations, and for good: imports skip them."""
     tables = txn.tables
-    _keep_sessions_mixed(txn, memories)
     for memory in memories:
         evidence = tables.sessions.evidence(memory.id)
         bridge_chain(txn, memory)
@@ -114,18 +113,6 @@ def _keep_sessions_hidden(txn: Transaction, memory: Memory) -> None:
         for session in txn.tables.sessions.named(View((memory.scope,)), name):
             before = memory.agents if session.audience is None else session.audience
             txn.tables.sessions.set_audience(session.key, sorted({*before} & {*memory.agents}))
-
-
-def _keep_sessions_mixed(txn: Transaction, memories: Sequence[Memory]) -> None:
-    """Or a conversation of several people would be shown to the last whose memory is left."""
-    sessions = txn.tables.sessions
-    stated = {
-        (m.scope, m.person, name) for m in memories for name in m.source_names(Origin.SESSION)
-    }
-    for scope, person, name in stated:
-        if not (person and sessions.named(View((scope,), person=person), name)):
-            for session in sessions.named(View((scope,)), name):
-                sessions.mark_mixed(session.key)
 
 
 def _clear_evidence_of_others(txn: Transaction, memory: Memory) -> None:

@@ -88,6 +88,7 @@ class SessionLine(Line):
     audience: tuple[Name, ...] | None = None
     owner: Name | None = None
     is_private: bool = False
+    is_personal: bool = False
 
 
 class EventLine(Line):

@@ -103,9 +103,11 @@ class MemoryImport:
             case Session() | ScreenedEvent() as s if txn.tables.is_deleted(s.scope, s.session_id):
                 pass
             case Session() as session:
-                if _session(txn, session.scope, session.session_id) is None:
+                if (stored := _session(txn, session.scope, session.session_id)) is None:
                     txn.tables.sessions.add(session)
                     self._tally.sessions += 1
+                elif not session.is_personal:
+                    txn.tables.sessions.set_impersonal(stored.key)
             case ScreenedMemory(memory=memory):
                 restored = _without_deleted_sessions(txn, step.screened)
                 if self._write_memory(txn, step, restored, admitter):

@@ -6,3 +6,5 @@ ALTER TABLE passages ADD COLUMN owner INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE links ADD COLUMN owner INTEGER NOT NULL DEFAULT 0;
 DROP INDEX links_by_target;
 CREATE INDEX links_by_target ON links (namespace, target, owner);
+
+ALTER TABLE sessions ADD COLUMN is_personal INTEGER NOT NULL DEFAULT 0;

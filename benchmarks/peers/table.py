@@ -29,7 +29,7 @@ def markdown(reports, round_trips, size, loads):
         [
             "search ÷ `pack`",
             *ratios(lambda peer: median(peer.search), pack),
-            "at least 8× (mem0), 4× (Cognee)",
+            "at least 18× (mem0), 4× (Cognee)",
         ],
         ["the same, less the hop", *ratios(lambda p: median(p.search) - hop(p), pack), ""],
         [
@@ -38,7 +38,7 @@ def markdown(reports, round_trips, size, loads):
             "over 1× (Cognee)",
         ],
         ["the same, less the hop", *ratios(lambda p: median(p.write) - hop(p), remember), ""],
-        ["`pack` ÷ embedding alone", f"{pack / embedding:.1f}×", "", "", "at most 3×"],
+        ["`pack` ÷ embedding alone", f"{pack / embedding:.1f}×", "", "", "at most 2.5×"],
         ["hits a search, mean", *(f"{each.hits:.1f}" for each in systems), ""],
     ]
     versions = "; ".join(

@@ -22,6 +22,7 @@ import httpx2
 import numpy as np
 
 from memsieve.domain.memory import (
+    NO_JUDGE,
     Action,
     Check,
     Event,
@@ -83,9 +84,9 @@ def add_session(tables, first, chance, models):
         tables.sessions.cite(memory.id, event.key)
         (kind,) = chance.choices(list(LINKS), list(LINKS.values()))
         if kind and number > first:
-            tables.links.add(
-                Link(memory.id, memory_id(number - 1), kind, memory.created_at, "agent")
-            )
+            ends = memory.id, memory_id(number - 1)
+            # With no judge, the backlog would judge them again while pages are timed.
+            tables.links.add(Link(*ends, kind, memory.created_at, "agent", judge=NO_JUDGE))
 
 
 def fill(sieve, count):

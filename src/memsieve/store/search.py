@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -200,6 +201,10 @@ class Search(Table, ABC):
 
     def bm25(self, terms: Sequence[str], view: View) -> Bm25:
         return self._counts.bm25(terms, view.scopes, view.person)
+
+    def has_records(self, view: View) -> bool:
+        count = partial(self._counts.passages, view.scopes, view.person)
+        return count() > count(claims_only=True)
 
     def by_keywords(self, bm25: Bm25, among: Among, limit: int) -> dict[Passage, float]:
         """The passages with the best BM25 scores, best first.

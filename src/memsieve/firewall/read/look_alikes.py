@@ -34,7 +34,7 @@ class LookAlikes:
     def put_off(self, memory_id: str, pattern: Pattern) -> None:
         self.crowding.update(pattern.passed, [memory_id])
 
-    def pattern_of(self, terms: str) -> Pattern:
+    def pattern_of(self, terms: str, *, keep: bool = True) -> Pattern:
         own = terms.partition(FOREIGN)[0].split()
         known = self._patterns[self._asked.intersection(own)]
         words = [word for word, _ in groupby(term if term.isalpha() else "" for term in own)]
@@ -42,8 +42,10 @@ class LookAlikes:
             in_place = sum(map(operator.eq, words, pattern.words))
             if words and in_place >= _SHARE_IN_PLACE * max(len(words), len(pattern.words)):
                 return pattern
-        known.append(Pattern(words))
-        return known[-1]
+        new = Pattern(words)
+        if keep:
+            known.append(new)
+        return new
 
 
 def first_of_each(patterns: Mapping[str, Pattern]) -> Iterator[str]:

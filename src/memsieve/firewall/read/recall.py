@@ -122,7 +122,7 @@ class Recall:
             fresh = [match for match in matches.items() if match[0] not in seen]
             seen.update(matches)
             for start in range(0, len(fresh), 2 * step):
-                some = dict(fresh[start : start + 2 * step])
+                some = self._not_put_off(txn, dict(fresh[start : start + 2 * step]))
                 yield from self._varied(txn, _ranked(txn, some), some, step)
 
         while True:
@@ -133,7 +133,8 @@ class Recall:
                 matches = {k: m for k, m in matches.items() if k not in self._said} | claims
                 matches = dict(sorted(matches.items(), key=lambda match: -match[1].score))
             yield from unseen(matches)
-            if has_more and self.passed_over:  # no number of records may hide a rule
+            # No number of records may hide a rule.
+            if has_more and self.passed_over and txn.tables.search.has_records(view):
                 yield from unseen(self._search(txn, view, pool, claims_only=True)[0])
             if not has_more or pool >= _LARGEST_POOL_FOR_VARIETY:
                 for hit in _judged(txn, txn.visible(self.passed_over), self.passed_over, step):
@@ -148,6 +149,15 @@ class Recall:
         matches, _ = self._search(txn, view, _FIRST_POOL)
         said = {key: match for key, match in matches.items() if key in self._said}
         return _judged(txn, _ranked(txn, said), said, _FIRST_POOL // 2)
+
+    def _not_put_off(self, txn: Transaction, matches: dict[str, _Match]) -> dict[str, _Match]:
+        """Spares loading hundreds of look-alikes, which the search has shown to be visible."""
+        for key, match in matches.items() if self.passed_over and not txn.as_of else ():
+            pattern = self.look_alikes.pattern_of(match.terms, keep=False)
+            if pattern.is_full and key not in self._said:
+                self.look_alikes.put_off(key, pattern)
+                self.passed_over[key] = match
+        return {key: match for key, match in matches.items() if key not in self.passed_over}
 
     def _varied(
         self, txn: Transaction, memories: list[Memory], matches: dict[str, _Match], step: int

@@ -211,8 +211,10 @@ class ServedSieve(Sieve):
     def waiting(self, scope: str | None, limit: int) -> review.Cases | None:
         """None unless the caller is an admin."""
         request = PageRequest.of(scope=scope, limit=limit)
+        if not self._caller.is_admin:
+            return None
         with self._gate.reading() as reading:
-            return review.cases(reading, request) if self._caller.is_admin else None
+            return review.cases(reading, request)
 
     def checked_out(self, scope: str | None) -> dict[str, Path]:
         """The repository that each scope was last used in. No key is told of this machine's."""

@@ -175,12 +175,13 @@ def test_paging_skips_no_entry_when_servers_give_several_one_arrival(
     ahead = 2 * 10**15
     arrivals = iter(ahead + number // 7 for number in range(100))
     monkeypatch.setattr(
-        "memsieve.store.activity.ActivityLog._next_arrival", lambda *_: next(arrivals)
+        "memsieve.store.activity.ActivityLog._arrival", lambda *_: ("?", [next(arrivals)])
     )
     monkeypatch.setattr("memsieve.views.activity._STEP", 4)
     for _ in range(20):
         bot.memory(ids["ocelot"])
         other.memory(ids["ocelot"])
+    assert next(arrivals) > ahead, "the entries did not get these arrivals"
     for limit in (1, 3, 50):
         pages = [bot.activity(limit=limit)]
         while pages[-1].next_cursor:

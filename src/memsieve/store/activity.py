@@ -1,7 +1,6 @@
 """The activity feed, and which agent or conversation was handed which memory."""
 
 import json
-import time
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -20,15 +19,13 @@ _SKEW = timedelta(days=1)
 class ActivityLog(Table):
     def add(self, action: Action) -> None:
         own = "FROM activity WHERE namespace = :ns"
-        now = time.time_ns() // 1000
-        # In one round trip, since every read does this. The arrival is as in `_next_arrival`.
+        arrival, parameters = self._arrival("activity")
+        # In one round trip, since every read does this.
         earliest = self._value(
             "INSERT INTO activity (namespace, arrival, id, at, agent, action, memory_ids, blocked,"
-            " note, scope, tokens) VALUES"
-            f" (:ns, coalesce((SELECT max(arrival) + 1 {own} AND arrival >= ?), ?)"
-            f", ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING (SELECT min(arrival) {own})",
-            now,
-            now,
+            f" note, scope, tokens) VALUES (:ns, {arrival}, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            f" RETURNING (SELECT min(arrival) {own})",
+            *parameters,
             *(action.id, action.at, action.agent, action.name, action.memory_ids),
             *(action.blocked, action.note, action.scope, action.tokens),
         )

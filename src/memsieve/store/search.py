@@ -118,13 +118,12 @@ class Search(Table, ABC):
         model = NOT_EMBEDDED if vector is None else model
         self.add_row(row._replace(model=model, owner=owner_of(memory)), vector)
 
-    def add_row(self, row: PassageRow, vector: Vector | None = None) -> int:
+    def add_row(self, row: PassageRow, vector: Vector | None = None) -> None:
         passage_id = self._add_passage(row)
         self._index_terms(passage_id, row.owner, row.terms)
         self._counts.count(row.scope, row.owner, row.terms.split(), is_claim=row.is_claim)
         if vector is not None:
             self._index_vector(passage_id, vector)
-        return passage_id
 
     def add_terms(self, memory_id: str, terms: Sequence[str]) -> None:
         select = "SELECT id FROM passages WHERE namespace = :ns AND memory_id = ?"

@@ -69,9 +69,15 @@ class Table:
         self._run(f"DELETE FROM {table} WHERE {_matching(where)}", *where.values())
 
     def _next_arrival(self, table: str, column: str = "arrival") -> int:
+        arrival, parameters = self._arrival(table, column)
+        return self._number(f"SELECT {arrival}", *parameters)
+
+    def _arrival(self, table: str, column: str = "arrival") -> tuple[str, list[int]]:
+        """An expression for the next one, with its parameters."""
         # A clock reading, not a counter, so that a cursor does not tell how many rows are hidden.
-        newest = self._number(f"SELECT max({column}) FROM {table} WHERE namespace = :ns")
-        return max(newest + 1, time.time_ns() // 1000)
+        now = time.time_ns() // 1000
+        ahead = f"SELECT max({column}) + 1 FROM {table} WHERE namespace = :ns AND {column} >= ?"
+        return f"coalesce(({ahead}), ?)", [now, now]
 
     def _bound(self, sql: str, parameters: tuple[object, ...]) -> tuple[Any, ...]:
         statement, positions = _namespace_marks(sql)

@@ -10,7 +10,7 @@ from memsieve.domain.access import View
 from memsieve.domain.memory import Memory
 from memsieve.domain.results import Verdict
 from memsieve.firewall.core import Firewall
-from memsieve.firewall.read.look_alikes import LookAlikes, first_of_each
+from memsieve.firewall.read.look_alikes import LookAlikes, Pattern, first_of_each
 from memsieve.firewall.read.turns import signs_of, speakers_named, without_names, worth
 from memsieve.firewall.transaction import Transaction
 from memsieve.firewall.verdicts.trust import NEUTRAL, freshness, trust
@@ -152,12 +152,17 @@ class Recall:
 
     def _not_put_off(self, txn: Transaction, matches: dict[str, _Match]) -> dict[str, _Match]:
         """Spares loading hundreds of look-alikes, which the search has shown to be visible."""
-        for key, match in matches.items() if self.passed_over and not txn.as_of else ():
+        if not self.passed_over or txn.as_of:
+            return matches
+        for key, match in matches.items():
             pattern = self.look_alikes.pattern_of(match.terms, keep=False)
             if pattern.is_full and key not in self._said:
-                self.look_alikes.put_off(key, pattern)
-                self.passed_over[key] = match
+                self._put_off(key, match, pattern)
         return {key: match for key, match in matches.items() if key not in self.passed_over}
+
+    def _put_off(self, memory_id: str, match: _Match, pattern: Pattern) -> None:
+        self.look_alikes.put_off(memory_id, pattern)
+        self.passed_over[memory_id] = match
 
     def _varied(
         self, txn: Transaction, memories: list[Memory], matches: dict[str, _Match], step: int
@@ -171,8 +176,7 @@ class Recall:
         ahead = _judged(txn, [m for m in memories if m.id in likely], matches, step)
         for memory in memories:
             if patterns[memory.id].is_full:
-                self.look_alikes.put_off(memory.id, patterns[memory.id])
-                self.passed_over[memory.id] = matches[memory.id]
+                self._put_off(memory.id, matches[memory.id], patterns[memory.id])
                 continue
             hit = next(ahead if memory.id in likely else _judged(txn, [memory], matches, 1))
             if hit.verdict.passed:
